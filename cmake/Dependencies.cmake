@@ -1,0 +1,41 @@
+# Finds what the chosen parts need, and names everything that is missing in one message.
+# No version is asked for, because several of these packages then reject their newer releases.
+
+set(sympost_missing "")
+macro(sympost_find package debian_name)
+  find_package(${package} QUIET)
+  if(NOT ${package}_FOUND)
+    string(APPEND sympost_missing "\n  ${package} (on Debian: ${debian_name})")
+  endif()
+endmacro()
+
+sympost_find(Eigen3 libeigen3-dev)
+sympost_find(xsimd libxsimd-dev)
+sympost_find(xtensor libxtensor-dev)
+sympost_find(Boost libboost-math-dev)
+sympost_find(nlohmann_json nlohmann-json3-dev)
+if(SYMPOST_BUILD_PROGRAM)
+  sympost_find(CLI11 libcli11-dev)
+endif()
+if(SYMPOST_BUILD_PROGRAM OR SYMPOST_BUILD_BENCHMARKS)
+  sympost_find(fmt libfmt-dev)
+endif()
+if(SYMPOST_BUILD_TESTS)
+  sympost_find(Catch2 catch2)
+  sympost_find(rapidcheck librapidcheck-dev)
+endif()
+
+if(sympost_missing)
+  message(FATAL_ERROR "sympost needs these packages:${sympost_missing}\n"
+                      "Install them, or add their location to CMAKE_PREFIX_PATH.")
+endif()
+if(Eigen3_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "sympost needs Eigen 3.4 or later, but found ${Eigen3_VERSION}.")
+endif()
+
+if(SYMPOST_USE_OPENMP)
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  if(NOT OpenMP_CXX_FOUND)
+    message(NOTICE "sympost: this compiler has no OpenMP, so fits will use one thread.")
+  endif()
+endif()
