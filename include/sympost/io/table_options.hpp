@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <sympost/core/error.hpp>
+
+namespace sympost {
+
+/// A file beyond any of these is refused as soon as the reader gets there.
+struct TableLimits {
+  std::size_t rows = 50'000'000;
+  std::size_t columns = 10'000;
+  std::size_t cells = 250'000'000;
+  std::size_t line_bytes = 1'000'000;
+};
+
+/// How a file is laid out. What is left unset is worked out from the file; a file that could be
+/// read in two ways is refused, with the option that would settle it.
+struct TableOptions {
+  std::optional<char> delimiter;  ///< ' ' stands for any run of spaces and tabs
+  std::optional<char> decimal;    ///< '.' or ','
+  std::optional<bool> header;     ///< whether the first row after `skip` names the columns
+  std::size_t skip = 0;           ///< lines to ignore at the top, blank ones included
+  TableLimits limits;
+
+  void validate() const {
+    detail::require(!decimal || decimal == '.' || decimal == ',', "--decimal must be '.' or ','");
+    detail::require(!delimiter || std::string_view(",;\t |:").find(*delimiter) != std::string::npos,
+                    "--delimiter must be a comma, a semicolon, a tab, a space, '|' or ':'");
+  }
+};
+
+}  // namespace sympost

@@ -1,0 +1,114 @@
+#include <cmath>
+#include <sstream>
+#include <string>
+#include <support/catch.hpp>
+#include <sympost/io/csv.hpp>
+#include <vector>
+
+namespace csv_test {
+using namespace sympost;
+using Names = std::vector<std::string>;
+
+Dataset read(const std::string& text, const CsvOptions& options = {}) {
+  std::istringstream stream(text);
+  return read_csv(stream, options, "f.csv");
+}
+
+std::string why(const std::string& text, const CsvOptions& options = {}) {
+  return refusal([&] { return read(text, options); });
+}
+
+std::string joined(const Names& messages) {
+  std::string text;
+  for (const auto& message : messages) text += message + '\n';
+  return text;
+}
+
+TEST_CASE("the example data sets read without remark") {
+  const Dataset planets =
+      read_csv(SYMPOST_SOURCE_DIR "/examples/data/planets.csv", {.target = "period"});
+  CHECK(planets.names == Names{"distance"});
+  REQUIRE(planets.rows() == 8);
+  for (int i = 0; i < 8; ++i) {
+    CHECK(planets.y[i] == Approx(365.26 * std::pow(planets.x(i, 0) / 149.6, 1.5)).epsilon(0.01));
+  }
+  const Dataset soil = read_csv(SYMPOST_SOURCE_DIR "/examples/data/sorption.csv", {.target = "q"});
+  CHECK(soil.rows() == 24);
+  CHECK(planets.notes.size() + planets.warnings.size() == 0);
+  CHECK(soil.notes.size() + soil.warnings.size() == 0);
+}
+
+TEST_CASE("columns get the roles that the options give them") {
+  const std::string text = "a,y,b,s\n1,2,3,0.1\n4,5,6,10\n";
+  const Dataset data = read(text, {.target = "y", .inputs = {"b", "a"}, .sigma_column = "s"});
+  CHECK(data.names == Names{"b", "a"});
+  CHECK(data.x(1, 0) == 6);
+  CHECK(data.x(0, 1) == 1);
+  CHECK(data.y[1] == 5);
+  CHECK(data.sigma[1] == 10);
+
+  const Dataset by_default = read(text, {.sigma_column = "s"});
+  CHECK(by_default.target == "b");
+  CHECK(by_default.names == Names{"a", "y"});
+  CHECK_THAT(joined(by_default.notes), mentions("The target is 'b'"));
+  CHECK_THAT(why(text, {.target = "y", .inputs = {"y"}}), mentions("twice"));
+  CHECK_THAT(why(text, {.inputs = {"s"}, .sigma_column = "s"}), mentions("twice"));
+  CHECK_THAT(why("y\n1\n2\n"), mentions("to be an input"));
+}
+
+TEST_CASE("names stay as they were written") {
+  const Dataset data = read("pi,T (K),µ,</script>,=1+1,\"a \"\"b\"\", c\",y\n1,2,3,4,5,6,7\n");
+  CHECK(data.names == Names{"pi", "T (K)", "µ", "</script>", "=1+1", "a \"b\", c"});
+}
+
+TEST_CASE("a mistyped name gets a suggestion, and an unrelated one none") {
+  const std::string text = "T (K),period,Q\n1,2,3\n";
+  CHECK_THAT(why(text, {.target = "peroid"}), mentions("did you mean 'period'?"));
+  CHECK_THAT(why(text, {.target = "q"}), mentions("did you mean 'Q'?"));
+  CHECK_THAT(why(text, {.inputs = {"T"}}), mentions("did you mean 'T (K)'?"));
+  CHECK_THAT(why(text, {.target = "z"}), mentions("'period', 'Q'") && !mentions("did you mean"));
+}
+
+TEST_CASE("what is left out is reported") {
+  const std::string text =
+      "\"\",\"day\",\"a\",\"b\",\"y\"\n\"1\",2024-01-02,1,NA,2\n\"2\",2024-01-03,3,4,5\n"
+      "\"3\",NA,6,7,8\n\"4\",2024-01-05,9,10,11\n";
+  const Dataset data = read(text);
+  CHECK(data.names == Names{"a", "b"});
+  CHECK(data.rows() == 3);
+  CHECK(data.x(0, 0) == 3);
+  CHECK(data.y[0] == 5);
+  CHECK_THAT(joined(data.notes), mentions("row names") && mentions("'day', which holds text") &&
+                                     mentions("1 of 4 rows for missing values in 'b': line 2"));
+  CHECK(read(text, {.inputs = {"a"}}).rows() == 4);
+  CHECK_THAT(why(text, {.target = "day"}), mentions("text such as '2024-01-02'"));
+  CHECK_THAT(why("a,b,y\n1,,2\n,3,4\n"), mentions("every row"));
+  CHECK_THAT(joined(read("a,b,y\n1,2,low\n3,4,high\n").warnings), mentions("The target is 'b'"));
+}
+
+TEST_CASE("a bad cell stops the run unless its column is not used") {
+  const std::string text = "a,b,y\n1,2,3\n4,oops,6\n7,8,9\n";
+  CHECK_THAT(why(text), mentions("line 3, column 2: 'oops'") && mentions("--inputs"));
+  CHECK(read(text, {.inputs = {"a"}}).rows() == 3);
+}
+
+TEST_CASE("error bars must be positive, and are pointed out") {
+  CHECK_THAT(why("x,y,s\n1,2,1\n\n3,4,0\n", {.sigma_column = "s"}), mentions("line 4: the error"));
+  CHECK_THAT(why("x,y,s\n1,2,-1\n", {.sigma_column = "s"}), mentions("negative"));
+  for (const std::string name : {"err", "SD", "sigma_y", "y error (m)", "dy"}) {
+    const std::string text = "x,y," + name + "\n1,2,3\n4,5,6\n";
+    CHECK_THAT(joined(read(text, {.target = "y"}).warnings), mentions("--sigma-column"));
+    CHECK(read(text, {.sigma_column = name}).warnings.empty());
+  }
+  CHECK_THAT(joined(read("x,y,err\n1,2,3\n").warnings), mentions("target 'err' looks like"));
+  CHECK(read("terrain,dose,y\n1,2,3\n").warnings.empty());
+}
+
+TEST_CASE("suspicious columns and rows are pointed out") {
+  const Dataset data = read("id,a,b,c,d,y\np,1,1,7,-999,-999\nTotal,2,2,7,4,4\n");
+  CHECK_THAT(joined(data.notes), mentions("'b' equals 'a'") && mentions("'c' is the same"));
+  CHECK_THAT(joined(data.warnings), mentions("'d' equals the target") && mentions("-999") &&
+                                        mentions("Line 3 looks like a total"));
+}
+
+}  // namespace csv_test
