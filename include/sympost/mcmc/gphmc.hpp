@@ -1,0 +1,288 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <sympost/core/progress.hpp>
+#include <sympost/mcmc/adaptation.hpp>
+#include <sympost/mcmc/draws.hpp>
+#include <sympost/mcmc/frozen_gphmc.hpp>
+#include <utility>
+#include <vector>
+
+namespace sympost {
+
+struct GPHMCOptions {
+  LeapfrogOptions leapfrog;  ///< its step size and mass are where adaptation starts
+  double jitter = 0.5;       ///< each trajectory's step is uniform within this share of the size
+  bool adapt_step_size = true;
+  bool adapt_mass = true;          ///< on freezing, and only along with the step size
+  double target_acceptance = 0.9;  ///< on the surrogate: a noisy density accepts little at any step
+  double optimism = 1;             ///< exploration follows mean − optimism · sd
+  double stop_sd = 3;              ///< an exploring trajectory ends where the sd passes this
+  /// Exploration targets the density to the power 1/temperature, so that the design reaches farther
+  /// than the draws will. The default, 1 + √(8/dimension), raises the mean potential of a Gaussian
+  /// by two standard deviations.
+  std::optional<double> temperature;
+  SurrogateOptions surrogate;
+  std::uint64_t seed = 1;
+
+  void serialize(auto& archive) {
+    archive(leapfrog, jitter, adapt_step_size, adapt_mass, target_acceptance, optimism, stop_sd,
+            temperature, surrogate, seed);
+  }
+};
+
+struct GPHMCRunOptions {
+  int exploration = 200;  ///< iterations that build the surrogate, which the chains share
+  int burn_in = 20;       ///< in each chain
+  int chains = 4;
+  int draws = 1000;  ///< in each chain
+  ProgressCallback progress;
+};
+
+template <class Payload = NoPayload>
+struct GPHMCResult {
+  Draws draws;
+  std::vector<std::vector<Payload>> payloads;  ///< [chain][draw]
+  TransitionCounts transitions;                ///< after burn-in
+  std::uint64_t evaluations = 0;               ///< calls of the density in all phases
+};
+
+/// Hamiltonian Monte Carlo for an expensive density without a gradient (Rasmussen, 2003). This
+/// class is the exploration, whose states are not draws: it follows the surrogate's mean less its
+/// standard deviation and makes every evaluation a design point. `freeze` begins the sampling.
+///
+/// The target is density(x) · exp(−known(x)), where `known` is an optional cheap potential that the
+/// surrogate need not learn. Neither is stored, so the sampler can be saved without them.
+template <CovarianceKernel Kernel = RBF, class Payload = NoPayload>
+class GPHMC {
+ public:
+  /// Only for loading into.
+  GPHMC() = default;
+
+  GPHMC(Kernel kernel, const Eigen::VectorXd& start, GPHMCOptions options = {})
+      : options_(std::move(options)),
+        surrogate_(std::move(kernel), options_.surrogate),
+        adaptation_(options_.leapfrog.step_size, options_.target_acceptance),
+        step_size_(options_.leapfrog.step_size),
+        random_(options_.seed) {
+    detail::check_step_tuning(options_.jitter, options_.target_acceptance);
+    detail::require(options_.optimism >= 0 && std::isfinite(options_.optimism),
+                    "optimism must be finite and not negative");
+    detail::require(options_.stop_sd > 0, "stop_sd must be positive");
+    restart(start);
+    detail::require(temperature() > 0 && std::isfinite(temperature()),
+                    "temperature must be positive and finite");
+    detail::check_kernel_dimension(surrogate_.process().kernel(), start.size());
+  }
+
+  /// Moves the chain and keeps the surrogate. The next iteration evaluates `start` first.
+  void restart(const Eigen::VectorXd& start) {
+    if (state_.position.size() > 0) check_dimension(start);
+    options_.leapfrog.validate(start);
+    state_ = {.position = start};
+    started_ = false;
+  }
+
+  /// Adds a design point whose log density is known already.
+  void observe(const Eigen::VectorXd& x, double log_density) {
+    check_dimension(x);
+    surrogate_.add(x, -log_density);
+  }
+
+  /// Evaluates the density and adds the design point; the chain does not move.
+  template <ExpensiveDensity<Payload> Density>
+  DensityEstimate<Payload> probe(Density&& density, const Eigen::VectorXd& x) {
+    check_dimension(x);
+    ++evaluations_;
+    auto estimate = detail::estimate_density<Payload>(density, x, random_);
+    observe(x, estimate.log_density);
+    return estimate;
+  }
+
+  /// One iteration, with one true evaluation unless the trajectory diverges.
+  template <ExpensiveDensity<Payload> Density, DifferentiablePotential Known = FlatPotential>
+  Transition explore(Density&& density, const Known& known = {}) {
+    start(density);
+    GaussianProcessPrediction prediction;
+    const auto optimistic = [&](const Eigen::VectorXd& x, Eigen::VectorXd& gradient) {
+      surrogate_.process().predict(x, prediction);
+      gradient = prediction.mean_gradient - options_.optimism * prediction.sd_gradient;
+      return prediction.mean - (options_.optimism * prediction.sd);
+    };
+    // Against the sd at the start too: under a noisy density it is large everywhere.
+    surrogate_.process().predict(state_.position, prediction);
+    const double stop_sd = std::max(options_.stop_sd, 2 * prediction.sd);
+    LeapfrogOptions trajectory = options_.leapfrog;
+    trajectory.step_size = step_size_;
+    const auto proposal = detail::surrogate_trajectory(
+        optimistic, known, state_.position,
+        detail::with_jittered_step(trajectory, options_.jitter, random_), temperature(), random_,
+        [&] { return prediction.sd > stop_sd; });
+    if (options_.adapt_step_size) {
+      step_size_ = adaptation_.update(surrogate_acceptance(proposal), step_limit(trajectory));
+    }
+    if (proposal.divergent()) return detail::divergent_transition;
+    const Transition transition = detail::accept_on_true_energy(
+        state_, proposal, probe(density, proposal.position), known, temperature(), random_);
+    if (transition.accepted) remember_position();
+    return transition;
+  }
+
+  /// The sampler that continues from here. Hyperparameters, mass and step size are settled first,
+  /// at no true evaluation. This object may explore on and be frozen again.
+  template <DifferentiablePotential Known = FlatPotential>
+  [[nodiscard]] FrozenGPHMC<Kernel, Payload> freeze(const Known& known = {}) {
+    detail::require(started_, "explore at least once before freezing");
+    surrogate_.learn();
+    FrozenGPHMC<Kernel, Payload> frozen(surrogate_);
+    frozen.state_ = state_;
+    frozen.leapfrog_ = options_.leapfrog;
+    frozen.jitter_ = options_.jitter;
+    frozen.random_ = Random(random_());
+    frozen.evaluations_ = evaluations_;
+    if (options_.adapt_step_size) tune(frozen, known);
+    return frozen;
+  }
+
+  /// Both phases. The chains take turns on the calling thread.
+  template <ExpensiveDensity<Payload> Density, DifferentiablePotential Known = FlatPotential>
+  GPHMCResult<Payload> sample(Density&& density, const GPHMCRunOptions& run = {},
+                              const Known& known = {}) {
+    detail::require(run.chains > 0 && run.draws > 0, "chains and draws must be positive");
+    detail::require(run.exploration >= 0 && run.burn_in >= 0,
+                    "exploration and burn_in must not be negative");
+    GPHMCResult<Payload> result{.draws = Draws(run.chains, run.draws, state_.position.size())};
+    result.payloads.resize(run.chains);
+    const auto go_on = [&](const char* stage, int done, int total) {
+      return !run.progress || run.progress({.stage = stage,
+                                            .fraction = static_cast<double>(done) / total,
+                                            .done = result.evaluations});
+    };
+    start(density);
+    result.evaluations = evaluations_;
+    for (int i = 0; i < run.exploration; ++i) {
+      explore(density, known);
+      result.evaluations = evaluations_;
+      if (go_on("exploring", i + 1, run.exploration)) continue;
+      result.draws = result.draws.slice(0, 0);
+      return result;
+    }
+    std::vector chains(run.chains, freeze(known));
+    for (auto& chain : chains) chain.reseed(Random(random_()));
+    for (int i = -run.burn_in; i < run.draws; ++i) {
+      for (int c = 0; c < run.chains; ++c) advance(chains[c], density, known, c, i, result);
+      if (go_on("sampling", run.burn_in + i + 1, run.burn_in + run.draws)) continue;
+      result.draws = result.draws.slice(0, std::max(i + 1, 0));
+      break;
+    }
+    return result;
+  }
+
+  [[nodiscard]] const GPHMCState<Payload>& state() const { return state_; }
+  [[nodiscard]] const Surrogate<Kernel>& surrogate() const { return surrogate_; }
+  [[nodiscard]] double step_size() const { return step_size_; }
+
+  /// Calls of the density by this object.
+  [[nodiscard]] std::uint64_t evaluations() const { return evaluations_; }
+
+  void serialize(auto& archive) {
+    archive(options_, surrogate_, state_, started_, recent_, adaptation_, step_size_, random_,
+            evaluations_);
+  }
+
+ private:
+  [[nodiscard]] double temperature() const {
+    const auto dimension = static_cast<double>(state_.position.size());
+    return options_.temperature.value_or(1 + std::sqrt(8 / dimension));
+  }
+
+  void check_dimension(const Eigen::VectorXd& x) const {
+    detail::require(x.size() == state_.position.size(), "points must have the start's dimension");
+  }
+
+  template <class Density>
+  void start(Density& density) {
+    if (started_) return;
+    detail::require(state_.position.size() > 0, "this sampler has no start");
+    auto estimate = probe(density, state_.position);
+    state_.log_density = estimate.log_density;
+    state_.payload = std::move(estimate.payload);
+    started_ = true;
+    remember_position();
+  }
+
+  void remember_position() {
+    constexpr std::size_t capacity = 256;
+    if (recent_.size() == capacity) recent_.erase(recent_.begin());
+    recent_.push_back(state_.position);
+  }
+
+  static double surrogate_acceptance(const detail::SurrogateProposal& proposal) {
+    return proposal.divergent() ? 0 : detail::metropolis_acceptance(proposal.energy_error);
+  }
+
+  /// A flat surrogate has no energy error at any step size, so adaptation needs a limit: the step
+  /// at which a trajectory of typical speed crosses the region that the chain has visited.
+  [[nodiscard]] double step_limit(const LeapfrogOptions& trajectory) const {
+    double widest = 0;
+    for (Eigen::Index i = 0; i < state_.position.size(); ++i) {
+      const auto [low, high] =
+          std::ranges::minmax_element(recent_, {}, [i](const Eigen::VectorXd& x) { return x[i]; });
+      widest =
+          std::max(widest, ((*high)[i] - (*low)[i]) / std::sqrt(trajectory.inverse_mass_at(i)));
+    }
+    return std::max(options_.leapfrog.step_size, widest / trajectory.steps);
+  }
+
+  /// Trial trajectories start at recent states and not from each other, because the surrogate
+  /// levels off far from its design, and a chain on it alone may drift away.
+  template <class Known>
+  void tune(FrozenGPHMC<Kernel, Payload>& frozen, const Known& known) const {
+    constexpr int trials = 150;
+    constexpr std::size_t fewest_for_mass = 20;
+    const std::size_t first = recent_.size() / 3;
+    const std::size_t count = recent_.size() - first;
+    LeapfrogOptions& tuned = frozen.leapfrog_;
+    if (options_.adapt_mass && count >= fewest_for_mass) {
+      detail::MassEstimator mass(state_.position.size());
+      for (std::size_t i = first; i < recent_.size(); ++i) mass.add(recent_[i]);
+      mass.update(tuned.inverse_mass);
+    }
+    const double limit = step_limit(tuned);
+    tuned.step_size = std::min(adaptation_.average(), limit);
+    detail::DualAveraging adaptation(tuned.step_size, options_.target_acceptance);
+    for (int i = 0; i < trials; ++i) {
+      const auto proposal = frozen.propose(recent_[first + frozen.random_.below(count)], known);
+      tuned.step_size = adaptation.update(surrogate_acceptance(proposal), limit);
+    }
+    tuned.step_size = adaptation.average();
+  }
+
+  /// Steps a chain and records the draw; negative draws are burn-in.
+  template <class Density, class Known>
+  static void advance(FrozenGPHMC<Kernel, Payload>& chain, Density& density, const Known& known,
+                      int number, int draw, GPHMCResult<Payload>& result) {
+    const std::uint64_t before = chain.evaluations();
+    const Transition transition = chain.step(density, known);
+    result.evaluations += chain.evaluations() - before;
+    if (draw < 0) return;
+    result.transitions.add(transition);
+    result.draws(number, draw) = chain.state().position;
+    result.payloads[number].push_back(chain.state().payload);
+  }
+
+  GPHMCOptions options_;
+  Surrogate<Kernel> surrogate_;
+  GPHMCState<Payload> state_;
+  bool started_ = false;                 ///< whether the state has been evaluated
+  std::vector<Eigen::VectorXd> recent_;  ///< the last positions that the chain moved to
+  detail::DualAveraging adaptation_;
+  double step_size_ = 0;
+  Random random_;
+  std::uint64_t evaluations_ = 0;
+};
+
+}  // namespace sympost

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <sympost/core/math.hpp>
+#include <sympost/mcmc/leapfrog.hpp>
+
+namespace sympost {
+
+/// What one iteration of a chain did.
+struct Transition {
+  bool accepted = false;
+  bool divergent = false;   ///< the integrator broke down, which counts as a rejection
+  double acceptance = 0;    ///< the probability with which the proposal was accepted
+  double energy_error = 0;  ///< the proposal's Hamiltonian less the start's
+};
+
+/// Totals over transitions.
+struct TransitionCounts {
+  std::uint64_t iterations = 0;
+  std::uint64_t accepted = 0;
+  std::uint64_t divergent = 0;
+
+  void add(const Transition& transition) {
+    ++iterations;
+    accepted += transition.accepted ? 1 : 0;
+    divergent += transition.divergent ? 1 : 0;
+  }
+
+  [[nodiscard]] double acceptance_rate() const {
+    return static_cast<double>(accepted) / static_cast<double>(iterations);
+  }
+};
+
+namespace detail {
+
+inline constexpr double divergent_energy_error = 1000;
+inline constexpr Transition divergent_transition{.divergent = true, .energy_error = infinity};
+
+inline double metropolis_acceptance(double energy_error) {
+  return std::isnan(energy_error) ? 0 : std::exp(std::min(-energy_error, 0.0));
+}
+
+inline Transition metropolis_transition(double energy_error, Random& random) {
+  const double acceptance = metropolis_acceptance(energy_error);
+  return {.accepted = random.chance(acceptance),
+          .acceptance = acceptance,
+          .energy_error = energy_error};
+}
+
+/// A trajectory of fixed length can return to its start every time; a random step size cannot.
+inline LeapfrogOptions with_jittered_step(LeapfrogOptions options, double jitter, Random& random) {
+  options.step_size *= random.uniform(1 - jitter, 1 + jitter);
+  return options;
+}
+
+inline void check_step_tuning(double jitter, double target_acceptance) {
+  require(jitter >= 0 && jitter < 1, "jitter must be at least 0 and below 1");
+  require(target_acceptance > 0 && target_acceptance < 1,
+          "target_acceptance must lie between 0 and 1");
+}
+
+}  // namespace detail
+}  // namespace sympost
