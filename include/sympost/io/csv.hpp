@@ -183,6 +183,10 @@ inline void review_column(Dataset& data, const std::string& name, const double* 
   }
   const auto [lowest, highest] = std::minmax_element(values, end);
   if (*lowest == *highest) data.notes.push_back(subject + " is the same in every row.");
+  const std::string lower = ascii_lower(name);
+  if (lower == "date" || lower == "datum" || lower == "datetime" || lower == "timestamp") {
+    data.notes.push_back(subject + " looks like a date, and is used as a plain number.");
+  }
   if (*lowest == -999 || *lowest == -9999 || *lowest == -99999) {
     data.warnings.push_back(subject + " holds " + std::to_string(std::lround(*lowest)) +
                             ", which is read as a number; if it means missing, empty those cells.");
