@@ -9,6 +9,9 @@ foreach(folder IN ITEMS core ${folders})
     LIBRARIES Catch2::Catch2WithMain rapidcheck UNITY QUICK_BUILD)
   target_include_directories(test-${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(test-${folder} PRIVATE SYMPOST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # A precompiled header loses the pragmas with which core/eigen.hpp quietens g++'s intrinsics.
+  target_compile_options(test-${folder} PRIVATE
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
   if(folder STREQUAL core)
     target_precompile_headers(test-core PRIVATE
       <sympost/core/eigen.hpp> <Eigen/Cholesky> <support/catch.hpp>
