@@ -41,6 +41,11 @@ struct SurrogateProposal {
   [[nodiscard]] bool divergent() const {
     return std::isnan(energy_error) || std::abs(energy_error) > divergent_energy_error;
   }
+
+  /// What the acceptance would be if the surrogate were true.
+  [[nodiscard]] double acceptance() const {
+    return divergent() ? 0 : metropolis_acceptance(energy_error);
+  }
 };
 
 /// Runs a trajectory with a fresh momentum, until its last step or until `stop()`.
@@ -100,7 +105,9 @@ class FrozenGPHMC {
   template <ExpensiveDensity<Payload> Density, DifferentiablePotential Known = FlatPotential>
   Transition step(Density&& density, const Known& known = {}) {
     detail::require(state_.position.size() > 0, "this sampler was neither frozen nor loaded");
-    const auto proposal = propose(state_.position, known);
+    const auto proposal = detail::surrogate_trajectory(
+        surrogate_, known, state_.position, detail::with_jittered_step(leapfrog_, jitter_, random_),
+        1, random_, [] { return false; });
     if (proposal.divergent()) return detail::divergent_transition;
     ++evaluations_;
     auto estimate = detail::estimate_density<Payload>(density, proposal.position, random_);
@@ -125,13 +132,6 @@ class FrozenGPHMC {
   friend class GPHMC<Kernel, Payload>;
 
   explicit FrozenGPHMC(Surrogate<Kernel> surrogate) : surrogate_(std::move(surrogate)) {}
-
-  template <class Known>
-  detail::SurrogateProposal propose(const Eigen::VectorXd& start, const Known& known) {
-    const auto options = detail::with_jittered_step(leapfrog_, jitter_, random_);
-    return detail::surrogate_trajectory(surrogate_, known, start, options, 1, random_,
-                                        [] { return false; });
-  }
 
   Surrogate<Kernel> surrogate_;
   GPHMCState<Payload> state_;

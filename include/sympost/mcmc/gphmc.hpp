@@ -4,10 +4,12 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <sympost/core/progress.hpp>
 #include <sympost/mcmc/adaptation.hpp>
 #include <sympost/mcmc/draws.hpp>
 #include <sympost/mcmc/frozen_gphmc.hpp>
+#include <sympost/mcmc/surrogate_tuning.hpp>
 #include <utility>
 #include <vector>
 
@@ -18,7 +20,7 @@ struct GPHMCOptions {
   double jitter = 0.5;       ///< each trajectory's step is uniform within this share of the size
   bool adapt_step_size = true;
   bool adapt_mass = true;          ///< on freezing, and only along with the step size
-  double target_acceptance = 0.9;  ///< on the surrogate: a noisy density accepts little at any step
+  double target_acceptance = 0.8;  ///< on the surrogate: a noisy density accepts little at any step
   double optimism = 1;             ///< exploration follows mean − optimism · sd
   double stop_sd = 3;              ///< an exploring trajectory ends where the sd passes this
   /// Exploration targets the density to the power 1/temperature, so that the design reaches farther
@@ -122,7 +124,7 @@ class GPHMC {
         detail::with_jittered_step(trajectory, options_.jitter, random_), temperature(), random_,
         [&] { return prediction.sd > stop_sd; });
     if (options_.adapt_step_size) {
-      step_size_ = adaptation_.update(surrogate_acceptance(proposal), step_limit(trajectory));
+      step_size_ = adaptation_.update(proposal.acceptance(), step_limit(trajectory));
     }
     if (proposal.divergent()) return detail::divergent_transition;
     const Transition transition = detail::accept_on_true_energy(
@@ -139,11 +141,10 @@ class GPHMC {
     surrogate_.learn();
     FrozenGPHMC<Kernel, Payload> frozen(surrogate_);
     frozen.state_ = state_;
-    frozen.leapfrog_ = options_.leapfrog;
+    frozen.leapfrog_ = options_.adapt_step_size ? tuned_leapfrog(known) : options_.leapfrog;
     frozen.jitter_ = options_.jitter;
     frozen.random_ = Random(random_());
     frozen.evaluations_ = evaluations_;
-    if (options_.adapt_step_size) tune(frozen, known);
     return frozen;
   }
 
@@ -220,45 +221,32 @@ class GPHMC {
     recent_.push_back(state_.position);
   }
 
-  static double surrogate_acceptance(const detail::SurrogateProposal& proposal) {
-    return proposal.divergent() ? 0 : detail::metropolis_acceptance(proposal.energy_error);
-  }
-
-  /// A flat surrogate has no energy error at any step size, so adaptation needs a limit: the step
-  /// at which a trajectory of typical speed crosses the region that the chain has visited.
   [[nodiscard]] double step_limit(const LeapfrogOptions& trajectory) const {
-    double widest = 0;
-    for (Eigen::Index i = 0; i < state_.position.size(); ++i) {
-      const auto [low, high] =
-          std::ranges::minmax_element(recent_, {}, [i](const Eigen::VectorXd& x) { return x[i]; });
-      widest =
-          std::max(widest, ((*high)[i] - (*low)[i]) / std::sqrt(trajectory.inverse_mass_at(i)));
-    }
-    return std::max(options_.leapfrog.step_size, widest / trajectory.steps);
+    return std::max(options_.leapfrog.step_size, detail::crossing_step_size(recent_, trajectory));
   }
 
-  /// Trial trajectories start at recent states and not from each other, because the surrogate
-  /// levels off far from its design, and a chain on it alone may drift away.
   template <class Known>
-  void tune(FrozenGPHMC<Kernel, Payload>& frozen, const Known& known) const {
-    constexpr int trials = 150;
+  LeapfrogOptions tuned_leapfrog(const Known& known) {
     constexpr std::size_t fewest_for_mass = 20;
-    const std::size_t first = recent_.size() / 3;
-    const std::size_t count = recent_.size() - first;
-    LeapfrogOptions& tuned = frozen.leapfrog_;
-    if (options_.adapt_mass && count >= fewest_for_mass) {
+    const auto states = std::span<const Eigen::VectorXd>(recent_).subspan(recent_.size() / 3);
+    LeapfrogOptions tuned = options_.leapfrog;
+    if (options_.adapt_mass && states.size() >= fewest_for_mass) {
       detail::MassEstimator mass(state_.position.size());
-      for (std::size_t i = first; i < recent_.size(); ++i) mass.add(recent_[i]);
+      for (const auto& state : states) mass.add(state);
       mass.update(tuned.inverse_mass);
     }
-    const double limit = step_limit(tuned);
-    tuned.step_size = std::min(adaptation_.average(), limit);
-    detail::DualAveraging adaptation(tuned.step_size, options_.target_acceptance);
-    for (int i = 0; i < trials; ++i) {
-      const auto proposal = frozen.propose(recent_[first + frozen.random_.below(count)], known);
-      tuned.step_size = adaptation.update(surrogate_acceptance(proposal), limit);
-    }
-    tuned.step_size = adaptation.average();
+    // The states are those of the exploration, so the momenta have its temperature too.
+    const auto trial = [&](const Eigen::VectorXd& from, const LeapfrogOptions& options,
+                           Random& random) {
+      return detail::surrogate_trajectory(
+          surrogate_, known, from, detail::with_jittered_step(options, options_.jitter, random),
+          temperature(), random, [] { return false; });
+    };
+    tuned.step_size = adaptation_.average();
+    tuned.step_size = detail::stable_step_size(trial, states, tuned, options_.target_acceptance,
+                                               step_limit(tuned), random_);
+    tuned.step_size = detail::best_mixing_step_size(trial, states, tuned, random_);
+    return tuned;
   }
 
   /// Steps a chain and records the draw; negative draws are burn-in.

@@ -11,6 +11,7 @@ namespace sympost {
 
 /// Heights are in nats above the lowest potential seen.
 struct SurrogateOptions {
+  /// The noise starts high: from a low start, learning tends to interpolate a noisy density.
   GaussianProcessOptions process{.noise = 0.3, .standardize = true};
   bool learn = true;  ///< learns the hyperparameters; false keeps those given
   HyperparameterOptions learning{.evaluations = 40};
