@@ -15,8 +15,8 @@
 //
 //     void serialize(auto& archive) { archive(first, second); }
 //
-// Numbers, enumerations, strings, vectors, arrays, pairs, optionals and Eigen matrices are built
-// in.
+// Numbers, enumerations, strings, vectors, arrays, maps, pairs, optionals and Eigen matrices are
+// built in.
 namespace sympost {
 
 static_assert(std::endian::native == std::endian::little, "stored files are little-endian");
@@ -39,6 +39,8 @@ template <class T>
 concept StoredOptional = requires(T& o) { o.has_value(); };
 template <class T>
 concept StoredPair = requires(T& p) { p.second; };
+template <class T>
+concept StoredMap = requires { typename T::mapped_type; };
 template <class T>
 concept StoredList = requires(T& list) { list.emplace_back(); } || std::same_as<T, std::string>;
 
@@ -82,7 +84,8 @@ class Writer {
     } else if constexpr (detail::StoredPair<T>) {
       (*this)(value.first, value.second);
     } else {
-      if constexpr (detail::StoredList<T>) put(static_cast<std::uint64_t>(value.size()));
+      if constexpr (detail::StoredList<T> || detail::StoredMap<T>)
+        put(static_cast<std::uint64_t>(value.size()));
       for (const auto& element : value) put(element);
     }
   }
@@ -161,6 +164,13 @@ class Reader {
       if (present) get(value.emplace());
     } else if constexpr (detail::StoredPair<T>) {
       (*this)(value.first, value.second);
+    } else if constexpr (detail::StoredMap<T>) {
+      value.clear();
+      for (auto left = count(); left > 0; --left) {
+        typename T::key_type key{};
+        get(key);
+        get(value[key]);
+      }
     } else if constexpr (detail::StoredList<T>) {
       value.clear();
       for (auto left = count(); left > 0; --left) {

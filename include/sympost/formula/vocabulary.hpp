@@ -1,0 +1,122 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <sympost/formula/operators.hpp>
+#include <utility>
+#include <vector>
+
+namespace sympost {
+
+/// The names behind a formula's code: its functions, its variables and its named constants.
+class Vocabulary {
+ public:
+  /// A column whose name cannot stand in a Python formula gets an alias: `T (K)` becomes `T_K`.
+  explicit Vocabulary(std::vector<std::string> columns = {}, OperatorTable operators = {})
+      : operators_(std::move(operators)), columns_(std::move(columns)), variables_(columns_) {
+    detail::require(columns_.size() <= max_columns, "there are more than 10000 input columns");
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (detail::is_identifier(columns_[i]) && !reserved(columns_[i])) continue;
+      variables_[i].clear();
+      variables_[i] = unused(alias_stem(columns_[i], i));
+    }
+  }
+
+  static constexpr std::size_t max_columns = 10000;
+
+  [[nodiscard]] const OperatorTable& operators() const { return operators_; }
+  /// The inputs, as the data names them.
+  [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
+  /// The inputs, as formulas name them.
+  [[nodiscard]] const std::vector<std::string>& variables() const { return variables_; }
+  /// `Node::name` counts into this list from 1.
+  [[nodiscard]] const std::vector<std::string>& constants() const { return constants_; }
+
+  [[nodiscard]] std::optional<std::size_t> find_variable(std::string_view name) const {
+    const auto found = std::ranges::find(variables_, name);
+    if (found == variables_.end()) return std::nullopt;
+    return found - variables_.begin();
+  }
+
+  /// The number of a named constant, or 0 if there is none of that name.
+  [[nodiscard]] std::uint16_t find_constant(std::string_view name) const {
+    const auto found = std::ranges::find(constants_, name);
+    return found == constants_.end() ? 0
+                                     : static_cast<std::uint16_t>(found - constants_.begin() + 1);
+  }
+
+  std::uint16_t add_constant(const std::string& name) {
+    if (const auto known = find_constant(name)) return known;
+    detail::require(constants_.size() < max_columns, "there are more than 10000 named constants");
+    constants_.push_back(name);
+    return static_cast<std::uint16_t>(constants_.size());
+  }
+
+  /// A name for each constant of a formula, by slot: its own, or the next free one of k1, k2, …
+  [[nodiscard]] std::vector<std::string> constant_names(const Formula& formula) const {
+    std::vector<std::string> names;
+    int next = 0;
+    for (const Node& node : formula.constant_nodes()) {
+      std::string name = node.name == 0 ? "" : constants_[node.name - 1];
+      while (node.name == 0 && (name.empty() || taken(name))) {
+        name = std::string("k").append(std::to_string(++next));
+      }
+      names.push_back(std::move(name));
+    }
+    return names;
+  }
+
+  /// Whether every column, name and function that a formula refers to exists here.
+  [[nodiscard]] bool covers(const Formula& formula) const {
+    return std::ranges::all_of(formula.code(), [&](const Node& node) {
+      if (node.op == Op::variable) return node.index < variables_.size();
+      if (node.op != Op::call1 && node.op != Op::call2) return node.name <= constants_.size();
+      return node.index < operators_.all().size() && operators_.of(node).code[0].op == node.op;
+    });
+  }
+
+  /// `stem`, lengthened until it names nothing else.
+  [[nodiscard]] std::string unused(std::string stem) const {
+    while (taken(stem)) stem += '_';
+    return stem;
+  }
+
+ private:
+  [[nodiscard]] bool reserved(std::string_view name) const {
+    static constexpr auto words = std::to_array<std::string_view>(
+        {"pi",     "var",    "const",  "False",   "None",     "True",     "and",    "as",
+         "assert", "async",  "await",  "break",   "class",    "continue", "def",    "del",
+         "elif",   "else",   "except", "finally", "for",      "from",     "global", "if",
+         "import", "in",     "is",     "lambda",  "nonlocal", "not",      "or",     "pass",
+         "raise",  "return", "try",    "while",   "with",     "yield"});
+    return std::ranges::find(words, name) != words.end() || operators_.find(name) != nullptr;
+  }
+
+  [[nodiscard]] bool taken(std::string_view name) const {
+    return reserved(name) || find_variable(name) || find_constant(name) != 0;
+  }
+
+  static std::string alias_stem(std::string_view name, std::size_t column) {
+    std::string stem;
+    for (const char c : name) {
+      if (detail::is_name_part(c)) {
+        stem += c;
+      } else if (!stem.empty() && stem.back() != '_') {
+        stem += '_';
+      }
+    }
+    while (stem.ends_with('_')) stem.pop_back();
+    if (stem.empty()) return std::string("x").append(std::to_string(column + 1));
+    return detail::is_digit(stem[0]) ? std::string("x_").append(stem) : stem;
+  }
+
+  OperatorTable operators_;
+  std::vector<std::string> columns_;
+  std::vector<std::string> variables_;
+  std::vector<std::string> constants_;
+};
+
+}  // namespace sympost
