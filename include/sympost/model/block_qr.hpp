@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <sympost/formula/vector_math.hpp>
+#include <vector>
+
+namespace sympost::detail {
+
+/// The triangle R of a tall matrix's QR factorisation, built one block of rows at a time by
+/// modified Gram–Schmidt, so that memory does not grow with the rows. A column that depends on
+/// earlier ones gets a row of zeros.
+class BlockQR {
+ public:
+  /// `block_rows` is the most rows in a block, padded.
+  void reset(std::size_t width, std::size_t block_rows) {
+    width_ = width;
+    stride_ = block_rows + simd::padded<double>(width);
+    if (block_.size() < width * stride_) block_.resize(width * stride_);
+    triangle_.assign(width * width, 0);
+    norms_.assign(width, 0);
+    empty_ = true;
+  }
+
+  /// Where the next block's column goes.
+  double* column(std::size_t j) { return block_.data() + (j * stride_); }
+
+  /// Takes in the block; false if it holds a value that is not finite.
+  bool absorb(std::size_t rows) {
+    if (!empty_) {
+      for (std::size_t j = 0; j < width_; ++j) {
+        std::fill_n(column(j) + rows, simd::padded<double>(width_), 0.0);
+        std::copy_n(&triangle_[j * width_], j + 1, column(j) + rows);
+      }
+      rows += simd::padded<double>(width_);
+    }
+    empty_ = false;
+    for (std::size_t j = 0; j < width_; ++j) {
+      if (!eliminate(j, rows)) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] double operator()(std::size_t i, std::size_t j) const {
+    return triangle_[(j * width_) + i];
+  }
+  [[nodiscard]] double norm(std::size_t j) const { return norms_[j]; }
+  [[nodiscard]] std::size_t width() const { return width_; }
+
+ private:
+  using Pack = simd::Pack<double>;
+
+  /// The share of a column's squared norm below which what is left of it is rounding error.
+  static constexpr double dependent = 1e-23;
+
+  static double dot(const double* a, const double* b, std::size_t rows) {
+    Pack even(0.0);
+    Pack odd(0.0);
+    std::size_t i = 0;
+    for (; i + Pack::size < rows; i += 2 * Pack::size) {
+      even += simd::load(a + i) * simd::load(b + i);
+      odd += simd::load(a + i + Pack::size) * simd::load(b + i + Pack::size);
+    }
+    if (i < rows) even += simd::load(a + i) * simd::load(b + i);
+    return simd::sum_of_lanes(even + odd);
+  }
+
+  bool eliminate(std::size_t j, std::size_t rows) {
+    const double* pivot = column(j);
+    const double left = dot(pivot, pivot, rows);
+    double whole = left;
+    for (std::size_t i = 0; i < j; ++i) whole += (*this)(i, j) * (*this)(i, j);
+    if (!std::isfinite(whole)) return false;
+    norms_[j] = std::sqrt(whole);
+    const bool independent = left > dependent * whole && left > 1e-290;
+    const double length = independent ? std::sqrt(left) : 0;
+    const double inverse = independent ? 1 / length : 0;
+    triangle_[(j * width_) + j] = length;
+    for (std::size_t k = j + 1; k < width_; ++k) {
+      triangle_[(k * width_) + j] = independent ? dot(pivot, column(k), rows) * inverse : 0;
+    }
+    for (std::size_t k = j + 1; k < width_ && independent; ++k) {
+      double* other = column(k);
+      const Pack share((*this)(j, k) * inverse);
+      for (std::size_t i = 0; i < rows; i += Pack::size) {
+        (simd::load(other + i) - (share * simd::load(pivot + i))).store_aligned(other + i);
+      }
+    }
+    return true;
+  }
+
+  std::size_t width_ = 0;
+  std::size_t stride_ = 0;
+  simd::Buffer<double> block_;
+  std::vector<double> triangle_;
+  std::vector<double> norms_;
+  bool empty_ = true;
+};
+
+}  // namespace sympost::detail

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cmath>
+#include <span>
+#include <sympost/core/eigen.hpp>
+#include <sympost/model/constant_prior.hpp>
+#include <sympost/model/projection.hpp>
+#include <vector>
+
+namespace sympost::detail {
+
+/// The Gaussian approximation to the posterior of a formula's constants.
+struct ConstantCovariance {
+  /// Constants by rank; the covariance is root · rootᵀ. A redundant constant is held fixed, which
+  /// leaves the variance of every prediction right.
+  Eigen::MatrixXd root;
+  std::vector<bool> identified;  ///< false if other constants can stand in for this one
+  std::size_t free_rank = 0;     ///< by the constants that have no prior of their own
+  /// The logarithm of the factor by which those priors scale the evidence, by Laplace's method.
+  double log_prior_factor = 0;
+};
+
+/// The Jacobian, compressed to a square, over a row for each constant's prior. `rows` must be
+/// weighted so that the noise has variance `noise`². Empty if the formula is not finite.
+inline Eigen::MatrixXd information_root(const Formula& formula, const WeightedRows& rows,
+                                        double noise, std::span<const ConstantPrior> priors,
+                                        Projection& projection) {
+  const auto count = static_cast<Eigen::Index>(formula.constant_count());
+  projection.prepare(formula, std::vector<char>(count, 1));
+  Linearisation point{.constants = formula.constants()};
+  if (!projection.evaluate(rows, point)) return {};
+  Eigen::MatrixXd root = Eigen::MatrixXd::Zero((2 * count) + 1, count);
+  for (Eigen::Index k = 0; k < count; ++k) {
+    for (Eigen::Index i = 0; i <= k + 1; ++i) root(i, k) = projection.triangle()(i, k + 1) / noise;
+    if (!priors.empty()) root(count + 1 + k, k) = priors[k].slope(point.constants[k]);
+  }
+  return root;
+}
+
+/// Orthogonalises the columns of `information_root`. Those with priors come last, so that their
+/// pivots are their precisions with the other constants integrated out.
+inline ConstantCovariance constant_covariance(Eigen::MatrixXd columns,
+                                              std::span<const double> values,
+                                              std::span<const ConstantPrior> priors) {
+  const Eigen::Index count = columns.cols();
+  const auto has_prior = [&](Eigen::Index k) {
+    return !priors.empty() && priors[k].shape != ConstantPrior::Shape::none;
+  };
+  std::vector<Eigen::Index> order;
+  std::vector<double> lengths;
+  for (Eigen::Index k = 0; k < count; ++k) lengths.push_back(columns.col(k).norm());
+  for (const bool last : {false, true}) {
+    for (Eigen::Index k = 0; k < count; ++k) {
+      if (has_prior(k) == last) order.push_back(k);
+    }
+  }
+  ConstantCovariance result{Eigen::MatrixXd(count, count), std::vector(count, true)};
+  Eigen::MatrixXd recipes =
+      Eigen::MatrixXd::Identity(count, count);  // columns = original · recipes
+  Eigen::Index rank = 0;
+  for (auto at = order.begin(); at != order.end(); ++at) {
+    const Eigen::Index k = *at;
+    const double length = columns.col(k).norm();
+    if (!(length > 1e-9 * lengths[k])) {
+      for (Eigen::Index i = 0; i < count; ++i) {
+        if (i == k || std::abs(recipes(i, k)) * lengths[i] > 1e-6 * lengths[k])
+          result.identified[i] = false;
+      }
+      continue;
+    }
+    columns.col(k) /= length;
+    recipes.col(k) /= length;
+    result.root.col(rank++) = recipes.col(k);
+    for (auto later = at + 1; later != order.end(); ++later) {
+      const double share = columns.col(k).dot(columns.col(*later));
+      columns.col(*later) -= share * columns.col(k);
+      recipes.col(*later) -= share * recipes.col(k);
+    }
+    if (has_prior(k)) {
+      const double score = priors[k].score(values[k]);
+      result.log_prior_factor +=
+          std::log(priors[k].slope(values[k]) / length) - (0.5 * score * score);
+    } else {
+      ++result.free_rank;
+    }
+  }
+  result.root = result.root.leftCols(rank).eval();
+  return result;
+}
+
+}  // namespace sympost::detail

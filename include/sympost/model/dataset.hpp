@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <sympost/core/eigen.hpp>
+#include <sympost/core/error.hpp>
+#include <vector>
+
+namespace sympost {
+
+/// Measurements: a row of inputs and one target value each.
+struct Dataset {
+  std::vector<std::string> names;  ///< of the inputs
+  Eigen::MatrixXd x;               ///< rows by inputs
+  Eigen::VectorXd y;
+  Eigen::VectorXd sigma;  ///< absolute error bars of `y`; empty if the noise is unknown
+  std::string target = "y";
+  std::string sigma_name;
+  std::string source;                 ///< names the data in messages
+  std::vector<std::string> notes;     ///< what was assumed or left out in reading
+  std::vector<std::string> warnings;  ///< what looks like a mistake
+
+  [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(y.size()); }
+
+  /// Throws unless the shapes agree, every value is finite and every error bar is positive.
+  void validate() const {
+    const auto check = [&](bool condition, const std::string& cause) {
+      if (!condition) throw InputError({source}, cause);
+    };
+    check(x.cols() > 0, "there is no input column");
+    check(static_cast<std::size_t>(x.cols()) == names.size(), "every input column needs one name");
+    check(std::set(names.begin(), names.end()).size() == names.size(), "two inputs share a name");
+    check(x.rows() == y.size(), "the inputs and the target differ in their number of rows");
+    check(sigma.size() == 0 || sigma.size() == y.size(), "every row needs one error bar");
+    for (Eigen::Index i = 0; i < y.size(); ++i) {
+      const bool finite = std::isfinite(y[i]) && x.row(i).allFinite();
+      if (finite && (sigma.size() == 0 || (sigma[i] > 0 && std::isfinite(sigma[i])))) continue;
+      check(false, "row " + std::to_string(i + 1) +
+                       (finite ? " has an error bar that is not a positive number"
+                               : " has a value that is not finite"));
+    }
+  }
+};
+
+}  // namespace sympost

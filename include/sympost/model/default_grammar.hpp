@@ -1,0 +1,124 @@
+#pragma once
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <string_view>
+#include <sympost/formula/operators.hpp>
+#include <sympost/grammar/nltk.hpp>
+#include <vector>
+
+namespace sympost {
+
+/// The cap on rules in a derivation, unless another is given. A factor of the default grammar takes
+/// three or four rules.
+inline constexpr std::size_t default_grammar_max_rules = 80;
+inline constexpr std::size_t user_grammar_max_rules = 32;
+
+namespace detail {
+
+// A sum of terms, each with its own coefficient. Inside a function or parentheses, a part may have
+// a coefficient of its own or just a sign. Every list has one kind of item, so that all orders of
+// its items are equally probable. The embedded VAE knows these rules by their order.
+inline constexpr std::string_view default_grammar_text = R"(
+Formula -> Term [0.6] | Formula '+' Term [0.4]
+Term -> 'const' Factors [0.75] | 'const' [0.25]
+Factors -> Factor [0.55] | Factors Factor [0.45]
+Factor -> '*' Base [0.44] | '/' Base [0.22]
+  | '*' Base '**' Exponent [0.15] | '/' Base '**' Exponent [0.06]
+  | '*' 'sqrt' '(' Base ')' [0.035] | '/' 'sqrt' '(' Base ')' [0.03]
+  | '*' Base '**' 'const' [0.06] | '*' Base '**' 'var' [0.005]
+Exponent -> '2' [0.66] | '3' [0.17] | '4' [0.07] | '5' [0.025] | '6' [0.015]
+  | '(' '3' '/' '2' ')' [0.06]
+Base -> 'var' [0.68] | '(' Sum ')' [0.14]
+  | 'exp' '(' Argument ')' [0.06] | 'log' '(' Argument ')' [0.045]
+  | 'sin' '(' Argument ')' [0.03] | 'cos' '(' Argument ')' [0.03]
+  | 'tanh' '(' Argument ')' [0.007] | 'asin' '(' Argument ')' [0.003]
+  | 'atan' '(' Argument ')' [0.003] | 'abs' '(' Argument ')' [0.002]
+Argument -> Part [0.7] | Sum [0.3]
+Sum -> Offset Part [0.62] | Offset Parts [0.08] | Parts [0.3]
+Parts -> Part Part [0.75] | Parts Part [0.25]
+Offset -> '1' [0.6] | '-' '1' [0.1] | 'const' [0.3]
+Part -> '+' 'const' Factors [0.5] | '+' '1' Factors [0.33] | '-' '1' Factors [0.17]
+)";
+
+/// The grammar with a rule for each of `functions`, as probable as a sine.
+inline Grammar<std::string> default_grammar_with(const std::vector<const Operator*>& functions) {
+  auto standard = read_nltk(default_grammar_text, "the default grammar");
+  if (functions.empty()) return standard;
+  constexpr double added = 0.03;
+  const double total = 1 + (added * static_cast<double>(functions.size()));
+  GrammarBuilder<std::string> builder(standard.source());
+  std::vector<GrammarBuilder<std::string>::Item> right;
+  for (const Rule& rule : standard.rules()) {
+    right.clear();
+    for (const Symbol symbol : rule.right) {
+      if (symbol.terminal) {
+        right.emplace_back(standard.terminals()[symbol.index]);
+      } else {
+        right.emplace_back(NonTerminal(standard.name(symbol.index)));
+      }
+    }
+    const std::string& left = standard.name(rule.left);
+    builder.rule(NonTerminal(left), right, rule.probability / (left == "Base" ? total : 1));
+  }
+  for (const Operator* function : functions) {
+    right = {function->name, "(", NonTerminal("Argument"), ")"};
+    if (function->arity == 2) right.insert(right.end() - 1, {",", NonTerminal("Argument")});
+    builder.rule(NonTerminal("Base"), right, added / total);
+  }
+  return builder.build();
+}
+
+/// The operator that a name in a list of operators stands for.
+inline std::string operator_symbol(const std::string& name) {
+  if (name == "add") return "+";
+  if (name == "sub") return "-";
+  if (name == "mul") return "*";
+  if (name == "div") return "/";
+  return name == "pow" || name == "^" ? "**" : name;
+}
+
+}  // namespace detail
+
+/// The grammar that stands for no particular knowledge. If `operators` lists any (`+ - * / **` and
+/// function names), the rules that need others are disabled, and listed functions that it lacks are
+/// added. Without a list, it gains the functions that were added to `table`. Sums and products are
+/// its skeleton, and always stay.
+inline Grammar<std::string> default_grammar(const std::vector<std::string>& operators = {},
+                                            const OperatorTable& table = {}) {
+  std::set<std::string> allowed{"+", "*"};
+  for (const std::string& name : operators) {
+    const std::string symbol = detail::operator_symbol(name);
+    const bool infix =
+        symbol == "+" || symbol == "-" || symbol == "*" || symbol == "/" || symbol == "**";
+    if (!infix && table.find(symbol) == nullptr) {
+      std::string known = "+ - * / **";
+      for (const Operator& function : table.all()) known += " " + function.name;
+      throw InputError(detail::in_quotes(name) + " is not an operator; choose from " + known);
+    }
+    allowed.insert(symbol);
+  }
+  std::vector<const Operator*> missing;
+  const std::size_t standard_count = OperatorTable().all().size();
+  for (std::size_t i = 0; i < table.all().size(); ++i) {
+    const Operator& function = table.all()[i];
+    const bool wanted = operators.empty() ? i >= standard_count : allowed.contains(function.name);
+    const bool present = detail::default_grammar_text.find(detail::in_quotes(function.name) +
+                                                           " '('") != std::string_view::npos;
+    if (wanted && !present) missing.push_back(&function);
+  }
+  auto grammar = detail::default_grammar_with(missing);
+  if (operators.empty()) return grammar;
+  return grammar.without([&](RuleId id) {
+    return std::ranges::any_of(grammar.rule(id).right, [&](const Symbol& symbol) {
+      if (!symbol.terminal) return false;
+      const std::string& word = grammar.terminals()[symbol.index];
+      const bool is_operator =
+          word == "-" || word == "/" || word == "**" || table.find(word) != nullptr;
+      return is_operator && !allowed.contains(word);
+    });
+  });
+}
+
+}  // namespace sympost

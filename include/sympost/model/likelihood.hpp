@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <numbers>
+#include <span>
+#include <sympost/core/error.hpp>
+#include <sympost/core/math.hpp>
+#include <type_traits>
+
+namespace sympost {
+
+/// How a measurement `y` scatters around a formula's value `mean`. `scale` is the row's error bar
+/// or, if the data has none, one noise level that is estimated with the constants. A likelihood
+/// that ignores it declares `static constexpr bool has_scale = false`.
+///
+/// `weight` is such that ∂ log_density / ∂ mean = weight · (y − mean), which makes the fit a
+/// reweighted least squares. `information` is Fisher's, about the mean.
+template <class L>
+concept Likelihood = requires(const L& likelihood, double y, double mean, double scale) {
+  { likelihood.log_density(y, mean, scale) } -> std::convertible_to<double>;
+  { likelihood.weight(y, mean, scale) } -> std::convertible_to<double>;
+  { likelihood.information(mean, scale) } -> std::convertible_to<double>;
+};
+
+struct GaussianNoise {
+  static double log_density(double y, double mean, double scale) {
+    const double z = (y - mean) / scale;
+    return -0.5 * ((z * z) + std::log(2 * std::numbers::pi * scale * scale));
+  }
+  static double weight(double /*y*/, double mean, double scale) { return information(mean, scale); }
+  static double information(double /*mean*/, double scale) { return 1 / (scale * scale); }
+};
+
+/// Gaussian noise in proportion to the value: `scale` is a share of |mean|. The constants solve the
+/// quasi-likelihood equations (Wedderburn, 1974), which do not reward a formula for inflating the
+/// noise.
+struct RelativeNoise {
+  static double log_density(double y, double mean, double scale) {
+    return GaussianNoise::log_density(y, mean, scale * mean);
+  }
+  static double weight(double /*y*/, double mean, double scale) { return information(mean, scale); }
+  static double information(double mean, double scale) { return 1 / (scale * scale * mean * mean); }
+};
+
+/// Student's t, whose heavy tails let a fit pass outliers by.
+class StudentNoise {
+ public:
+  explicit StudentNoise(double degrees = 4) : degrees_(degrees) {
+    detail::require(degrees >= 1 && degrees <= 300,
+                    "Student noise needs 1 to 300 degrees of freedom");
+    log_height_ = std::log(std::tgamma((degrees + 1) / 2) / std::tgamma(degrees / 2) /
+                           std::sqrt(degrees * std::numbers::pi));
+  }
+
+  [[nodiscard]] double degrees() const { return degrees_; }
+
+  [[nodiscard]] double log_density(double y, double mean, double scale) const {
+    const double z = (y - mean) / scale;
+    return log_height_ - std::log(scale) - ((degrees_ + 1) / 2 * std::log1p(z * z / degrees_));
+  }
+  [[nodiscard]] double weight(double y, double mean, double scale) const {
+    return (degrees_ + 1) / ((degrees_ * scale * scale) + ((y - mean) * (y - mean)));
+  }
+  [[nodiscard]] double information(double /*mean*/, double scale) const {
+    return (degrees_ + 1) / ((degrees_ + 3) * scale * scale);
+  }
+
+ private:
+  double degrees_;
+  double log_height_ = 0;
+};
+
+enum class NoiseKind : std::uint8_t { gaussian, student, relative, custom };
+
+/// Holds any likelihood.
+struct AnyLikelihood {
+  template <Likelihood L = GaussianNoise>
+    requires(!std::same_as<L, AnyLikelihood>)
+  AnyLikelihood(const L& noise = {})  // NOLINT(google-explicit-constructor)
+      : log_density([noise](double y, double m, double s) { return noise.log_density(y, m, s); }),
+        weight([noise](double y, double m, double s) { return noise.weight(y, m, s); }),
+        information([noise](double m, double s) { return noise.information(m, s); }) {
+    if constexpr (std::is_same_v<L, GaussianNoise>) kind = NoiseKind::gaussian;
+    if constexpr (std::is_same_v<L, RelativeNoise>) kind = NoiseKind::relative;
+    if constexpr (std::is_same_v<L, StudentNoise>) {
+      kind = NoiseKind::student;
+      degrees = noise.degrees();
+    }
+    if constexpr (requires { L::has_scale; }) has_scale = L::has_scale;
+  }
+
+  std::function<double(double, double, double)> log_density;
+  std::function<double(double, double, double)> weight;
+  std::function<double(double, double)> information;
+  NoiseKind kind = NoiseKind::custom;
+  double degrees = infinity;  ///< of Student noise
+  bool has_scale = true;
+};
+
+}  // namespace sympost

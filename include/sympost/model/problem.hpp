@@ -1,0 +1,32 @@
+#pragma once
+
+#include <sympost/model/dataset.hpp>
+#include <sympost/model/prior.hpp>
+#include <sympost/model/scorer.hpp>
+#include <utility>
+
+namespace sympost {
+
+/// All that defines a posterior: the data, the prior on formulas and the evidence. It never
+/// changes, so threads share it.
+class Problem {
+ public:
+  Problem(Dataset data, Prior prior, Scoring scoring = {})
+      : data_(std::move(data)),
+        prior_(std::move(prior)),
+        scorer_(data_, prior_.vocabulary(), std::move(scoring)) {
+    detail::require(data_.names == vocabulary().columns(), "the prior was made for other columns");
+  }
+
+  [[nodiscard]] const Dataset& data() const { return data_; }
+  [[nodiscard]] const Prior& prior() const { return prior_; }
+  [[nodiscard]] const Scorer& scorer() const { return scorer_; }
+  [[nodiscard]] const Vocabulary& vocabulary() const { return prior_.vocabulary(); }
+
+ private:
+  Dataset data_;
+  Prior prior_;
+  Scorer scorer_;
+};
+
+}  // namespace sympost
