@@ -1,0 +1,281 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <sympost/core/file.hpp>
+#include <sympost/core/parallel.hpp>
+#include <sympost/posterior/findings.hpp>
+#include <sympost/search/engine.hpp>
+#include <sympost/search/fingerprint.hpp>
+#include <utility>
+#include <vector>
+
+namespace sympost {
+
+/// The processes that share a search. The default is one alone.
+struct Cluster {
+  int rank = 0;
+  int size = 1;
+  /// Gives every process the bytes of all, in order of rank.
+  std::function<std::vector<std::string>(const std::string&)> all_gather;
+};
+
+struct SearchOptions {
+  double seconds = 0;             ///< 10 if neither this nor `evaluations` is given
+  std::uint64_t evaluations = 0;  ///< proposals, repeats included
+  std::uint64_t seed = 1;
+  int threads = 0;  ///< 0 for all cores
+  std::size_t islands =
+      8;  ///< the most threads or ranks that can be kept busy; it changes the result
+  ProgressCallback progress;
+  std::filesystem::path checkpoint;  ///< saved to regularly, and at the end
+  double checkpoint_seconds = 30;
+  bool resume = false;  ///< from `checkpoint`, if it exists
+  Cluster cluster;
+};
+
+/// Runs an engine in rounds over a fixed number of islands. Each island has its own random stream,
+/// and a group's findings merge between rounds in a fixed order. So the result depends on the seed
+/// and the number of evaluations, and not on threads, ranks or interruptions.
+class Search {
+ public:
+  static constexpr Format checkpoint_format{"checkpoint", 1};
+
+  Search(std::shared_ptr<const Problem> problem, AnyEngine engine, SearchOptions options = {})
+      : problem_(std::move(problem)), options_(std::move(options)) {
+    validate();
+    const bool resuming = options_.resume && std::filesystem::exists(options_.checkpoint);
+    engine.prepare(*problem_,
+                   {options_.seed, options_.seconds, options_.evaluations, options_.threads,
+                    resuming, [this](const Progress& progress) { return tell(progress); }});
+    for (std::size_t i = 0; i < options_.islands; ++i) {
+      islands_.emplace_back(options_.seed, i, options_.islands);
+      engines_.push_back(engine);
+      if (std::cmp_equal(i % options_.cluster.size, options_.cluster.rank)) own_.push_back(i);
+    }
+    RunRecord& run = findings_.run;
+    run.seed = options_.seed;
+    run.ranks = options_.cluster.size;
+    run.prior_by_size = engine.leaves_grammar();
+    run.groups_independent = !engine.divides_work();
+    if (resuming) load();
+  }
+
+  /// Runs rounds until the budget is spent, the engine has finished or the callback says to stop.
+  const Findings& run() {
+    RunRecord& record = findings_.run;
+    double saved = clock_.seconds();
+    while (!stop_ && !record.exhausted &&
+           (options_.evaluations == 0 || record.evaluations < options_.evaluations)) {
+      const bool save_after =
+          !options_.checkpoint.empty() && clock_.seconds() - saved >= options_.checkpoint_seconds;
+      if (run_round(save_after)) {
+        save();
+        saved = clock_.seconds();
+      }
+    }
+    if (!options_.checkpoint.empty()) save();
+    record.seconds = clock_.seconds();
+    return findings_;
+  }
+
+  [[nodiscard]] const Findings& findings() const { return findings_; }
+  /// Each island's copy of the engine, for what it keeps besides the ledger.
+  [[nodiscard]] const std::vector<AnyEngine>& engines() const { return engines_; }
+
+ private:
+  /// What a process tells the others after a round. Whatever hangs on a clock is agreed on this
+  /// way.
+  struct Message {
+    std::vector<std::pair<std::size_t, detail::IslandReport>> reports;
+    bool stop = false;
+    bool interrupted = false;
+    bool save = false;
+    void serialize(auto& archive) { archive(reports, stop, interrupted, save); }
+  };
+
+  /// Long enough to make merging cheap, and short enough to stop on time.
+  static constexpr double work_per_island = 12e6;
+
+  void validate() {
+    detail::require(problem_ != nullptr, "a search needs a problem");
+    detail::require(options_.seconds >= 0 && std::isfinite(options_.seconds),
+                    "seconds must be positive");
+    detail::require(options_.threads >= 0, "threads must not be negative");
+    detail::require(options_.islands >= 1 && options_.islands <= 4096,
+                    "islands must be from 1 to 4096");
+    detail::require(!options_.resume || !options_.checkpoint.empty(), "resume needs a checkpoint");
+    const Cluster& cluster = options_.cluster;
+    detail::require(cluster.rank >= 0 && cluster.rank < cluster.size &&
+                        (cluster.size == 1 || cluster.all_gather),
+                    "a cluster needs a rank below its size, and all_gather");
+    if (options_.seconds == 0 && options_.evaluations == 0) options_.seconds = 10;
+  }
+
+  bool tell(const Progress& progress) {
+    if (options_.progress && !options_.progress(progress)) findings_.run.interrupted = true;
+    return !findings_.run.interrupted;
+  }
+
+  void report_progress() {
+    if (!options_.progress) return;
+    Progress progress{.stage = "searching", .done = findings_.run.evaluations};
+    if (options_.seconds > 0) progress.fraction = clock_.seconds() / options_.seconds;
+    if (options_.evaluations > 0) {
+      progress.fraction =
+          std::max(progress.fraction,
+                   static_cast<double>(progress.done) / static_cast<double>(options_.evaluations));
+    }
+    progress.fraction = std::min(progress.fraction, 1.0);
+    const Ledger& ahead = std::max(findings_.groups[0], findings_.groups[1], [](auto& a, auto& b) {
+      return a.best_log_posterior() < b.best_log_posterior();
+    });
+    for (const LedgerEntry* best : ahead.best(1)) {
+      progress.note = to_text(best->formula, problem_->vocabulary(), {.digits = 4});
+    }
+    tell(progress);
+  }
+
+  template <class T>
+  std::vector<T> gather(T own) const {
+    std::vector<T> all;
+    if (options_.cluster.size == 1) {
+      all.push_back(std::move(own));
+      return all;
+    }
+    constexpr Format format{"message", 1};
+    Writer writer(format);
+    writer(own);
+    for (const std::string& bytes : options_.cluster.all_gather(std::move(writer).finish())) {
+      Reader(bytes, format, "a message from another process")(all.emplace_back());
+    }
+    return all;
+  }
+
+  [[nodiscard]] detail::IslandOrders orders_for(std::size_t island) const {
+    detail::IslandOrders orders{problem_.get(), &findings_.groups[island % 2], round_, quota_,
+                                findings_.run.prior_by_size};
+    if (options_.evaluations > 0) {
+      const std::uint64_t left = options_.evaluations - findings_.run.evaluations;
+      // The islands that are still at work change, so the remainder goes round.
+      const std::size_t place = (island + round_) % islands_.size();
+      orders.quota = std::min(quota_, (left + islands_.size() - 1 - place) / islands_.size());
+    }
+    // Rounds normally end by themselves. A round that is cut short cannot be repeated by count.
+    if (options_.seconds > 0 && round_ > 0) {
+      orders.overdue = [this] { return clock_.seconds() > options_.seconds + 0.1; };
+    }
+    return orders;
+  }
+
+  /// Returns whether the processes agree to save a checkpoint.
+  bool run_round(bool save) {
+    const double began = clock_.seconds();
+    Message own{.save = save};
+    own.reports.resize(own_.size());
+    parallel_for(own_.size(), options_.threads, [&](std::size_t k) {
+      const std::size_t i = own_[k];
+      own.reports[k] = {i, islands_[i].run_round(engines_[i], orders_for(i))};
+    });
+    report_progress();
+    own.interrupted = findings_.run.interrupted;
+    own.stop = options_.seconds > 0 && (2 * clock_.seconds()) - began > options_.seconds;
+
+    std::vector<detail::IslandReport> reports(islands_.size());
+    for (Message& message : gather(std::move(own))) {
+      for (auto& [island, report] : message.reports) reports.at(island) = std::move(report);
+      findings_.run.interrupted = findings_.run.interrupted || message.interrupted;
+      stop_ = stop_ || message.stop || message.interrupted;
+      save = save || message.save;
+    }
+    merge(reports);
+    return save;
+  }
+
+  void merge(const std::vector<detail::IslandReport>& reports) {
+    parallel_for(2, options_.threads, [&](std::size_t group) {
+      for (std::size_t i = group; i < reports.size(); i += 2)
+        findings_.groups[group].merge(reports[i].found);
+      findings_.groups[group].prune();
+    });
+    RunRecord& run = findings_.run;
+    const std::uint64_t before = run.evaluations;
+    double work = 1;
+    for (const detail::IslandReport& report : reports) {
+      for (const auto& [name, count] : report.by_engine) {
+        run.by_engine[name] += count;
+        run.evaluations += count;
+      }
+      work += static_cast<double>(report.work);
+    }
+    run.exhausted = std::ranges::all_of(reports, &detail::IslandReport::finished);
+    const double affordable =
+        work_per_island * static_cast<double>(run.evaluations - before) / work;
+    quota_ = std::clamp<std::uint64_t>(static_cast<std::uint64_t>(affordable), 1, 2 * quota_);
+    ++round_;
+  }
+
+  [[nodiscard]] detail::Fingerprint fingerprint() const {
+    return detail::Fingerprint::of(*problem_, engines_[0].name(), options_.seed, options_.islands);
+  }
+
+  void transfer_shared(auto& archive) {
+    RunRecord& run = findings_.run;
+    archive(round_, quota_, findings_.groups, run.evaluations, run.exhausted, run.by_engine);
+  }
+
+  void save() {
+    std::vector<std::pair<std::size_t, std::string>> own;
+    for (const std::size_t i : own_) {
+      Writer writer(checkpoint_format);
+      writer(islands_[i], engines_[i]);
+      own.emplace_back(i, std::move(writer).finish());
+    }
+    std::vector<std::string> states(islands_.size());
+    for (auto& part : gather(std::move(own))) {
+      for (auto& [island, bytes] : part) states.at(island) = std::move(bytes);
+    }
+    if (options_.cluster.rank != 0) return;
+    Writer writer(checkpoint_format);
+    writer(fingerprint(), states);
+    transfer_shared(writer);
+    write_file(options_.checkpoint, std::move(writer).finish());
+  }
+
+  void load() {
+    const std::string bytes = read_file(options_.checkpoint);
+    Reader reader(bytes, checkpoint_format, options_.checkpoint.string());
+    detail::Fingerprint stored;
+    reader(stored);
+    if (const auto difference = fingerprint().difference(stored)) {
+      reader.fail("was saved by a run with " + *difference + ", so this run cannot continue it");
+    }
+    std::vector<std::string> states;
+    reader(states);
+    transfer_shared(reader);
+    reader.check(states.size() == islands_.size() && quota_ > 0, "its islands are missing");
+    for (const Ledger& ledger : findings_.groups)
+      reader.check(detail::fits(ledger, *problem_), "a formula is invalid");
+    for (const std::size_t i : own_) {
+      Reader(states[i], checkpoint_format, options_.checkpoint.string())(islands_[i], engines_[i]);
+    }
+    findings_.run.resumed_from = findings_.run.evaluations;
+  }
+
+  Stopwatch clock_;
+  std::shared_ptr<const Problem> problem_;
+  SearchOptions options_;
+  std::vector<Island> islands_;
+  std::vector<AnyEngine> engines_;
+  std::vector<std::size_t> own_;  ///< the islands that this process runs
+  Findings findings_;
+  std::uint64_t round_ = 0;
+  std::uint64_t quota_ = 4;  ///< evaluations for each island in the next round
+  bool stop_ = false;
+};
+
+}  // namespace sympost
