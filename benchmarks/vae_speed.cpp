@@ -59,6 +59,8 @@ void run(const bench::Settings& settings) {
              "train", "encode", "decode");
   const GrammarVAE vae(grammar);
   measure("Grammar VAE, default", vae, derivations, settings);
+  measure("Grammar VAE, decoder of 96", GrammarVAE(grammar, {.decoder_width = 96}), derivations,
+          settings);
   measure("Character VAE, default", CharacterVAE(grammar), strings, settings);
   const CharacterVAEOptions large{.embedding_size = 32,
                                   .encoder_layers = 3,

@@ -39,8 +39,8 @@ struct Lanes {
 
   /// 1 − x.
   [[nodiscard]] Lanes complement() const { return all(1) - *this; }
-  [[nodiscard]] EIGEN_ALWAYS_INLINE Lanes tanh() const { return {Eigen::internal::ptanh(packet)}; }
-  [[nodiscard]] EIGEN_ALWAYS_INLINE Lanes sigmoid() const {
+  [[nodiscard]] Lanes tanh() const { return {Eigen::internal::ptanh(packet)}; }
+  [[nodiscard]] Lanes sigmoid() const {
     const Lanes half = all(0.5);
     return half + (half * (half * *this).tanh());
   }
@@ -49,13 +49,37 @@ struct Lanes {
 /// Covers 0 … size − 1 by calls `body(lanes, i)`, where the type of `lanes` tells how many
 /// elements to treat from i on.
 template <class Scalar, class Body>
-void for_each_lanes(Eigen::Index size, const Body& body) {
+[[gnu::flatten]] void for_each_lanes(Eigen::Index size, const Body& body) {
   Eigen::Index i = 0;
   if constexpr (Eigen::internal::packet_traits<Scalar>::HasTanh) {
     constexpr int count = widest_lanes<Scalar>;
     for (; i + count <= size; i += count) body(Lanes<Scalar, count>{}, i);
   }
   for (; i < size; ++i) body(Lanes<Scalar, 1>{}, i);
+}
+
+/// Writes the transpose of a column-major matrix, in squares that are turned in registers.
+template <class Scalar>
+[[gnu::flatten]] void transpose_into(Scalar* to, const Scalar* from, Eigen::Index rows,
+                                     Eigen::Index columns) {
+  constexpr int count = widest_lanes<Scalar>;
+  using L = Lanes<Scalar, count>;
+  const Eigen::Index whole_rows = rows / count * count;
+  const Eigen::Index whole_columns = columns / count * count;
+  for (Eigen::Index i = 0; i < whole_rows; i += count) {
+    for (Eigen::Index j = 0; j < whole_columns; j += count) {
+      Eigen::internal::PacketBlock<typename L::Packet, count> square;
+      for (int k = 0; k < count; ++k)
+        square.packet[k] = L::load(from + i + ((j + k) * rows)).packet;
+      Eigen::internal::ptranspose(square);
+      for (int k = 0; k < count; ++k) L{square.packet[k]}.store(to + j + ((i + k) * columns));
+    }
+  }
+  for (Eigen::Index i = 0; i < rows; ++i) {
+    for (Eigen::Index j = i < whole_rows ? whole_columns : 0; j < columns; ++j) {
+      to[j + (i * columns)] = from[i + (j * rows)];
+    }
+  }
 }
 
 }  // namespace sympost::detail

@@ -18,7 +18,7 @@ void require_same_shape(nn::Variable<Scalar> a, nn::Variable<Scalar> b) {
 template <class Scalar>
 nn::MatrixView<Scalar> transposed_on_tape(nn::Variable<Scalar> x) {
   nn::MatrixView<Scalar> result = x.tape().buffer(x.columns(), x.rows());
-  result = x.value().transpose();
+  transpose_into(result.data(), x.value().data(), x.rows(), x.columns());
   return result;
 }
 

@@ -44,8 +44,9 @@ struct TiledProduct {
     for (; row + height <= rows; row += height) {
       Index column = 0;
       for (; column + 6 <= columns; column += 6) tile<count, packets, 6>(row, column);
-      for (; column + 2 <= columns; column += 2) tile<count, packets, 2>(row, column);
-      if (column < columns) tile<count, packets, 1>(row, column);
+      for (; column + 3 <= columns; column += 3) tile<count, packets, 3>(row, column);
+      if (column + 2 == columns) tile<count, packets, 2>(row, column);
+      if (column + 1 == columns) tile<count, packets, 1>(row, column);
     }
     if constexpr (packets > 1) {
       bands<count, packets / 2>(row);

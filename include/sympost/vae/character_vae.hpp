@@ -19,7 +19,7 @@ struct CharacterVAEOptions {
   int encoder_layers = 1;
   int encoder_width = 64;
   int decoder_layers = 1;
-  int decoder_width = 96;
+  int decoder_width = 64;
   std::uint64_t seed = 1;  ///< of the initial weights
 
   void serialize(auto& archive) {

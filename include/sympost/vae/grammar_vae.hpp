@@ -18,11 +18,11 @@ struct GrammarVAEOptions {
   int max_length = 32;  ///< rules in a derivation
   int embedding_size = 16;
   int encoder_layers = 2;  ///< convolutions
-  int channels = 24;       ///< of each convolution
+  int channels = 16;       ///< of each convolution
   int window = 3;          ///< of each convolution; odd
   int encoder_width = 96;  ///< of the dense layer after the convolutions
   int decoder_layers = 1;
-  int decoder_width = 96;
+  int decoder_width = 64;
   std::uint64_t seed = 1;  ///< of the initial weights
 
   void serialize(auto& archive) {

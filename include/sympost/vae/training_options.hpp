@@ -10,13 +10,13 @@
 namespace sympost {
 
 struct TrainingOptions {
-  std::uint64_t steps = 6000;
+  std::uint64_t steps = 5000;
   std::size_t batch_size = 96;
   /// A batch's gradient is summed over this many parts, which bounds the useful threads. The result
   /// depends on it, and not on `threads`.
   std::size_t shards = 4;
 
-  double learning_rate = 6e-3;  ///< at its peak
+  double learning_rate = 8e-3;  ///< at its peak
   double warm_up_share = 0.03;  ///< of the steps, in which the rate rises linearly from 0
   double decay_share = 0.6;     ///< of the steps, in which it falls linearly to 0 at the end
   double max_gradient_norm = 5;
