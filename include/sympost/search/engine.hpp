@@ -6,6 +6,7 @@
 #include <string>
 #include <sympost/core/progress.hpp>
 #include <sympost/core/storage.hpp>
+#include <sympost/search/cloned.hpp>
 #include <sympost/search/island.hpp>
 #include <utility>
 
@@ -44,14 +45,6 @@ class AnyEngine {
     requires(!std::same_as<E, AnyEngine>) && Engine<E>
   AnyEngine(E engine)  // NOLINT(google-explicit-constructor)
       : held_(std::make_unique<Holder<E>>(std::move(engine))) {}
-
-  AnyEngine(const AnyEngine& other) : held_(other.held_->clone()) {}
-  AnyEngine(AnyEngine&&) noexcept = default;
-  AnyEngine& operator=(AnyEngine other) noexcept {
-    held_ = std::move(other.held_);
-    return *this;
-  }
-  ~AnyEngine() = default;
 
   [[nodiscard]] std::string name() const { return held_->name(); }
   [[nodiscard]] bool leaves_grammar() const { return held_->leaves_grammar(); }
@@ -109,7 +102,7 @@ class AnyEngine {
     E engine;
   };
 
-  std::unique_ptr<Base> held_;
+  detail::Cloned<Base> held_;
 };
 
 }  // namespace sympost
