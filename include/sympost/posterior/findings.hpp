@@ -1,27 +1,10 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <map>
-#include <string>
 #include <sympost/posterior/ledger.hpp>
+#include <sympost/posterior/run_record.hpp>
 
 namespace sympost {
-
-/// How much work a run did.
-struct RunRecord {
-  std::uint64_t seed = 1;
-  std::uint64_t evaluations = 0;  ///< proposals, repeats included
-  std::map<std::string, std::uint64_t> by_engine;
-  std::uint64_t resumed_from = 0;  ///< the evaluations that the checkpoint held
-  int ranks = 1;
-  double seconds = 0;
-  bool prior_by_size = false;  ///< the run left the grammar
-  bool exhausted = false;      ///< nothing was left to propose
-  bool interrupted = false;    ///< the progress callback stopped it
-  /// False if the two groups shared one task out, so that comparing them says nothing.
-  bool groups_independent = true;
-};
 
 /// What a search hands to the posterior: the ledgers of two groups of islands that exchanged
 /// nothing.

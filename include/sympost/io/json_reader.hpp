@@ -1,0 +1,212 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <sympost/io/json_format.hpp>
+#include <utility>
+#include <vector>
+
+namespace sympost {
+
+namespace detail {
+
+/// A value in a result file, which names its own path if it is not what it should be.
+class JsonField {
+ public:
+  JsonField(const Json& value, std::string path) : value_(&value), path_(std::move(path)) {}
+
+  [[nodiscard]] JsonField operator[](const std::string& name) const {
+    expect(value_->is_object(), "an object");
+    const std::string path = path_.empty() ? name : path_ + "." + name;
+    require(value_->contains(name), in_quotes(path) + " is missing");
+    return {value_->at(name), path};
+  }
+
+  [[nodiscard]] std::vector<JsonField> items() const {
+    expect(value_->is_array(), "a list");
+    std::vector<JsonField> items;
+    for (const Json& item : *value_) {
+      items.emplace_back(item, path_ + "[" + std::to_string(items.size()) + "]");
+    }
+    return items;
+  }
+
+  [[nodiscard]] std::vector<std::string> keys() const {
+    expect(value_->is_object(), "an object");
+    std::vector<std::string> keys;
+    for (const auto& item : value_->items()) keys.push_back(item.key());
+    return keys;
+  }
+
+  [[nodiscard]] bool null() const { return value_->is_null(); }
+
+  [[nodiscard]] double number(double low = -infinity, double high = infinity) const {
+    expect(value_->is_number(), "a number");
+    const auto number = value_->get<double>();
+    expect(number >= low && number <= high,
+           "from " + number_text(low) + " to " + number_text(high));
+    return number;
+  }
+
+  [[nodiscard]] std::optional<double> number_or_null(double low = -infinity) const {
+    return null() ? std::nullopt : std::optional(number(low));
+  }
+
+  [[nodiscard]] std::uint64_t count() const {
+    expect(value_->is_number_unsigned(), "a whole number");
+    return value_->get<std::uint64_t>();
+  }
+
+  [[nodiscard]] bool flag() const {
+    expect(value_->is_boolean(), "true or false");
+    return value_->get<bool>();
+  }
+
+  [[nodiscard]] std::string text() const {
+    expect(value_->is_string(), "text");
+    return value_->get<std::string>();
+  }
+
+  [[nodiscard]] std::vector<std::string> texts() const {
+    std::vector<std::string> texts;
+    for (const JsonField& item : items()) texts.push_back(item.text());
+    return texts;
+  }
+
+  void expect(bool condition, const std::string& what) const {
+    if (!condition) throw InputError(in_quotes(path_) + " must be " + what);
+  }
+
+ private:
+  const Json* value_;
+  std::string path_;
+};
+
+inline Eigen::MatrixXd read_covariance_root(const JsonField& field, std::size_t constants) {
+  const auto rows = field.items();
+  field.expect(rows.size() == constants, "a list with a row for each constant");
+  const std::size_t rank = rows.empty() ? 0 : std::min(constants, rows[0].items().size());
+  Eigen::MatrixXd root(constants, rank);
+  for (Eigen::Index i = 0; i < root.rows(); ++i) {
+    const auto row = rows[i].items();
+    rows[i].expect(row.size() == rank, "a list of " + std::to_string(rank) + " numbers");
+    for (Eigen::Index j = 0; j < root.cols(); ++j) root(i, j) = row[j].number();
+  }
+  return root;
+}
+
+inline std::vector<FittedFormula> read_fitted_formulas(
+    const JsonField& list, const std::shared_ptr<const Vocabulary>& vocabulary) {
+  std::vector<FittedFormula> formulas;
+  for (const JsonField& entry : list.items()) {
+    FittedFormula fitted{.probability = entry["probability"].number(0, 1),
+                         .text = entry["formula"].text(),
+                         .form = entry["form"].text(),
+                         .log_prior = entry["log_prior"].number(),
+                         .log_evidence = entry["log_evidence"].number_or_null().value_or(-infinity),
+                         .rmse = entry["rmse"].number_or_null().value_or(not_a_number),
+                         .size = entry["size"].count(),
+                         .spellings = entry["spellings"].count(),
+                         .noise = entry["noise"].number(0),
+                         .degrees = entry["degrees"].number_or_null(1).value_or(infinity),
+                         .vocabulary = vocabulary};
+    for (const JsonField& constant : entry["constants"].items()) {
+      fitted.constants.push_back(
+          {constant["name"].text(), constant["value"].number_or_null().value_or(not_a_number),
+           constant["sd"].number_or_null(), constant["lower"].number_or_null(),
+           constant["upper"].number_or_null()});
+    }
+    fitted.formula = from_postfix(entry["code"].text(), fitted.constants, *vocabulary);
+    if (const JsonField root = entry["covariance_root"]; !root.null()) {
+      fitted.covariance_root = read_covariance_root(root, fitted.constants.size());
+    }
+    formulas.push_back(std::move(fitted));
+  }
+  return formulas;
+}
+
+inline NoiseModel read_noise_model(const JsonField& field) {
+  const auto* kind = std::ranges::find(noise_kind_names, field["kind"].text());
+  field["kind"].expect(kind != noise_kind_names.end(), "gaussian, student, relative or custom");
+  return {.kind = static_cast<NoiseKind>(kind - noise_kind_names.begin()),
+          .degrees = field["degrees"].number_or_null(1).value_or(infinity),
+          .known = field["known"].flag(),
+          .level = field["level"].number(0),
+          .sigma_name = field["sigma_column"].text()};
+}
+
+inline Diagnostics read_diagnostics(const JsonField& field) {
+  RunRecord run{.seed = field["seed"].count(),
+                .evaluations = field["evaluations"].count(),
+                .resumed_from = field["resumed_from"].count(),
+                .ranks = static_cast<int>(field["ranks"].number(1, 1e9)),
+                .prior_by_size = field["prior"].text() == "size",
+                .exhausted = field["exhausted"].flag(),
+                .interrupted = field["interrupted"].flag()};
+  const JsonField engines = field["by_engine"];
+  for (const std::string& name : engines.keys()) run.by_engine[name] = engines[name].count();
+  return {.run = std::move(run),
+          .rows = field["rows"].count(),
+          .formulas_met = field["formulas_met"].count(),
+          .missing_mass = field["missing_mass"].number_or_null(),
+          .disagreement = field["disagreement"].number_or_null(),
+          .notes = field["notes"].texts(),
+          .warnings = field["warnings"].texts()};
+}
+
+inline Posterior read_posterior(const Json& json, OperatorTable operators) {
+  require(json.is_object() && json.contains("format"), "this is not a sympost result");
+  const JsonField result(json, "");
+  const std::uint64_t format = result["format"].count();
+  require(format == result_format, "this result has format " + std::to_string(format) +
+                                       ", and this version of sympost reads format " +
+                                       std::to_string(result_format));
+  const JsonField predictive = result["predictive"];
+  auto vocabulary =
+      std::make_shared<Vocabulary>(predictive["inputs"].texts(), std::move(operators));
+  for (const auto& name : predictive["named_constants"].texts()) vocabulary->add_constant(name);
+  Posterior::Contents contents{.vocabulary = vocabulary,
+                               .target = result["target"].text(),
+                               .formulas = read_fitted_formulas(predictive["formulas"], vocabulary),
+                               .front = read_fitted_formulas(result["front"], vocabulary),
+                               .noise = read_noise_model(predictive["noise"]),
+                               .diagnostics = read_diagnostics(result["diagnostics"])};
+  for (const std::string& column : vocabulary->columns()) {
+    contents.input_probabilities.push_back(result["inputs"][column].number(0, 1));
+  }
+  const auto& formulas = contents.formulas;
+  predictive["formulas"].expect(
+      !formulas.empty() && formulas[0].probability > 0 && formulas[0].covariance_root &&
+          std::ranges::is_sorted(formulas, std::greater(), &FittedFormula::probability),
+      "a list in falling order of probability that starts with a fitted formula");
+  return Posterior(std::move(contents));
+}
+
+}  // namespace detail
+
+/// Reads what `to_json` wrote; `source` names it in messages. The posterior has the formulas that
+/// were listed, at least 20 if there were as many, and all that its predictions need. If the fit
+/// had functions of your own, pass their table.
+inline Posterior read_result(std::string_view text, const std::string& source,
+                             OperatorTable operators = {}) {
+  try {
+    return detail::read_posterior(detail::Json::parse(text), std::move(operators));
+  } catch (const detail::Json::parse_error& error) {
+    if (error.byte > text.size()) throw InputError({source}, "the result is empty or cut short");
+    const auto before = text.substr(0, error.byte - 1);
+    throw InputError({source, static_cast<std::size_t>(std::ranges::count(before, '\n')) + 1,
+                      before.size() - (before.rfind('\n') + 1) + 1},
+                     "this is not valid JSON, so not a sympost result");
+  } catch (const detail::Json::out_of_range&) {
+    throw InputError({source}, "a number is too large");
+  } catch (const InputError& error) {
+    throw InputError({source}, error.what());
+  }
+}
+
+}  // namespace sympost

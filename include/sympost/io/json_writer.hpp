@@ -1,0 +1,137 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <sympost/io/json_format.hpp>
+#include <sympost/posterior/test_errors.hpp>
+#include <variant>
+
+namespace sympost {
+
+struct JsonOptions {
+  std::size_t top = 10;           ///< how many formulas to list
+  const Dataset* test = nullptr;  ///< other data, on which to report errors
+  std::map<std::string, std::variant<double, std::string>> extras;  ///< more top-level fields
+};
+
+namespace detail {
+
+// The library writes a number that is not finite as null.
+inline Json json_of(const std::optional<double>& value) { return value.value_or(not_a_number); }
+
+inline Json json_of(const FittedFormula& fitted, const Dataset* test = nullptr) {
+  Json entry{{"formula", fitted.text},
+             {"form", fitted.form},
+             {"probability", fitted.probability},
+             {"log_prior", fitted.log_prior},
+             {"log_evidence", fitted.log_evidence},
+             {"rmse", fitted.rmse}};
+  if (test != nullptr)
+    entry["test_rmse"] = fitted.log_evidence > -infinity ? rmse(fitted, *test) : not_a_number;
+  entry["size"] = fitted.size;
+  entry["spellings"] = fitted.spellings;
+  Json& constants = entry["constants"] = Json::array();
+  for (const auto& [name, value, sd, lower, upper] : fitted.constants) {
+    constants.push_back({{"name", name},
+                         {"value", value},
+                         {"sd", json_of(sd)},
+                         {"lower", json_of(lower)},
+                         {"upper", json_of(upper)}});
+  }
+  return entry;
+}
+
+/// With all that it takes to rebuild the formula.
+inline Json whole_json_of(const FittedFormula& fitted, const Dataset* test = nullptr) {
+  Json entry = json_of(fitted, test);
+  entry["code"] = to_postfix(fitted.formula, fitted.vocabulary->operators());
+  entry["noise"] = fitted.noise;
+  entry["degrees"] = fitted.degrees;
+  Json& rows = entry["covariance_root"];
+  if (!fitted.covariance_root) return entry;
+  rows = Json::array();
+  for (const auto row : fitted.covariance_root->rowwise()) {
+    rows.push_back(std::vector<double>(row.begin(), row.end()));
+  }
+  return entry;
+}
+
+inline Json json_of(const NoiseModel& noise) {
+  return {{"kind", noise_kind_names[static_cast<std::size_t>(noise.kind)]},
+          {"known", noise.known},
+          {"level", noise.level},
+          {"degrees", noise.degrees},
+          {"sigma_column", noise.sigma_name}};
+}
+
+/// Without the time taken, so that one seed and amount of work give one file.
+inline Json json_of(const Diagnostics& diagnostics) {
+  const RunRecord& run = diagnostics.run;
+  return {{"evaluations", run.evaluations},
+          {"by_engine", run.by_engine},
+          {"ranks", run.ranks},
+          {"resumed_from", run.resumed_from},
+          {"seed", run.seed},
+          {"rows", diagnostics.rows},
+          {"formulas_met", diagnostics.formulas_met},
+          {"prior", run.prior_by_size ? "size" : "grammar"},
+          {"exhausted", run.exhausted},
+          {"interrupted", run.interrupted},
+          {"missing_mass", json_of(diagnostics.missing_mass)},
+          {"disagreement", json_of(diagnostics.disagreement)},
+          {"notes", diagnostics.notes},
+          {"warnings", diagnostics.warnings}};
+}
+
+inline Json predictive_json_of(const Posterior& posterior, std::size_t top) {
+  const std::size_t count =
+      std::max({top, std::size_t{20}, predictive_formulas(posterior.formulas()).size()});
+  Json formulas = Json::array();
+  for (const FittedFormula& fitted : posterior.top(count))
+    formulas.push_back(whole_json_of(fitted));
+  return {{"inputs", posterior.vocabulary().columns()},
+          {"named_constants", posterior.vocabulary().constants()},
+          {"noise", json_of(posterior.noise())},
+          {"formulas", std::move(formulas)}};
+}
+
+}  // namespace detail
+
+/// The posterior as a result file, which docs/posterior.md describes. Numbers that are not finite
+/// become null, and bytes that are not UTF-8 become U+FFFD.
+inline std::string to_json(const Posterior& posterior, const JsonOptions& options = {}) {
+  using detail::Json;
+  const Vocabulary& vocabulary = posterior.vocabulary();
+  Json result{
+      {"format", detail::result_format}, {"target", posterior.target()},
+      {"variables", Json::object()},     {"formulas", Json::array()},
+      {"inputs", Json::object()},        {"noise", detail::json_of(posterior.noise())},
+      {"front", Json::array()},          {"diagnostics", detail::json_of(posterior.diagnostics())}};
+  for (std::size_t j = 0; j < vocabulary.columns().size(); ++j) {
+    const std::string& column = vocabulary.columns()[j];
+    if (vocabulary.variables()[j] != column)
+      result["variables"][vocabulary.variables()[j]] = column;
+    result["inputs"][column] = posterior.input_probabilities()[j];
+  }
+  for (const FittedFormula& fitted : posterior.top(options.top)) {
+    result["formulas"].push_back(detail::json_of(fitted, options.test));
+  }
+  for (const FittedFormula& fitted : posterior.front()) {
+    result["front"].push_back(detail::whole_json_of(fitted, options.test));
+  }
+  if (options.test != nullptr) {
+    const auto [rows, error, level, coverage] = test_errors(posterior, *options.test);
+    result["test"] = {{"rows", rows}, {"rmse", error}, {"level", level}, {"coverage", coverage}};
+  }
+  result["predictive"] = detail::predictive_json_of(posterior, options.top);
+  for (const auto& [name, value] : options.extras) {
+    detail::require(!result.contains(name),
+                    "a result has a field " + detail::in_quotes(name) + " of its own");
+    result[name] = std::visit([](const auto& held) { return Json(held); }, value);
+  }
+  return result.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace sympost

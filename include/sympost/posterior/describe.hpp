@@ -1,0 +1,208 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <memory>
+#include <span>
+#include <sympost/core/parallel.hpp>
+#include <sympost/posterior/families.hpp>
+#include <sympost/posterior/test_errors.hpp>
+#include <utility>
+#include <vector>
+
+// From families with their scores to what a user reads.
+namespace sympost::detail {
+
+/// Fills in a formula's text, error and uncertainty. Give each thread its own.
+class FormulaDescriber {
+ public:
+  FormulaDescriber(const Problem& problem, std::shared_ptr<const Vocabulary> vocabulary)
+      : problem_(&problem),
+        vocabulary_(std::move(vocabulary)),
+        evaluator_(vocabulary_->operators()) {}
+
+  FittedFormula operator()(const Family& family, double log_total, bool with_covariance) {
+    const Score& score = family.score;
+    const double freedom = std::max(1.0, static_cast<double>(problem_->data().rows()) - score.rank);
+    FittedFormula fitted{.probability = std::exp(family.log_posterior() - log_total),
+                         .log_prior = family.log_prior,
+                         .log_evidence = score.log_evidence,
+                         .size = family.formula.size(),
+                         .spellings = family.members.size(),
+                         .noise = score.noise,
+                         .degrees = problem_->scorer().noise_known() ? infinity : freedom,
+                         .formula = family.formula,
+                         .vocabulary = vocabulary_};
+    if (score.finite()) fitted.rmse = root_mean_square(residuals(fitted.formula));
+    std::vector<bool> identified(fitted.formula.constant_count(), false);
+    if (with_covariance && score.finite()) {
+      fitted.covariance_root.emplace();
+      if (!identified.empty()) {
+        auto covariance = problem_->scorer().covariance(fitted.formula, score, space_);
+        const bool finite = covariance.root.allFinite();
+        *fitted.covariance_root = covariance.root.leftCols(finite ? covariance.root.cols() : 0);
+        if (finite) identified = std::move(covariance.identified);
+      }
+      if (stopped_at_floor(fitted, score)) finish_exact_fit(fitted);
+    }
+    list_constants(fitted, identified);
+    fitted.text = to_text(fitted.formula, *vocabulary_);
+    fitted.form = to_text(fitted.formula, *vocabulary_, {.values = false});
+    return fitted;
+  }
+
+ private:
+  Eigen::VectorXd residuals(const Formula& formula) {
+    return problem_->data().y - evaluator_.values(formula, problem_->scorer().inputs());
+  }
+
+  [[nodiscard]] bool stopped_at_floor(const FittedFormula& fitted, const Score& score) const {
+    const Scoring& scoring = problem_->scorer().scoring();
+    return scoring.likelihood.kind == NoiseKind::gaussian && scoring.constants.empty() &&
+           !problem_->scorer().noise_known() &&
+           fitted.rmse * fitted.rmse * static_cast<double>(problem_->data().rows()) <
+               0.99 * score.rss;
+  }
+
+  /// The scorer calls a fit exact at ten digits. Gauss–Newton steps find the remaining ones, and
+  /// the noise level and the covariance follow the residuals that are really left.
+  void finish_exact_fit(FittedFormula& fitted) {
+    const Eigen::VectorXd& y = problem_->data().y;
+    const Eigen::MatrixXd root = *fitted.covariance_root / fitted.noise;
+    Eigen::MatrixXd jacobian;
+    for (int step = 0; step < 3 && root.size() > 0; ++step) {
+      const Eigen::VectorXd left =
+          y - evaluator_.values(fitted.formula, problem_->scorer().inputs(), jacobian);
+      const Eigen::VectorXd gradient = jacobian.transpose().lazyProduct(left);
+      const Eigen::VectorXd whitened = root.transpose().lazyProduct(gradient);
+      std::vector<double> constants = fitted.formula.constants();
+      for (Eigen::Index k = 0; k < root.rows(); ++k) constants[k] += root.row(k).dot(whitened);
+      Formula moved = fitted.formula;
+      moved.set_constants(constants);
+      const double error = root_mean_square(residuals(moved));
+      if (!(error < fitted.rmse)) break;
+      fitted.formula = std::move(moved);
+      fitted.rmse = error;
+    }
+    fitted.noise = std::max(fitted.rmse * std::sqrt(static_cast<double>(y.size()) / fitted.degrees),
+                            std::numeric_limits<double>::epsilon() * root_mean_square(y));
+    *fitted.covariance_root = root * fitted.noise;
+  }
+
+  void list_constants(FittedFormula& fitted, const std::vector<bool>& identified) const {
+    const auto names = vocabulary_->constant_names(fitted.formula);
+    for (const Node& node : fitted.formula.constant_nodes()) {
+      FittedConstant& constant = fitted.constants.emplace_back();
+      constant = {.name = names[node.index], .value = node.value};
+      if (!fitted.covariance_root || !identified[node.index]) continue;
+      const double sd = fitted.covariance_root->row(node.index).norm();
+      const double reach = sd * student_quantile(fitted.degrees, 0.975);
+      const ConstantPrior prior = problem_->scorer().prior_of(node);
+      constant.sd = sd;
+      constant.lower = std::max(node.value - reach, prior.lower);
+      constant.upper = std::min(node.value + reach, prior.upper);
+    }
+  }
+
+  const Problem* problem_;
+  std::shared_ptr<const Vocabulary> vocabulary_;
+  Evaluator<double> evaluator_;
+  ScorerWorkspace space_;
+};
+
+/// Most probable first, and otherwise in the order that they have.
+template <class Item>
+void sort_by_posterior(std::vector<Item>& items) {
+  std::ranges::stable_sort(items, std::greater(), &Spelling::log_posterior);
+}
+
+/// How many of the sorted items hold `share` of the probability, within limits.
+template <class Item>
+std::size_t count_covering(const std::vector<Item>& items, double log_total, double share,
+                           std::size_t fewest, std::size_t most) {
+  std::size_t count = 0;
+  for (double mass = 0; count < std::min(items.size(), most) && (count < fewest || mass < share);) {
+    mass += std::exp(items[count++].log_posterior() - log_total);
+  }
+  return count;
+}
+
+/// The most probable family of each size, where it fits better than all smaller ones.
+inline std::vector<std::size_t> pareto_front(std::span<const Family> sorted) {
+  std::map<std::size_t, std::size_t> by_size;
+  for (std::size_t i = 0; i < sorted.size(); ++i) by_size.emplace(sorted[i].formula.size(), i);
+  std::vector<std::size_t> front;
+  double rss = infinity;
+  for (const auto& [size, index] : by_size) {
+    if (!(sorted[index].score.rss < 0.999 * rss)) continue;
+    rss = sorted[index].score.rss;
+    front.push_back(index);
+  }
+  return front;
+}
+
+/// An input that cancels, as in `x*z/z`, does not count.
+inline std::vector<double> input_probabilities_of(std::span<const FittedFormula> formulas) {
+  std::vector<double> shares(formulas[0].vocabulary->columns().size());
+  for (const FittedFormula& fitted : formulas) {
+    const Formula bare = algebra::to_formula(algebra::to_sum(fitted.formula, true));
+    for (std::size_t j = 0; j < shares.size(); ++j) {
+      if (bare.uses(j)) shares[j] = std::min(1.0, shares[j] + fitted.probability);
+    }
+  }
+  return shares;
+}
+
+inline NoiseModel noise_model_of(const Problem& problem, std::span<const FittedFormula> formulas) {
+  const AnyLikelihood& likelihood = problem.scorer().scoring().likelihood;
+  NoiseModel noise{.kind = likelihood.kind,
+                   .degrees = likelihood.degrees,
+                   .known = problem.scorer().noise_known(),
+                   .sigma_name = problem.data().sigma_name};
+  if (likelihood.kind == NoiseKind::custom) noise.information = likelihood.information;
+  std::vector<double> bars(problem.data().sigma.begin(), problem.data().sigma.end());
+  if (!bars.empty()) {
+    std::ranges::sort(bars);
+    noise.level = (bars[(bars.size() - 1) / 2] + bars[bars.size() / 2]) / 2;
+    return noise;
+  }
+  double mass = 0;
+  double sum = 0;
+  for (const FittedFormula& fitted : formulas) {
+    mass += fitted.probability;
+    sum += fitted.probability * fitted.noise;
+  }
+  noise.level = sum / mass;
+  return noise;
+}
+
+/// All of a posterior but its diagnostics. It lists the first `listed` of the sorted families.
+inline Posterior::Contents describe_families(const Problem& problem,
+                                             const std::vector<Family>& families, double log_total,
+                                             std::size_t listed, std::size_t with_covariance,
+                                             int threads) {
+  Posterior::Contents contents{.vocabulary = std::make_shared<Vocabulary>(problem.vocabulary()),
+                               .target = problem.data().target};
+  const std::vector<std::size_t> front = pareto_front(families);
+  std::vector<FittedFormula> described(std::max(listed, std::ranges::max(front) + 1));
+  std::vector describers(thread_count(threads), FormulaDescriber(problem, contents.vocabulary));
+  parallel_for(described.size(), threads, [&](std::size_t i) {
+    const bool on_front = std::ranges::find(front, i) != front.end();
+    if (i >= listed && !on_front) return;
+    described[i] =
+        describers[thread_number()](families[i], log_total, i < with_covariance || on_front);
+  });
+  for (const std::size_t i : front) contents.front.push_back(described[i]);
+  described.resize(listed);
+  contents.formulas = std::move(described);
+  contents.input_probabilities = input_probabilities_of(contents.formulas);
+  contents.noise = noise_model_of(problem, contents.formulas);
+  contents.diagnostics = {.rows = problem.data().rows(),
+                          .notes = problem.data().notes,
+                          .warnings = problem.data().warnings};
+  return contents;
+}
+
+}  // namespace sympost::detail

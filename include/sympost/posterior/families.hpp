@@ -1,0 +1,179 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <span>
+#include <sympost/posterior/same_family.hpp>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace sympost::detail {
+
+/// A fitted formula with its prior mass.
+struct Spelling {
+  Formula formula;
+  Score score;
+  double log_prior = -infinity;
+
+  [[nodiscard]] double log_posterior() const { return log_prior + score.log_evidence; }
+};
+
+/// Spellings of one family of functions. It has the formula of the simplest, the best evidence of
+/// any, and the prior mass of all.
+struct Family : Spelling {
+  std::vector<std::size_t> members;
+};
+
+/// The order in which spellings are shown: the fewest constants, then a user's names for them, then
+/// the shortest, then the fewest fraction bars (`a*x/(b + x)` before `a/(1 + b/x)`), then the most
+/// probable.
+inline bool simpler_spelling(const Spelling& a, const Spelling& b) {
+  const auto order = [](const Spelling& spelling) {
+    const Formula& formula = spelling.formula;
+    const auto unnamed = std::ranges::count_if(
+        formula.code(), [](const Node& node) { return node.op == Op::constant && node.name == 0; });
+    const auto bars = std::ranges::count(formula.code(), Op::divide, &Node::op);
+    return std::tuple(formula.constant_count(), unnamed, formula.size(), bars, -spelling.log_prior);
+  };
+  return order(a) < order(b);
+}
+
+/// Sorts spellings into families. Those of one family have the same rank and, up to the fits'
+/// tolerance, the same evidence and curve, so each is compared with a few neighbours only.
+class FamilySorter {
+ public:
+  /// The spellings come in falling order of probability.
+  FamilySorter(const Problem& problem, std::span<const Spelling> spellings)
+      : problem_(&problem),
+        spellings_(spellings),
+        probes_(problem.data()),
+        columns_(probes_.x),
+        evaluator_(problem.vocabulary().operators()) {}
+
+  std::vector<Family> sort() && {
+    double log_total = -infinity;
+    for (const Spelling& spelling : spellings_) {
+      log_total = log_add(log_total, spelling.log_posterior());
+    }
+    double mass = 0;
+    for (std::size_t i = 0; i < spellings_.size(); ++i) {
+      place(i, fitter_.work() < (mass < 0.995 ? work_for_visible : work_for_tail));
+      mass += std::exp(spellings_[i].log_posterior() - log_total);
+    }
+    std::vector<Family> families;
+    for (Group& group : groups_) families.push_back(summarise(std::move(group.members)));
+    return families;
+  }
+
+ private:
+  /// Limits on the fits that test spellings with constants, in the units of `Projection::work`.
+  static constexpr std::uint64_t work_for_visible = 300'000'000;
+  static constexpr std::uint64_t work_for_tail = 10'000'000;
+  static constexpr int neighbours_each_side = 100;
+  static constexpr std::size_t tests_each = 3;
+
+  struct Group {
+    std::vector<std::size_t> members;
+    Eigen::VectorXd curve;  ///< of the first member, at the probes
+    std::optional<FamilyTest> test;
+  };
+  using Position = std::pair<std::uint32_t, double>;  ///< rank and log evidence
+
+  void place(std::size_t index, bool may_fit) {
+    const Spelling& spelling = spellings_[index];
+    Eigen::VectorXd curve = evaluator_.values(spelling.formula, columns_);
+    Group* home = nullptr;
+    if (spelling.score.rank == 0) {
+      home = find_same_curve(spelling.score, curve);
+    } else if (may_fit) {
+      home = find_same_family(spelling, curve);
+    }
+    if (home != nullptr) {
+      home->members.push_back(index);
+      return;
+    }
+    positions_.emplace(Position{spelling.score.rank, spelling.score.log_evidence}, groups_.size());
+    groups_.push_back({{index}, std::move(curve), {}});
+  }
+
+  [[nodiscard]] std::vector<std::size_t> neighbours(const Score& score, double reach) const {
+    reach += 1e-9 * std::abs(score.log_evidence);
+    std::vector<std::size_t> found;
+    const auto take = [&](auto at, auto end) {
+      for (int left = neighbours_each_side; left > 0 && at != end; --left, ++at) {
+        const auto [rank, log_evidence] = at->first;
+        if (rank != score.rank || std::abs(log_evidence - score.log_evidence) > reach) return;
+        found.push_back(at->second);
+      }
+    };
+    const auto middle = positions_.lower_bound({score.rank, score.log_evidence});
+    take(middle, positions_.end());
+    take(std::make_reverse_iterator(middle), positions_.rend());
+    return found;
+  }
+
+  Group* find_same_curve(const Score& score, const Eigen::VectorXd& curve) {
+    const auto agree = [&](double a, double b) {
+      return !std::isfinite(a - b) || std::abs(a - b) <= 1e-8 * (std::abs(a) + probes_.scale);
+    };
+    for (const std::size_t number : neighbours(score, 1e-3)) {
+      Group& group = groups_[number];
+      if (std::equal(curve.begin(), curve.end(), group.curve.begin(), agree)) return &group;
+    }
+    return nullptr;
+  }
+
+  Group* find_same_family(const Spelling& spelling, const Eigen::VectorXd& curve) {
+    const auto distance = [&](const Eigen::VectorXd& other) {
+      return (curve.head(probes_.y.size()) - other.head(probes_.y.size())).squaredNorm();
+    };
+    // A fit that stops δ nats short is off by 2δ/n of the residuals' sum of squares.
+    const double limit =
+        (distance(probes_.y) * 0.5 / static_cast<double>(problem_->data().rows())) +
+        (1e-14 * probes_.scale * probes_.scale);
+    std::vector<std::pair<double, std::size_t>> near;
+    for (const std::size_t number : neighbours(spelling.score, 0.15)) {
+      const double apart = distance(groups_[number].curve);
+      if (apart <= limit) near.emplace_back(apart, number);
+    }
+    std::ranges::sort(near);
+    near.resize(std::min(near.size(), tests_each));
+    for (const auto& [apart, number] : near) {
+      Group& group = groups_[number];
+      if (!group.test) {
+        group.test.emplace(*problem_, probes_, spellings_[group.members[0]].formula, evaluator_);
+      }
+      if (group.test->passes(spelling.formula, fitter_)) return &group;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] Family summarise(std::vector<std::size_t> members) const {
+    const Spelling* shown = &spellings_[members[0]];
+    double log_prior = -infinity;
+    double log_evidence = -infinity;
+    for (const std::size_t member : members) {
+      const Spelling& spelling = spellings_[member];
+      if (simpler_spelling(spelling, *shown)) shown = &spelling;
+      log_prior = log_add(log_prior, spelling.log_prior);
+      log_evidence = std::max(log_evidence, spelling.score.log_evidence);
+    }
+    Family family{{shown->formula, shown->score, log_prior}, std::move(members)};
+    family.score.log_evidence = log_evidence;
+    return family;
+  }
+
+  const Problem* problem_;
+  std::span<const Spelling> spellings_;
+  FamilyProbes probes_;
+  Columns<double> columns_;
+  Evaluator<double> evaluator_;
+  ConstantFitter fitter_;
+  std::vector<Group> groups_;
+  std::multimap<Position, std::size_t> positions_;
+};
+
+}  // namespace sympost::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <sympost/formula/evaluator.hpp>
+#include <sympost/formula/vocabulary.hpp>
+#include <vector>
+
+namespace sympost {
+
+/// The standard error and the 95% interval are absent if the data cannot identify the constant, or
+/// if its formula is too far down the list to have a `covariance_root`.
+struct FittedConstant {
+  std::string name;
+  double value = not_a_number;
+  std::optional<double> sd;
+  std::optional<double> lower;
+  std::optional<double> upper;
+};
+
+/// One formula of a posterior. It is a function that any thread may call, and a copy outlives the
+/// posterior that it came from.
+struct FittedFormula {
+  double probability = 0;
+  std::string text;              ///< as Python reads it, with the constants' values
+  std::string form;              ///< the same with their names
+  double log_prior = -infinity;  ///< of all the spellings that it stands for
+  double log_evidence = -infinity;
+  double rmse = not_a_number;  ///< on the data, without weights
+  std::size_t size = 0;        ///< in symbols
+  std::vector<FittedConstant> constants;
+
+  std::size_t spellings = 1;  ///< how many were merged into it
+  double noise = 1;           ///< the estimated scale of the noise, or 1 if error bars give it
+  double degrees = infinity;  ///< of freedom of that estimate
+  /// The constants' covariance is root · rootᵀ. Only leading formulas have it.
+  std::optional<Eigen::MatrixXd> covariance_root;
+
+  Formula formula;
+  std::shared_ptr<const Vocabulary> vocabulary;
+
+  /// On a matrix of rows by inputs, in the order of the data's columns. NaN where it is undefined.
+  template <class Derived>
+  [[nodiscard]] Eigen::VectorXd operator()(const Eigen::DenseBase<Derived>& x) const {
+    const auto given = static_cast<std::size_t>(x.cols());
+    if (given != vocabulary->columns().size()) {
+      throw InputError("the formula takes " + std::to_string(vocabulary->columns().size()) +
+                       " inputs in each row, not " + std::to_string(given));
+    }
+    return Evaluator(vocabulary->operators()).values(formula, Columns<double>(x.derived().eval()));
+  }
+
+  /// On one row. A matrix is far quicker for many.
+  [[nodiscard]] double operator()(std::span<const double> row) const {
+    const auto count = static_cast<Eigen::Index>(row.size());
+    return (*this)(Eigen::Map<const Eigen::MatrixXd>(row.data(), 1, count))[0];
+  }
+
+  [[nodiscard]] double operator()(std::initializer_list<double> row) const {
+    return (*this)(std::span(row.begin(), row.size()));
+  }
+};
+
+}  // namespace sympost

@@ -1,0 +1,165 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <string>
+#include <sympost/posterior/describe.hpp>
+#include <sympost/posterior/findings.hpp>
+#include <sympost/posterior/posterior.hpp>
+#include <sympost/posterior/prior_mass.hpp>
+#include <sympost/posterior/search_checks.hpp>
+#include <utility>
+#include <vector>
+
+namespace sympost {
+
+struct PosteriorOptions {
+  int threads = 0;  ///< 0 for all cores; the result does not depend on it
+};
+
+namespace detail {
+
+/// The steps from a search's findings to its posterior. Each does a bounded count of work.
+class PosteriorReader {
+ public:
+  PosteriorReader(const Problem& problem, const Findings& findings, int threads)
+      : problem_(&problem),
+        findings_(&findings),
+        threads_(threads),
+        spaces_(thread_count(threads)),
+        ledger_(findings.groups[0]) {
+    ledger_.merge(findings.groups[1]);
+  }
+
+  Posterior read() && {
+    std::vector<Spelling> spellings = leading_spellings();
+    sort_by_posterior(spellings);
+    refit_leaders(spellings);
+    sort_by_posterior(spellings);
+    std::vector<Family> families = FamilySorter(*problem_, spellings).sort();
+    sort_by_posterior(families);
+    polish_shown(families);
+    sort_by_posterior(families);
+
+    double log_total = log_tail_;
+    for (const Family& family : families) log_total = log_add(log_total, family.log_posterior());
+    const std::size_t listed =
+        count_covering(families, log_total, 0.9999, std::max<std::size_t>(100, afford(500)), 20000);
+    auto contents =
+        describe_families(*problem_, families, log_total, listed,
+                          count_covering(families, log_total, 0.999, 100, 200), threads_);
+    contents.diagnostics.run = findings_->run;
+    contents.diagnostics.formulas_met = ledger_.size();
+    compare_groups(*findings_, spellings, families, contents.diagnostics);
+    judge_run(contents.diagnostics);
+    judge_formulas(*problem_, contents);
+    return Posterior(std::move(contents));
+  }
+
+ private:
+  static constexpr std::size_t recounted = 1000;  ///< entries whose reorderings are counted
+
+  /// `count` for up to 500 rows and less in proportion beyond, but at least 1.
+  [[nodiscard]] std::size_t afford(std::size_t count) const {
+    return std::clamp<std::size_t>(count * 500 / problem_->data().rows(), 1, count);
+  }
+
+  /// The entries that hold all but 1e-5 of the mass, and the best of each size.
+  std::vector<Spelling> leading_spellings() {
+    auto entries = ledger_.best(ledger_.size());
+    std::erase_if(entries, [](auto* entry) { return !std::isfinite(entry->log_posterior()); });
+    if (entries.empty()) refuse();
+    double log_total = -infinity;
+    for (const LedgerEntry* entry : entries) log_total = log_add(log_total, entry->log_posterior());
+    std::vector<Spelling> spellings;
+    std::set<std::size_t> sizes;
+    double mass = 0;
+    for (const LedgerEntry* entry : entries) {
+      if (sizes.insert(entry->formula.size()).second || spellings.size() < recounted ||
+          mass < 1 - 1e-5) {
+        spellings.push_back({entry->formula, entry->score, entry->log_prior});
+      } else {
+        log_tail_ = log_add(log_tail_, entry->log_posterior());
+      }
+      mass += std::exp(entry->log_posterior() - log_total);
+    }
+    if (findings_->run.prior_by_size) return spellings;
+    parallel_for(std::min(recounted, spellings.size()), threads_, [&](std::size_t i) {
+      const double share = std::exp(entries[i]->log_posterior() - log_total);
+      spellings[i].log_prior = prior_with_reorderings(*entries[i], share);
+    });
+    return spellings;
+  }
+
+  [[noreturn]] void refuse() const {
+    const Dataset& data = problem_->data();
+    throw InputError({data.source},
+                     data.rows() < 2
+                         ? "a formula needs more rows than constants, and there is only one row"
+                         : "none of the " + std::to_string(findings_->run.evaluations) +
+                               " formulas tried is finite on every row and has fewer constants "
+                               "than the " +
+                               std::to_string(data.rows()) +
+                               " rows; check the grammar, or run longer");
+  }
+
+  /// `share` is the entry's probability so far, and buys it that share of the parses.
+  [[nodiscard]] double prior_with_reorderings(const LedgerEntry& entry, double share) const {
+    const Prior& prior = problem_->prior();
+    PriorMass mass(prior, entry.formula.key());
+    for (const Origin& origin : entry.origins) mass.add(origin.derivation);
+    // In the default grammar, the orbits hold every reordering.
+    if (!prior.speller().usable())
+      mass.add_reorderings(static_cast<std::size_t>(4000 * share + 0.9));
+    return mass.log_mass();
+  }
+
+  /// Keeps the higher evidence. A converged fit's constants stand even if theirs is a little lower,
+  /// because not every evidence peaks exactly at the fit.
+  void refit(Spelling& spelling, const Effort& effort) {
+    if (spelling.formula.constant_count() == 0) return;
+    Formula formula = spelling.formula;
+    Random random(findings_->run.seed, formula.key() + 1);
+    Score score = problem_->scorer().score(formula, effort, random, spaces_[thread_number()]);
+    if (score.rank != spelling.score.rank && score.log_evidence <= spelling.score.log_evidence)
+      return;
+    if (score.log_evidence < spelling.score.log_evidence - 0.05) return;
+    score.log_evidence = std::max(score.log_evidence, spelling.score.log_evidence);
+    spelling.formula = std::move(formula);
+    spelling.score = score;
+  }
+
+  void refit_leaders(std::vector<Spelling>& spellings) {
+    const std::size_t count = std::max<std::size_t>(afford(150), 2);
+    parallel_for(std::min(count, spellings.size()), threads_, [&](std::size_t i) {
+      const int starts = i < afford(5) ? 6 : i < afford(25) ? 2 : 1;
+      refit(spellings[i], {afford(40) > 1 ? starts : 1, 30, 1e-4});
+    });
+  }
+
+  /// Converges the spellings that are shown first to all the digits that are printed.
+  void polish_shown(std::vector<Family>& families) {
+    parallel_for(std::min(afford(20), families.size()), threads_,
+                 [&](std::size_t i) { refit(families[i], {1, i == 0 ? 200 : 50, 1e-10}); });
+  }
+
+  const Problem* problem_;
+  const Findings* findings_;
+  int threads_;
+  std::vector<ScorerWorkspace> spaces_;
+  Ledger ledger_;
+  double log_tail_ = -infinity;  ///< the mass of the entries that are only counted
+};
+
+}  // namespace detail
+
+/// Reads the posterior from a search's ledgers: counts each formula's prior mass, refits the
+/// leaders, merges spellings of one family and checks the run. Throws if no formula has evidence.
+inline Posterior make_posterior(const Problem& problem, const Findings& findings,
+                                PosteriorOptions options = {}) {
+  detail::require(options.threads >= 0, "threads must not be negative");
+  return detail::PosteriorReader(problem, findings, options.threads).read();
+}
+
+}  // namespace sympost

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <sympost/posterior/fitted_formula.hpp>
+#include <sympost/posterior/noise_model.hpp>
+#include <sympost/posterior/prediction.hpp>
+#include <sympost/posterior/run_record.hpp>
+#include <utility>
+#include <vector>
+
+namespace sympost {
+
+/// How far a posterior can be trusted.
+struct Diagnostics {
+  RunRecord run;
+  std::size_t rows = 0;          ///< of the data
+  std::size_t formulas_met = 0;  ///< in the ledger, before spellings were merged
+  /// The share of one group's posterior that the other never found, averaged over both. Absent,
+  /// like `disagreement`, unless two groups searched independently.
+  std::optional<double> missing_mass;
+  std::optional<double> disagreement;  ///< the total variation between the groups' posteriors
+  std::vector<std::string> notes;      ///< what was assumed
+  std::vector<std::string> warnings;   ///< what needs the user's attention, in plain words
+};
+
+/// The formulas that could be behind the data, with their probabilities. `make_posterior`, `score`
+/// and `read_result` make one. It never changes, so threads share it.
+class Posterior {
+ public:
+  struct Contents {
+    std::shared_ptr<const Vocabulary> vocabulary;
+    std::string target;
+    std::vector<FittedFormula> formulas;
+    std::vector<FittedFormula> front;
+    std::vector<double> input_probabilities;
+    NoiseModel noise;
+    Diagnostics diagnostics;
+  };
+
+  explicit Posterior(Contents contents) : contents_(std::move(contents)) {
+    detail::require(contents_.vocabulary != nullptr && !contents_.formulas.empty(),
+                    "a posterior needs a vocabulary and at least one formula");
+  }
+
+  /// In falling order of probability, without a negligible tail. Never empty.
+  [[nodiscard]] const std::vector<FittedFormula>& formulas() const { return contents_.formulas; }
+  [[nodiscard]] const FittedFormula& best() const { return formulas().front(); }
+
+  /// Copies of the most probable formulas, so that `for (auto& f : fit(data).top(5))` is safe.
+  [[nodiscard]] std::vector<FittedFormula> top(std::size_t count) const {
+    const auto leaders = std::span(formulas()).first(std::min(count, formulas().size()));
+    return {leaders.begin(), leaders.end()};
+  }
+
+  /// The best formula at each size, by rising size: each fits better than all before it.
+  [[nodiscard]] const std::vector<FittedFormula>& front() const { return contents_.front; }
+
+  /// For each of `vocabulary().columns()`, the probability that the formula depends on it.
+  [[nodiscard]] const std::vector<double>& input_probabilities() const {
+    return contents_.input_probabilities;
+  }
+
+  [[nodiscard]] const Vocabulary& vocabulary() const { return *contents_.vocabulary; }
+  [[nodiscard]] const std::string& target() const { return contents_.target; }
+  [[nodiscard]] const NoiseModel& noise() const { return contents_.noise; }
+  [[nodiscard]] const Diagnostics& diagnostics() const { return contents_.diagnostics; }
+
+  /// Averages over formulas and constants at each row of `x`, whose columns are those of the data.
+  [[nodiscard]] Prediction predict(const Eigen::MatrixXd& x,
+                                   const PredictOptions& options = {}) const {
+    return detail::Predictor(formulas(), noise())(x, options);
+  }
+
+ private:
+  Contents contents_;
+};
+
+}  // namespace sympost

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <span>
+#include <string>
+#include <sympost/model/problem.hpp>
+#include <sympost/posterior/fitted_formula.hpp>
+#include <utility>
+#include <vector>
+
+namespace sympost::detail {
+
+/// Tests one formula's residuals. All tests together raise a false alarm on fewer than about one
+/// data set in 500. Those for structure use ranks, so that outliers do not sway them.
+class ResidualChecks {
+ public:
+  ResidualChecks(const Problem& problem, const FittedFormula& fitted) : problem_(&problem) {
+    const Dataset& data = problem.data();
+    const AnyLikelihood& likelihood = problem.scorer().scoring().likelihood;
+    const Eigen::VectorXd means = fitted(data.x);
+    const Eigen::Index count = std::min<Eigen::Index>(data.y.size(), 5000);
+    for (Eigen::Index i = 0; i < count; ++i) rows_.push_back(i * data.y.size() / count);
+    Random random(0);
+    random.shuffle(rows_);  // ties are then in no particular order
+    for (const Eigen::Index row : rows_) {
+      const double scale = fitted.noise * (data.sigma.size() > 0 ? data.sigma[row] : 1);
+      const double residual = data.y[row] - means[row];
+      means_.push_back(means[row]);
+      residuals_.push_back(residual * std::sqrt(likelihood.information(means[row], scale)));
+      misfit_ += likelihood.weight(data.y[row], means[row], scale) * residual * residual;
+    }
+    const auto rows = static_cast<double>(data.rows());
+    freedom_ =
+        static_cast<double>(count) * (1 - (static_cast<double>(fitted.constants.size()) / rows));
+    relative_error_ = fitted.rmse / data.y.cwiseAbs().mean();
+  }
+
+  void warn(std::vector<std::string>& warnings) const {
+    if (problem_->data().sigma.size() > 0 && freedom_ >= 1) check_error_bars(warnings);
+    // Below these sizes, the residuals are the rounding of the arithmetic or of the file's digits.
+    if (rows_.size() < 12 || !std::isfinite(misfit_) || relative_error_ < 1e-9) return;
+    if (!check_structure(warnings) && relative_error_ > 1e-4) check_spread(warnings);
+  }
+
+ private:
+  static double normal_tail(double z) { return std::erfc(z / std::numbers::sqrt2) / 2; }
+
+  static std::vector<std::size_t> order_of(std::span<const double> values) {
+    std::vector<std::size_t> order(values.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return values[i]; });
+    return order;
+  }
+
+  /// Ranks, scaled to mean 0 and variance 1.
+  static std::vector<double> rank_scores(std::span<const double> values) {
+    const auto n = static_cast<double>(values.size());
+    std::vector<double> scores(values.size());
+    double rank = (1 - n) / 2;
+    for (const std::size_t i : order_of(values)) scores[i] = rank++ / std::sqrt((n * n - 1) / 12);
+    return scores;
+  }
+
+  /// The p-value for a pattern along `key`. Neyman's smooth test (1937) on six cosines finds slow
+  /// ones, and the correlation of neighbours (von Neumann, 1941) finds quick ones.
+  static double pattern_chance(std::span<const double> scores, std::span<const double> key) {
+    const auto order = order_of(key);
+    const auto n = static_cast<double>(order.size());
+    double half_chi_square = 0;
+    for (int wave = 1; wave <= 6; ++wave) {
+      double sum = 0;
+      for (std::size_t i = 0; i < order.size(); ++i) {
+        sum += scores[order[i]] *
+               std::cos(std::numbers::pi * wave * (static_cast<double>(i) + 0.5) / n);
+      }
+      half_chi_square += sum * sum / n;
+    }
+    double neighbours = 1;  // the sum has mean −1
+    for (std::size_t i = 1; i < order.size(); ++i)
+      neighbours += scores[order[i]] * scores[order[i - 1]];
+    const double slow =
+        std::exp(-half_chi_square) * (1 + (half_chi_square * (1 + half_chi_square / 2)));
+    return 2 * std::min(slow, normal_tail(neighbours / std::sqrt(n)));
+  }
+
+  bool check_structure(std::vector<std::string>& warnings) const {
+    const Dataset& data = problem_->data();
+    const auto scores = rank_scores(residuals_);
+    std::pair<double, std::string> worst{infinity, ""};
+    std::vector<double> key(rows_.size());
+    for (Eigen::Index j = 0; j < data.x.cols(); ++j) {
+      for (std::size_t i = 0; i < key.size(); ++i) key[i] = data.x(rows_[i], j);
+      worst = std::min(worst, {pattern_chance(scores, key), in_quotes(data.names[j])});
+    }
+    worst = std::min(worst, {2 * pattern_chance(scores, means_), "its own value"});
+    if (worst.first * static_cast<double>(data.x.cols() + 1) > 1e-3) return false;
+    warnings.push_back("the residuals of the first formula show structure along " + worst.second +
+                       ": it misses part of the signal, and its intervals are too narrow");
+    return true;
+  }
+
+  /// Spearman's correlation between the sizes of the residuals and of the values.
+  void check_spread(std::vector<std::string>& warnings) const {
+    const auto sizes = [](std::vector<double> values) {
+      for (double& value : values) value = std::abs(value);
+      return rank_scores(values);
+    };
+    const auto errors = sizes(residuals_);
+    const auto values = sizes(means_);
+    const auto n = static_cast<double>(errors.size());
+    const double correlation =
+        std::inner_product(errors.begin(), errors.end(), values.begin(), 0.0) / n;
+    if (std::abs(correlation) < std::max(0.2, 3.7 / std::sqrt(n))) return;
+    warnings.emplace_back(
+        correlation > 0
+            ? "the scatter grows with the value more than the noise model allows; consider "
+              "relative "
+              "noise or an error bar for each row"
+            : "the scatter shrinks with the value more than the noise model allows; consider "
+              "another noise model or an error bar for each row");
+  }
+
+  /// The χ² test, in Wilson and Hilferty's cube-root form (1931).
+  void check_error_bars(std::vector<std::string>& warnings) const {
+    const double variance = 2 / (9 * freedom_);
+    const double z = (std::cbrt(misfit_ / freedom_) - 1 + variance) / std::sqrt(variance);
+    const double ratio = std::sqrt(misfit_ / freedom_);
+    if (!(std::abs(z) > 3.5) || (ratio > 0.8 && ratio < 1.2)) return;
+    warnings.push_back("the scatter around the first formula is " + number_text(ratio, 2) +
+                       " times what the error bars say: " +
+                       (ratio > 1 ? "they are too small, or the formula misses part of the signal"
+                                  : "they look too large, which widens every interval"));
+  }
+
+  const Problem* problem_;
+  std::vector<Eigen::Index> rows_;
+  std::vector<double> means_;
+  std::vector<double> residuals_;  ///< in units of the noise
+  double misfit_ = 0;
+  double freedom_ = 0;
+  double relative_error_ = 0;
+};
+
+/// Names the constants of a formula that have no standard error; empty if there are none.
+inline std::string unidentified_message(const FittedFormula& fitted) {
+  std::string names;
+  for (const FittedConstant& constant : fitted.constants) {
+    if (fitted.covariance_root && !constant.sd)
+      names += (names.empty() ? "" : ", ") + constant.name;
+  }
+  if (names.empty()) return names;
+  return "the data cannot identify " + names + " in " + fitted.form +
+         ": other values give the same curve, so there is no standard error";
+}
+
+}  // namespace sympost::detail

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+#include <string>
+#include <sympost/posterior/families.hpp>
+#include <sympost/posterior/findings.hpp>
+#include <sympost/posterior/posterior.hpp>
+#include <sympost/posterior/residual_checks.hpp>
+#include <vector>
+
+// Whether a search can be trusted, in numbers and in plain words.
+namespace sympost::detail {
+
+/// Compares the posteriors that the two groups would each have given alone. Both take a spelling's
+/// final prior and evidence, so that they differ only in what they found.
+inline void compare_groups(const Findings& findings, std::span<const Spelling> spellings,
+                           std::span<const Family> families, Diagnostics& diagnostics) {
+  if (!findings.run.groups_independent || findings.groups[0].empty() ||
+      findings.groups[1].empty()) {
+    return;
+  }
+  // A group that left a formula in a much worse local optimum has not found it.
+  constexpr double other_optimum = 3;
+  std::array<std::vector<double>, 2> masses;
+  masses.fill(std::vector(families.size(), -infinity));
+  for (std::size_t i = 0; i < families.size(); ++i) {
+    for (const std::size_t member : families[i].members) {
+      const std::uint64_t key = spellings[member].formula.key();
+      std::array<double, 2> found{};
+      for (const int group : {0, 1}) {
+        const LedgerEntry* entry = findings.groups[group].find(key);
+        found[group] = entry != nullptr ? entry->score.log_evidence : -infinity;
+      }
+      for (const int group : {0, 1}) {
+        if (found[group] < found[1 - group] - other_optimum) continue;
+        masses[group][i] = log_add(masses[group][i], spellings[member].log_posterior());
+      }
+    }
+  }
+  const std::array totals{log_sum_exp(masses[0]), log_sum_exp(masses[1])};
+  double missing = 0;
+  double distance = 0;
+  for (std::size_t i = 0; i < families.size(); ++i) {
+    const double first = std::exp(masses[0][i] - totals[0]);
+    const double second = std::exp(masses[1][i] - totals[1]);
+    distance += std::abs(first - second) / 2;
+    if (std::min(masses[0][i], masses[1][i]) == -infinity) missing += (first + second) / 2;
+  }
+  // If nothing that one group found is of any weight, the sums are NaN and the groups share
+  // nothing.
+  diagnostics.missing_mass = missing < 1 ? missing : 1;
+  diagnostics.disagreement = distance < 1 ? distance : 1;
+}
+
+inline void judge_run(Diagnostics& diagnostics) {
+  const RunRecord& run = diagnostics.run;
+  if (run.interrupted) diagnostics.notes.emplace_back("the search was stopped early");
+  if (run.prior_by_size) {
+    diagnostics.notes.emplace_back(
+        "the engine leaves the grammar, so the prior depends only on a formula's size");
+  }
+  if (run.exhausted) return;
+  if (!run.groups_independent) {
+    diagnostics.warnings.push_back(
+        "the enumeration was cut short after " + std::to_string(run.evaluations) +
+        " formulas, so the probabilities leave out all that it did not reach; run longer, or allow "
+        "fewer rules");
+  } else if (diagnostics.disagreement.value_or(0) > 0.35) {
+    diagnostics.warnings.push_back(
+        "the search was too short: two independent halves of it disagree about " +
+        percent_text(diagnostics.disagreement.value_or(0)) +
+        " of the probability, so better formulas may be missing; run longer");
+  }
+}
+
+/// Why the posterior holds no law; empty if it may.
+inline std::string lack_of_law(const Problem& problem, std::span<const FittedFormula> formulas) {
+  double constant = 0;
+  for (const FittedFormula& fitted : formulas) {
+    if (!fitted.formula.uses_any_column()) constant += fitted.probability;
+  }
+  const FittedFormula& best = formulas[0];
+  const Dataset& data = problem.data();
+  if (constant > 0.5 || !best.formula.uses_any_column()) {
+    return in_quotes(data.target) + " is best described as a constant, whatever the inputs";
+  }
+  const bool unweighted =
+      data.sigma.size() == 0 && problem.scorer().scoring().likelihood.kind == NoiseKind::gaussian;
+  const Eigen::VectorXd deviations = data.y.array() - data.y.mean();
+  if (unweighted && best.rmse * std::sqrt(data.y.size()) > 0.97 * deviations.norm()) {
+    return "the first formula fits hardly better than the mean of " + in_quotes(data.target);
+  }
+  if (best.constants.size() >= 9 && best.probability < 0.9) {
+    return "the first formula needs " + std::to_string(best.constants.size()) +
+           " constants and has close rivals, so it is probably only an approximation";
+  }
+  return {};
+}
+
+inline void judge_formulas(const Problem& problem, Posterior::Contents& contents) {
+  Diagnostics& diagnostics = contents.diagnostics;
+  if (const std::string cause = lack_of_law(problem, contents.formulas); !cause.empty()) {
+    diagnostics.warnings.push_back("no law was found: " + cause);
+  }
+  ResidualChecks(problem, contents.formulas[0]).warn(diagnostics.warnings);
+  for (std::size_t i = 0; i < std::min<std::size_t>(contents.formulas.size(), 10); ++i) {
+    const std::string message = unidentified_message(contents.formulas[i]);
+    const bool matters = i == 0 || contents.formulas[i].probability >= 0.01;
+    if (!message.empty()) (matters ? diagnostics.warnings : diagnostics.notes).push_back(message);
+  }
+}
+
+}  // namespace sympost::detail
