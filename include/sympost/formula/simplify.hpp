@@ -170,6 +170,7 @@ class Simplifier {
       }
       previous.exponent = previous.exponent + factors[i].exponent;
       factors.erase(factors.begin() + static_cast<std::ptrdiff_t>(i));
+      i = std::max<std::size_t>(i - 1, 1);
     }
   }
 

@@ -65,6 +65,7 @@ class StartGuesser {
   struct Spread {
     double mean = 0;
     double sd = 0;
+    double least = 0;  ///< in magnitude
     double peak = 0;
     [[nodiscard]] double size() const { return std::hypot(mean, sd); }
   };
@@ -98,18 +99,20 @@ class StartGuesser {
     const Operand<double> values = tape.value(node);
     Pack sum(0.0);
     Pack squares(0.0);
+    Pack least(infinity);
     Pack peak(0.0);
     for (std::size_t i = 0; i < tape.rows(); i += Pack::size) {
       const Pack value = simd::finite_or_zero(values[i]);
       sum += value;
       squares += value * value;
+      least = xsimd::min(least, xsimd::abs(value));
       peak = xsimd::max(peak, xsimd::abs(value));
     }
     const auto count = static_cast<double>(tape.rows());
     const double mean = simd::sum_of_lanes(sum) / count;
     const double variance = (simd::sum_of_lanes(squares) / count) - (mean * mean);
     return {mean, variance > 1e-14 * mean * mean ? std::sqrt(variance) : 0,
-            std::ranges::max(simd::lanes(peak))};
+            std::ranges::min(simd::lanes(least)), std::ranges::max(simd::lanes(peak))};
   }
 
   /// The factor by which to multiply the site's product.
@@ -144,13 +147,14 @@ class StartGuesser {
       if (context == Op::asin || context == Op::call1) return between(0.3, 1) / own.peak;
       return context == Op::number ? 1 : between(0.2, 5) / own.size();
     }
-    // Against its sibling's sign, a term either stays below it, so that roots and ratios are safe,
-    // or crosses it within the data, as a shift does.
+    // Against its sibling's sign, a term stays below it or above it, so that roots and ratios are
+    // safe, or crosses it within the data, as a shift does.
     const double along = own.mean * other.mean < 0 ? -1 : 1;
-    if (random.chance(0.6)) return along * between(0.1, 10) * other.size() / own.size();
-    if (random.chance(0.4)) return -along * between(0.5, 2) * other.size() / own.size();
-    const double least = std::max(std::abs(other.mean) - (1.8 * other.sd), 0.1 * other.size());
-    return -along * random.uniform(0.3, 0.95) * least / own.peak;
+    const double kind = random.uniform();
+    if (kind < 0.55) return along * between(0.1, 10) * other.size() / own.size();
+    if (kind < 0.67) return -along * between(0.5, 2) * other.size() / own.size();
+    if (kind < 0.79) return -along * between(1.05, 3) * other.peak / own.least;
+    return -along * random.uniform(0.3, 0.95) * other.least / own.peak;
   }
 
   std::span<const Node> code_;
