@@ -31,7 +31,8 @@ struct Preparation {
 /// - `serialize(auto& archive)`, for all that it needs to resume from a checkpoint;
 /// - `static constexpr bool leaves_grammar = true`, which puts the run under a prior on size;
 /// - `static constexpr bool divides_work = true`, if its islands share one task out by their
-/// numbers.
+/// numbers;
+/// - `static constexpr bool uses_all_rows = true`, to search large data whole and not on subsets.
 template <class E>
 concept Engine = std::copy_constructible<E> && requires(E& engine, Island& island) {
   { engine.name() } -> std::convertible_to<std::string>;
@@ -49,6 +50,7 @@ class AnyEngine {
   [[nodiscard]] std::string name() const { return held_->name(); }
   [[nodiscard]] bool leaves_grammar() const { return held_->leaves_grammar(); }
   [[nodiscard]] bool divides_work() const { return held_->divides_work(); }
+  [[nodiscard]] bool uses_all_rows() const { return held_->uses_all_rows(); }
   void prepare(const Problem& problem, const Preparation& run) { held_->prepare(problem, run); }
   void run(Island& island) {
     island.book(name(), [&] { held_->run(island); });
@@ -69,6 +71,7 @@ class AnyEngine {
     virtual std::string name() = 0;
     virtual bool leaves_grammar() = 0;
     virtual bool divides_work() = 0;
+    virtual bool uses_all_rows() = 0;
     virtual void prepare(const Problem&, const Preparation&) = 0;
     virtual void run(Island&) = 0;
     virtual void serialize(Writer&) = 0;
@@ -88,6 +91,10 @@ class AnyEngine {
     }
     bool divides_work() override {
       if constexpr (requires { bool{engine.divides_work}; }) return engine.divides_work;
+      return false;
+    }
+    bool uses_all_rows() override {
+      if constexpr (requires { bool{engine.uses_all_rows}; }) return engine.uses_all_rows;
       return false;
     }
     void prepare(const Problem& problem, const Preparation& run) override {

@@ -11,6 +11,7 @@
 #include <sympost/posterior/findings.hpp>
 #include <sympost/search/engine.hpp>
 #include <sympost/search/fingerprint.hpp>
+#include <sympost/search/screening.hpp>
 #include <utility>
 #include <vector>
 
@@ -46,22 +47,27 @@ class Search {
   static constexpr Format checkpoint_format{"checkpoint", 1};
 
   Search(std::shared_ptr<const Problem> problem, AnyEngine engine, SearchOptions options = {})
-      : problem_(std::move(problem)), options_(std::move(options)) {
-    validate();
+      : problem_(std::move(problem)),
+        options_(validated(std::move(options))),
+        prepared_(std::move(engine)),
+        screening_(problem_, !prepared_.uses_all_rows() && !prepared_.divides_work() &&
+                                 !prepared_.leaves_grammar()) {
     const bool resuming = options_.resume && std::filesystem::exists(options_.checkpoint);
-    engine.prepare(*problem_,
-                   {options_.seed, options_.seconds, options_.evaluations, options_.threads,
-                    resuming, [this](const Progress& progress) { return tell(progress); }});
+    // Every level of screening starts from the prepared engine, so a checkpoint cannot stand in for
+    // it.
+    prepared_.prepare(screening_.problem(0),
+                      {options_.seed, options_.seconds, options_.evaluations, options_.threads,
+                       resuming && screening_.last_level() == 0,
+                       [this](const Progress& progress) { return tell(progress); }});
     for (std::size_t i = 0; i < options_.islands; ++i) {
-      islands_.emplace_back(options_.seed, i, options_.islands);
-      engines_.push_back(engine);
       if (std::cmp_equal(i % options_.cluster.size, options_.cluster.rank)) own_.push_back(i);
     }
+    enter_level(0);
     RunRecord& run = findings_.run;
     run.seed = options_.seed;
     run.ranks = options_.cluster.size;
-    run.prior_by_size = engine.leaves_grammar();
-    run.groups_independent = !engine.divides_work();
+    run.prior_by_size = prepared_.leaves_grammar();
+    run.groups_independent = !prepared_.divides_work();
     if (resuming) load();
   }
 
@@ -69,6 +75,8 @@ class Search {
   const Findings& run() {
     RunRecord& record = findings_.run;
     double saved = clock_.seconds();
+    // A checkpoint would keep a model whose training was cut short, and change the resumed result.
+    if (record.interrupted && round_ == 0) options_.checkpoint.clear();
     while (!stop_ && !record.exhausted &&
            (options_.evaluations == 0 || record.evaluations < options_.evaluations)) {
       const bool save_after =
@@ -79,6 +87,9 @@ class Search {
       }
     }
     if (!options_.checkpoint.empty()) save();
+    promote(screening_.last_level());
+    stop_ = true;
+    options_.checkpoint.clear();
     record.seconds = clock_.seconds();
     return findings_;
   }
@@ -100,20 +111,43 @@ class Search {
 
   /// Long enough to make merging cheap, and short enough to stop on time.
   static constexpr double work_per_island = 12e6;
+  /// What a step from one level of screening to the next may cost, of the work so far.
+  static constexpr double screening_share = 0.05;
 
-  void validate() {
-    detail::require(problem_ != nullptr, "a search needs a problem");
-    detail::require(options_.seconds >= 0 && std::isfinite(options_.seconds),
+  static SearchOptions validated(SearchOptions options) {
+    detail::require(options.seconds >= 0 && std::isfinite(options.seconds),
                     "seconds must be positive");
-    detail::require(options_.threads >= 0, "threads must not be negative");
-    detail::require(options_.islands >= 1 && options_.islands <= 4096,
+    detail::require(options.threads >= 0, "threads must not be negative");
+    detail::require(options.islands >= 1 && options.islands <= 4096,
                     "islands must be from 1 to 4096");
-    detail::require(!options_.resume || !options_.checkpoint.empty(), "resume needs a checkpoint");
-    const Cluster& cluster = options_.cluster;
+    detail::require(!options.resume || !options.checkpoint.empty(), "resume needs a checkpoint");
+    const Cluster& cluster = options.cluster;
     detail::require(cluster.rank >= 0 && cluster.rank < cluster.size &&
                         (cluster.size == 1 || cluster.all_gather),
                     "a cluster needs a rank below its size, and all_gather");
-    if (options_.seconds == 0 && options_.evaluations == 0) options_.seconds = 10;
+    if (options.seconds == 0 && options.evaluations == 0) options.seconds = 10;
+    return options;
+  }
+
+  void enter_level(std::size_t level) {
+    level_ = level;
+    searched_ = &screening_.problem(level);
+    engines_.assign(options_.islands, prepared_);
+    islands_.clear();
+    for (std::size_t i = 0; i < options_.islands; ++i)
+      islands_.emplace_back(options_.seed + level, i, options_.islands);
+  }
+
+  void promote(std::size_t level) {
+    screening_.promote(findings_.groups, level_, level, std::min(work_ * screening_share, 2e9),
+                       options_.threads);
+    level_ = level;
+  }
+
+  /// When the rounds must end, so that there is time to take the ledgers up to the whole data.
+  [[nodiscard]] double deadline() const {
+    const auto steps = static_cast<double>(screening_.last_level() - level_);
+    return options_.seconds - (steps * screening_share * std::min(options_.seconds, 30.0));
   }
 
   bool tell(const Progress& progress) {
@@ -157,7 +191,7 @@ class Search {
   }
 
   [[nodiscard]] detail::IslandOrders orders_for(std::size_t island) const {
-    detail::IslandOrders orders{problem_.get(), &findings_.groups[island % 2], round_, quota_,
+    detail::IslandOrders orders{searched_, &findings_.groups[island % 2], round_, quota_,
                                 findings_.run.prior_by_size};
     if (options_.evaluations > 0) {
       const std::uint64_t left = options_.evaluations - findings_.run.evaluations;
@@ -167,7 +201,7 @@ class Search {
     }
     // Rounds normally end by themselves. A round that is cut short cannot be repeated by count.
     if (options_.seconds > 0 && round_ > 0) {
-      orders.overdue = [this] { return clock_.seconds() > options_.seconds + 0.1; };
+      orders.overdue = [this] { return clock_.seconds() > deadline() + 0.1; };
     }
     return orders;
   }
@@ -183,7 +217,7 @@ class Search {
     });
     report_progress();
     own.interrupted = findings_.run.interrupted;
-    own.stop = options_.seconds > 0 && (2 * clock_.seconds()) - began > options_.seconds;
+    own.stop = options_.seconds > 0 && (2 * clock_.seconds()) - began > deadline();
 
     std::vector<detail::IslandReport> reports(islands_.size());
     for (Message& message : gather(std::move(own))) {
@@ -216,7 +250,12 @@ class Search {
     const double affordable =
         work_per_island * static_cast<double>(run.evaluations - before) / work;
     quota_ = std::clamp<std::uint64_t>(static_cast<std::uint64_t>(affordable), 1, 2 * quota_);
-    ++round_;
+    work_ += work;
+    if (const std::size_t level = screening_.level_of(++round_); level > level_) {
+      promote(level);
+      enter_level(level);
+      quota_ = std::max<std::uint64_t>(quota_ / 4, 1);
+    }
   }
 
   [[nodiscard]] detail::Fingerprint fingerprint() const {
@@ -225,7 +264,7 @@ class Search {
 
   void transfer_shared(auto& archive) {
     RunRecord& run = findings_.run;
-    archive(round_, quota_, findings_.groups, run.evaluations, run.exhausted, run.by_engine);
+    archive(round_, quota_, work_, findings_.groups, run.evaluations, run.exhausted, run.by_engine);
   }
 
   void save() {
@@ -257,6 +296,7 @@ class Search {
     std::vector<std::string> states;
     reader(states);
     transfer_shared(reader);
+    enter_level(screening_.level_of(round_));
     reader.check(states.size() == islands_.size() && quota_ > 0, "its islands are missing");
     for (const Ledger& ledger : findings_.groups)
       reader.check(detail::fits(ledger, *problem_), "a formula is invalid");
@@ -269,12 +309,17 @@ class Search {
   Stopwatch clock_;
   std::shared_ptr<const Problem> problem_;
   SearchOptions options_;
+  AnyEngine prepared_;
+  detail::Screening screening_;
+  std::size_t level_ = 0;
+  const Problem* searched_ = nullptr;  ///< the rows of that level
   std::vector<Island> islands_;
   std::vector<AnyEngine> engines_;
   std::vector<std::size_t> own_;  ///< the islands that this process runs
   Findings findings_;
   std::uint64_t round_ = 0;
   std::uint64_t quota_ = 4;  ///< evaluations for each island in the next round
+  double work_ = 0;
   bool stop_ = false;
 };
 

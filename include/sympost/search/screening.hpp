@@ -1,0 +1,152 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <numeric>
+#include <sympost/core/parallel.hpp>
+#include <sympost/model/problem.hpp>
+#include <sympost/posterior/ledger.hpp>
+#include <utility>
+#include <vector>
+
+namespace sympost::detail {
+
+/// Large data is searched on nested random subsets of its rows, each four times the last. Formulas
+/// pass from one level to the next by being fitted again, and the last level is the whole data. So
+/// a ledger never mixes evidence from different rows.
+class Screening {
+ public:
+  static constexpr std::size_t first_rows = 512;
+
+  /// Without `enabled`, or with few rows, the whole data is the only level.
+  Screening(std::shared_ptr<const Problem> whole, bool enabled) {
+    require(whole != nullptr, "a search needs a problem");
+    const std::size_t rows = whole->data().rows();
+    for (std::size_t count = first_rows; enabled && 2 * count < rows; count *= 4)
+      sizes_.push_back(count);
+    if (!sizes_.empty()) shuffle_rows(whole->data());
+    sizes_.push_back(rows);
+    levels_.resize(sizes_.size());
+    levels_.back() = std::move(whole);
+  }
+
+  [[nodiscard]] std::size_t last_level() const { return sizes_.size() - 1; }
+
+  /// The level that a round works on. A longer run goes on to more rows, where weaker effects show.
+  [[nodiscard]] std::size_t level_of(std::uint64_t round) const {
+    std::size_t level = 0;
+    for (std::uint64_t next = 64; round >= next && level < last_level(); next *= 4) ++level;
+    return level;
+  }
+
+  const Problem& problem(std::size_t level) {
+    if (!levels_[level]) levels_[level] = subset(sizes_[level]);
+    return *levels_[level];
+  }
+
+  /// Takes the ledgers from one level up to another. Each step refits the leaders, and the best of
+  /// each size, until it has spent about `work`.
+  void promote(std::array<Ledger, 2>& groups, std::size_t from, std::size_t to, double work,
+               int threads) {
+    for (std::size_t level = from + 1; level <= to; ++level) {
+      std::array<Ledger, 2> next;
+      for (const LedgerEntry& refit : refit_survivors(groups, problem(level), work, threads)) {
+        for (std::size_t g = 0; g < 2; ++g) {
+          const LedgerEntry* known = groups[g].find(refit.formula.key());
+          if (known != nullptr)
+            next[g].record({refit.formula, refit.score, known->origins, known->log_prior, true});
+        }
+      }
+      groups = std::move(next);
+    }
+  }
+
+ private:
+  /// The extremes of every column come first: they are where a formula is most likely undefined.
+  void shuffle_rows(const Dataset& data) {
+    order_.resize(data.rows());
+    std::iota(order_.begin(), order_.end(), 0);
+    Random(0).shuffle(order_);
+    std::vector<char> extreme(data.rows());
+    const auto mark = [&](const double* column) {
+      const auto [low, high] = std::minmax_element(column, column + data.rows());
+      extreme[low - column] = extreme[high - column] = 1;
+    };
+    mark(data.y.data());
+    for (Eigen::Index j = 0; j < std::min<Eigen::Index>(data.x.cols(), 32); ++j)
+      mark(data.x.col(j).data());
+    std::ranges::stable_partition(order_, [&](std::uint32_t row) { return extreme[row] != 0; });
+  }
+
+  [[nodiscard]] std::shared_ptr<const Problem> subset(std::size_t count) const {
+    const Problem& whole = *levels_.back();
+    const Dataset& data = whole.data();
+    Dataset part{.names = data.names,
+                 .x = Eigen::MatrixXd(count, data.x.cols()),
+                 .y = Eigen::VectorXd(count),
+                 .sigma = Eigen::VectorXd(data.sigma.size() > 0 ? count : 0),
+                 .target = data.target,
+                 .source = data.source};
+    for (std::size_t i = 0; i < count; ++i) {
+      part.x.row(i) = data.x.row(order_[i]);
+      part.y[i] = data.y[order_[i]];
+      if (data.sigma.size() > 0) part.sigma[i] = data.sigma[order_[i]];
+    }
+    return std::make_shared<const Problem>(std::move(part), whole.prior(),
+                                           whole.scorer().scoring());
+  }
+
+  /// In the order of their claim to be refitted. More rows forgive more complexity, so the closest
+  /// fits take turns with the most probable formulas.
+  static std::vector<LedgerEntry> survivors(const std::array<Ledger, 2>& groups) {
+    Ledger all = groups[0];
+    all.merge(groups[1]);
+    const auto probable = all.best(Ledger::min_entries);
+    std::vector<const LedgerEntry*> front;
+    std::vector<const LedgerEntry*> closer;
+    for (const LedgerEntry* entry : all.best(all.size())) {
+      if (front.empty() || entry->formula.size() < front.back()->formula.size())
+        front.push_back(entry);
+      if (closer.empty() || entry->score.rss < closer.back()->score.rss) closer.push_back(entry);
+    }
+    Ledger chosen;
+    for (std::size_t i = 0; i < probable.size(); ++i) {
+      chosen.record(*probable[i]);
+      if (i % 2 == 1 && i / 2 < closer.size()) chosen.record(*closer[i / 2]);
+      if (i % 2 == 0 && i / 2 < front.size()) chosen.record(*front[i / 2]);
+    }
+    return chosen.entries();
+  }
+
+  static std::vector<LedgerEntry> refit_survivors(const std::array<Ledger, 2>& groups,
+                                                  const Problem& problem, double work,
+                                                  int threads) {
+    constexpr std::size_t batch = 4;
+    std::vector<LedgerEntry> entries = survivors(groups);
+    std::array<ScorerWorkspace, batch> spaces;
+    std::size_t done = 0;
+    bool any = false;
+    for (double spent = 0; done < entries.size() && (spent < work || !any);) {
+      const std::size_t count = std::min(batch, entries.size() - done);
+      parallel_for(count, threads, [&](std::size_t i) {
+        LedgerEntry& entry = entries[done + i];
+        Random random(0, done + i);
+        entry.score = problem.scorer().score(entry.formula, {.iterations = 6, .tolerance = 0.1},
+                                             random, spaces[i]);
+      });
+      for (std::size_t i = 0; i < count; ++i) any = entries[done++].score.finite() || any;
+      spent = 0;
+      for (const ScorerWorkspace& space : spaces) spent += static_cast<double>(space.fitter.work());
+    }
+    entries.resize(done);
+    std::erase_if(entries, [](const LedgerEntry& entry) { return !entry.score.finite(); });
+    return entries;
+  }
+
+  std::vector<std::size_t> sizes_;
+  std::vector<std::uint32_t> order_;
+  std::vector<std::shared_ptr<const Problem>> levels_;
+};
+
+}  // namespace sympost::detail
