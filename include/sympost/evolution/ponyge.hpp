@@ -6,13 +6,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <sympost/evolution/error_metric.hpp>
 #include <sympost/evolution/evolve.hpp>
 #include <sympost/evolution/settings.hpp>
 #include <vector>
 
 namespace sympost {
-
-enum class ErrorMetric : std::uint8_t { mse, rmse };
 
 /// What a PonyGE2 parameter file for regression says. Paths are as written, and empty if unset.
 struct PonyGEParameters {
@@ -144,8 +143,8 @@ inline PonyGEParameters read_ponyge_parameters(std::string_view text,
   result.dataset_test = file.text("DATASET_TEST").value_or("");
   result.dataset_delimiter = file.text("DATASET_DELIMITER").value_or("");
   if (result.dataset_delimiter == "\\t") result.dataset_delimiter = "\t";
-  if (file.choice("ERROR_METRIC", {"mse", "rmse"}) == "rmse")
-    result.error_metric = ErrorMetric::rmse;
+  const auto metric = file.choice("ERROR_METRIC", {"mse", "rmse", "mae"});
+  if (metric != "mse") result.error_metric = metric == "mae" ? ErrorMetric::mae : ErrorMetric::rmse;
   result.optimize_constants = file.flag("OPTIMIZE_CONSTANTS").value_or(false);
   result.ignored = detail::ignored_ponyge_settings(file);
   file.refuse_the_rest();

@@ -25,6 +25,29 @@ concept Fitness = requires(T& fitness, const Candidate& candidate) {
   { fitness(candidate) } -> std::convertible_to<double>;
 };
 
+/// A generation's new individuals, between breeding and scoring.
+class Brood {
+ public:
+  /// With the invalid ones, and those whose fitness is known.
+  [[nodiscard]] std::size_t size() const { return individuals_.size(); }
+
+  [[nodiscard]] std::size_t unscored_count() const { return unknown_.size(); }
+  [[nodiscard]] const Derivation& unscored(std::size_t i) const {
+    return individuals_[unknown_[i].first].derivation;
+  }
+  void set_fitness(std::size_t i, double fitness) {
+    individuals_[unknown_[i].first].fitness = fitness;
+  }
+
+ private:
+  friend class Population;
+
+  std::vector<Individual> individuals_;
+  std::vector<std::pair<std::size_t, std::uint64_t>> unknown_;  ///< places, with phenotypes' keys
+  std::vector<std::pair<std::size_t, std::size_t>> repeats_;    ///< places, with those they repeat
+  Random random_;                                               ///< as breeding left it
+};
+
 /// The state of a run of grammatical evolution, advanced one generation at a time. It owns a copy
 /// of the rules and its random stream.
 class Population {
@@ -48,20 +71,45 @@ class Population {
   /// result is the same. If it throws, the population is left as it was.
   template <Fitness F>
   void step(F&& fitness, int threads = 1) {
-    Random random = random_;
-    std::vector<Individual> fresh = individuals_.empty() ? initialise(random) : breed(random);
-    Batch batch = look_up(fresh);
-    const auto score = [&](std::size_t i) {
-      Individual& individual = fresh[batch.unknown[i].first];
-      individual.fitness = fitness(std::as_const(individual.derivation));
-    };
+    Brood brood = conceive();
+    const auto score = [&](std::size_t i) { brood.set_fitness(i, fitness(brood.unscored(i))); };
     if (threads == 1) {
-      for (std::size_t i = 0; i < batch.unknown.size(); ++i) score(i);
+      for (std::size_t i = 0; i < brood.unscored_count(); ++i) score(i);
     } else {
-      parallel_for(batch.unknown.size(), threads, score);
+      parallel_for(brood.unscored_count(), threads, score);
     }
-    admit(std::move(fresh), batch);
-    random_ = random;
+    admit(std::move(brood));
+  }
+
+  /// The first half of `step`, for a caller who scores in batches or with pauses. Until `admit`,
+  /// every call gives the same brood.
+  [[nodiscard]] Brood conceive() const {
+    Brood brood;
+    brood.random_ = random_;
+    brood.individuals_ = individuals_.empty() ? initialise(brood.random_) : breed(brood.random_);
+    look_up(brood);
+    return brood;
+  }
+
+  /// The second half: makes the scored brood the next generation.
+  void admit(Brood brood) {
+    std::vector<Individual>& fresh = brood.individuals_;
+    for (const auto& [i, first] : brood.repeats_) fresh[i].fitness = fresh[first].fitness;
+    for (const auto& [i, key] : brood.unknown_) {
+      cache_.insert(key, fresh[i].fitness);
+      totals_.failures += std::isnan(fresh[i].fitness) ? 1 : 0;
+    }
+    for (const Individual& individual : fresh) {
+      totals_.invalid += individual.valid() ? 0 : 1;
+      if (individual.fitter_than(best_)) best_ = individual;
+    }
+    if (!individuals_.empty()) fresh = options_.replacement.call(individuals_, std::move(fresh));
+    detail::require(fresh.size() == options_.size,
+                    "the replacement must keep the population's size");
+    individuals_ = std::move(fresh);
+    totals_.evaluations += brood.unknown_.size();
+    totals_.individuals += options_.size;
+    random_ = brood.random_;
   }
 
   [[nodiscard]] const GenomeSpace& space() const { return space_; }
@@ -128,12 +176,6 @@ class Population {
   /// Variation that keeps breaking a limit gives up after this many tries, and copies the parents.
   static constexpr int max_attempts = 100;
 
-  /// The work that the cache leaves, as positions among the new individuals.
-  struct Batch {
-    std::vector<std::pair<std::size_t, std::uint64_t>> unknown;  ///< with the phenotype's key
-    std::vector<std::pair<std::size_t, std::size_t>> repeats;    ///< with the one that it repeats
-  };
-
   [[nodiscard]] std::vector<Individual> initialise(Random& random) const {
     std::vector<Individual> result;
     for (Genome& genome : options_.initialiser.call(space_, options_.size, random)) {
@@ -191,8 +233,8 @@ class Population {
   }
 
   /// Fills in the fitness that the cache knows.
-  Batch look_up(std::vector<Individual>& fresh) const {
-    Batch batch;
+  void look_up(Brood& brood) const {
+    std::vector<Individual>& fresh = brood.individuals_;
     std::unordered_map<std::uint64_t, std::size_t> firsts;
     for (std::size_t i = 0; i < fresh.size(); ++i) {
       if (!fresh[i].valid()) continue;
@@ -200,30 +242,11 @@ class Population {
       if (const auto known = cache_.find(key)) {
         fresh[i].fitness = *known;
       } else if (options_.cache_size == 0 || firsts.emplace(key, i).second) {
-        batch.unknown.emplace_back(i, key);
+        brood.unknown_.emplace_back(i, key);
       } else {
-        batch.repeats.emplace_back(i, firsts[key]);
+        brood.repeats_.emplace_back(i, firsts[key]);
       }
     }
-    return batch;
-  }
-
-  void admit(std::vector<Individual> fresh, const Batch& batch) {
-    for (const auto& [i, first] : batch.repeats) fresh[i].fitness = fresh[first].fitness;
-    for (const auto& [i, key] : batch.unknown) {
-      cache_.insert(key, fresh[i].fitness);
-      totals_.failures += std::isnan(fresh[i].fitness) ? 1 : 0;
-    }
-    for (const Individual& individual : fresh) {
-      totals_.invalid += individual.valid() ? 0 : 1;
-      if (individual.fitter_than(best_)) best_ = individual;
-    }
-    if (!individuals_.empty()) fresh = options_.replacement.call(individuals_, std::move(fresh));
-    detail::require(fresh.size() == options_.size,
-                    "the replacement must keep the population's size");
-    individuals_ = std::move(fresh);
-    totals_.evaluations += batch.unknown.size();
-    totals_.individuals += options_.size;
   }
 
   PopulationOptions options_;

@@ -18,6 +18,8 @@ struct MeanAndRange {
   double mean = not_a_number;
   double min = not_a_number;
   double max = not_a_number;
+
+  void serialize(auto& archive) { archive(mean, min, max); }
 };
 
 /// Counts since the start of a run.
@@ -41,6 +43,11 @@ struct GenerationStatistics {
   double best_fitness = not_a_number;  ///< of the whole run so far
   double feasible_share = 0;           ///< of the whole population; the invalid are not feasible
   double seconds = 0;                  ///< that the generation took, if the caller timed it
+
+  void serialize(auto& archive) {
+    archive(generation, totals, genome_length, used_codons, depth, nodes, fitness, best_fitness,
+            feasible_share, seconds);
+  }
 };
 
 namespace detail {

@@ -34,6 +34,7 @@ class Columns {
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] const T* column(std::size_t j) const { return values_.data() + (j * stride_); }
+  [[nodiscard]] T* column(std::size_t j) { return values_.data() + (j * stride_); }
 
  private:
   std::size_t rows_ = 0;

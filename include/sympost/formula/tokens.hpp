@@ -18,7 +18,7 @@ struct Token {
 };
 
 /// Splits text into tokens. It also takes NumPy's and PonyGE2's spellings: `np.sin`, `arctan`,
-/// `x[0]`, `x[:, 0]` and `c[0]`.
+/// `x[0]`, `x[:, 0]`, `x.iloc[:, 0]` and `c[0]`.
 class FormulaLexer {
  public:
   /// New names become constants of `growing`, the same vocabulary; without it they are errors.
@@ -88,6 +88,7 @@ class FormulaLexer {
     const std::size_t begin = at_;
     while (is_name_part(peek())) ++at_;
     const std::string name(text_.substr(begin, at_ - begin));
+    if (name == "x") take(".iloc");
     if ((name == "x" || name == "c") && take("[")) return {Kind::operand, indexed(name == "x")};
     if (const auto column = vocabulary_->find_variable(name)) {
       return {Kind::operand, Node::variable(*column)};

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <sympost/search/baselines/error_meter.hpp>
+#include <sympost/search/engine.hpp>
+#include <vector>
+
+// What the evolutionary engines share.
+namespace sympost {
+
+/// The individual of lowest error that a population has held, as it was bred: not simplified, and
+/// not refitted by the ledger.
+struct Champion {
+  Formula formula;
+  double error = not_a_number;  ///< by the engine's metric; NaN until one has been scored
+  std::size_t length = 0;       ///< used codons for `ge`, and the program's nodes for `genetic`
+
+  [[nodiscard]] bool found() const { return !std::isnan(error); }
+  [[nodiscard]] bool beaten_by(double other) const {
+    return other < error || (!found() && !std::isnan(other));
+  }
+  void serialize(auto& archive) { archive(formula, error, length); }
+};
+
+/// The best over the islands of a search, from `Search::engines()`.
+template <Engine E>
+Champion best_individual(std::span<const AnyEngine> engines) {
+  Champion best;
+  for (const AnyEngine& engine : engines) {
+    const E* own = engine.get<E>();
+    if (own != nullptr && best.beaten_by(own->champion().error)) best = own->champion();
+  }
+  return best;
+}
+
+namespace detail {
+
+/// Measures individuals, and passes on to the ledger the few that could matter there. Scoring them
+/// all a second time would cost many times what their evolution does.
+class Referee {
+ public:
+  template <std::floating_point T>
+  static Referee of(const Problem& problem, int threads) {
+    Referee referee;
+    const auto meter =
+        std::make_shared<const ErrorMeter<T>>(problem.data(), problem.vocabulary().operators());
+    referee.measure_ = [=](std::span<const Formula> batch) { return (*meter)(batch, threads); };
+    referee.rows_ = problem.data().rows();
+    return referee;
+  }
+
+  [[nodiscard]] std::vector<MeanErrors> measure(std::span<const Formula> batch) const {
+    return measure_(batch);
+  }
+
+  /// Large batches share more, and small ones let a run stop on time.
+  [[nodiscard]] std::size_t batch_size() const {
+    return std::clamp<std::size_t>(20'000'000 / rows_, 8, 1000);
+  }
+
+  /// Counts a measured formula as one proposal, and has it scored if it could matter.
+  void submit(Island& island, const Formula& formula, const MeanErrors& errors,
+              const Derivation& derivation = {}) {
+    const std::uint64_t work = 2000 + (formula.size() * (100 + (rows_ / 8)));
+    if (!worth_scoring(formula, errors)) return island.count(work);
+    island.add_work(work);
+    const Candidate scored = island.explore(derivation, canonical(formula), {});
+    if (scored.log_posterior() <= lead_) return;
+    lead_ = scored.log_posterior();
+    const auto rows = static_cast<double>(rows_);
+    const double nats =
+        Ledger::negligible - scored.log_prior + (scored.score.rank * std::log(rows));
+    // The log-likelihood falls by rows/2 for each factor e in the squared error.
+    reach_ = errors.squared * std::exp(2 * nats / rows);
+  }
+
+  void serialize(auto& archive) { archive(least_by_size_, lead_, reach_); }
+
+ private:
+  /// Whether a formula is the most accurate of its size, or so near the most probable one that a
+  /// better prior and fewer constants might make up for its error.
+  bool worth_scoring(const Formula& formula, const MeanErrors& errors) {
+    if (!std::isfinite(errors.squared)) return false;
+    if (least_by_size_.size() <= formula.size()) {
+      least_by_size_.resize(formula.size() + 1,
+                            least_by_size_.empty() ? infinity : least_by_size_.back());
+    }
+    const bool record = errors.squared < least_by_size_[formula.size()];
+    for (std::size_t size = formula.size(); record && size < least_by_size_.size(); ++size) {
+      least_by_size_[size] = std::min(least_by_size_[size], errors.squared);
+    }
+    return record || errors.squared <= reach_;
+  }
+
+  std::function<std::vector<MeanErrors>(std::span<const Formula>)> measure_;
+  std::size_t rows_ = 1;
+  std::vector<double> least_by_size_;  ///< the least squared error up to each size
+  double lead_ = -infinity;            ///< the best log posterior
+  double reach_ = infinity;
+};
+
+}  // namespace detail
+}  // namespace sympost
