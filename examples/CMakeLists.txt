@@ -1,8 +1,20 @@
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
-if(SYMPOST_BUILD_PROGRAM AND sources)
+if(SYMPOST_BUILD_PROGRAM)
+  file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
   sympost_add_program(sympost-program SOURCES ${sources} LIBRARIES CLI11::CLI11 fmt::fmt)
   set_target_properties(sympost-program PROPERTIES
     OUTPUT_NAME sympost RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  set_source_files_properties(cli/options.cpp PROPERTIES
+    COMPILE_DEFINITIONS SYMPOST_VERSION="${PROJECT_VERSION}")
+  # These units do little work, and compile in half the time when they are optimised less.
+  set_source_files_properties(cli/options.cpp cli/fit.cpp cli/summary.cpp cli/corpus.cpp
+    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(MPI_CXX_FOUND)
+    target_link_libraries(sympost-program PRIVATE MPI::MPI_CXX)
+    target_compile_definitions(sympost-program PRIVATE SYMPOST_PROGRAM_MPI)
+  endif()
 endif()
 
 # Each library example is a program of its own, and a test.

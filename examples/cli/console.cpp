@@ -1,0 +1,90 @@
+#include "console.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdint>
+#include <cstdio>
+#include <ctime>
+#include <system_error>
+
+namespace cli {
+namespace {
+
+/// When the first signal came, in milliseconds, or 0.
+std::atomic<std::int64_t> stop_time = 0;
+
+/// `timeout` and some schedulers send one request twice, to the process and to its group. So a
+/// signal only counts as the second if it comes a moment later.
+void on_stop_signal(int number) {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  const std::int64_t time = 1 + (std::int64_t{now.tv_sec} * 1000) + (now.tv_nsec / 1'000'000);
+  std::int64_t first = 0;
+  if (stop_time.compare_exchange_strong(first, time) || time - first < 100) return;
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void write_error(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "standard output cannot be written");
+  }
+}
+
+void tell(std::string_view kind, std::string_view message) {
+  write_error(fmt::format("sympost: {}: {}\n", kind, printable(message)));
+}
+
+std::string printable(std::string_view text) {
+  std::string result(text);
+  std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' && c != '\n'; }, ' ');
+  return result;
+}
+
+void catch_stop_signals() {
+  struct sigaction action{};
+  action.sa_handler = on_stop_signal;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+ProgressLine::~ProgressLine() {
+  if (drawn_) std::fputs("\r\033[K", stderr);
+}
+
+sympost::ProgressCallback ProgressLine::callback() {
+  return [this](const sympost::Progress& progress) {
+    if (shown_) show(progress);
+    return stop_time == 0;
+  };
+}
+
+void ProgressLine::show(const sympost::Progress& progress) {
+  const bool terminal = isatty(STDERR_FILENO) == 1;
+  const double now = clock_.seconds();
+  if (now - last_shown_ < (terminal ? 0.1 : std::clamp(now / 5, 3.0, 60.0))) return;
+  last_shown_ = now;
+  const std::string line = fmt::format("{} {:3.0f}%  {:.0f} s  {} done  {}", progress.stage,
+                                       100 * progress.fraction, now, progress.done, progress.note);
+  write_error(terminal ? fmt::format("\r{}\033[K", line.substr(0, terminal_width() - 1))
+                       : line + '\n');
+  drawn_ = terminal;
+}
+
+}  // namespace cli

@@ -1,0 +1,42 @@
+// The sympost program. It uses only the library's public headers.
+
+#include <csignal>
+#include <exception>
+#include <ios>
+#include <map>
+#include <new>
+#include <string>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "processes.hpp"
+
+namespace {
+
+int fail(const char* cause, int status) {
+  cli::tell("error", cause);
+  cli::abort_processes(status);
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::ios::sync_with_stdio(false);  // standard input is the only stream in use
+  std::signal(SIGXFSZ, SIG_IGN);     // so that a write beyond a quota fails with a message
+  const std::map<std::string, void (*)(const cli::Options&)> commands{
+      {"fit", cli::run_fit},       {"score", cli::run_fit},   {"predict", cli::run_predict},
+      {"export", cli::run_export}, {"train", cli::run_train}, {"grammar", cli::run_grammar}};
+  try {
+    if (const auto options = cli::parse_options(argc, argv)) {
+      commands.at(options->command)(*options);
+    }
+    return 0;
+  } catch (const sympost::InputError& error) {
+    return fail(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", 1);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 1);
+  }
+}

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <sympost/io/report/latent_map.hpp>
+#include <sympost/posterior/posterior.hpp>
+
+#include "options.hpp"
+
+namespace sympost {
+class Prior;
+}
+
+namespace cli {
+
+/// Where draws from the prior and the leading formulas lie in the latent space of `--model`, or of
+/// the built-in model. Empty if neither knows the grammar.
+sympost::LatentMap latent_map(const Options& options, const sympost::Prior& prior,
+                              const sympost::Posterior& posterior);
+
+}  // namespace cli

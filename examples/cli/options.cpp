@@ -1,0 +1,331 @@
+#include "options.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <sympost/core/suggest.hpp>
+#include <utility>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "values.hpp"
+
+namespace cli {
+namespace {
+
+using sympost::InputError;
+using sympost::detail::require;
+
+#ifdef SYMPOST_PROGRAM_MPI
+constexpr const char* version = "sympost " SYMPOST_VERSION ", with MPI";
+#else
+constexpr const char* version = "sympost " SYMPOST_VERSION;
+#endif
+
+/// Declares the options of one command.
+class Declarations {
+ public:
+  using Read = std::function<void(const std::string&)>;
+
+  explicit Declarations(CLI::App* command) : command_(command) {}
+
+  /// Puts the options that follow under a heading.
+  void group(std::string heading) { group_ = std::move(heading); }
+
+  CLI::Option* add(const std::string& name, const std::string& shape, const std::string& help,
+                   Read read) {
+    const auto read_all = [name, read = std::move(read)](const CLI::results_t& values) {
+      try {
+        for (const std::string& value : values) {
+          require(!value.empty(), "the value is empty");
+          read(value);
+        }
+      } catch (const InputError& error) {
+        throw InputError({name}, error.what());
+      }
+      return true;
+    };
+    return command_->add_option(name, read_all, help)->option_text(shape)->group(group_);
+  }
+
+  CLI::Option* repeated(const std::string& name, const std::string& shape, const std::string& help,
+                        Read read) {
+    return add(name, shape, help, std::move(read))->take_all();
+  }
+
+  CLI::Option* text(const std::string& name, const std::string& shape, const std::string& help,
+                    std::string& value) {
+    return add(name, shape, help, [&value](auto& given) { value = given; });
+  }
+
+  template <class Count>
+  CLI::Option* count(const std::string& name, const std::string& help, Count& value,
+                     std::uint64_t least, std::uint64_t most = std::numeric_limits<Count>::max()) {
+    return add(name, "N", help, [=, &value](auto& given) {
+      value = static_cast<Count>(read_count(given, least, most));
+    });
+  }
+
+  CLI::Option* choice(const std::string& name, const std::vector<std::string>& choices,
+                      const std::string& help, Read read) {
+    const std::string shape = CLI::detail::join(choices, "|");
+    return add(name, shape, help, [=, read = std::move(read)](auto& given) {
+      require(std::ranges::count(choices, given) != 0,
+              "expected " + shape + ", not '" + given + "'" +
+                  sympost::detail::did_you_mean(given, choices));
+      read(given);
+    });
+  }
+
+  void flag(const std::string& name, const std::string& help, bool& value) {
+    command_->add_flag(name, value, help)->group(group_);
+  }
+
+ private:
+  CLI::App* command_;
+  std::string group_ = "Options";
+};
+
+void declare_layout(Declarations& declare, sympost::TableOptions& table) {
+  declare.group("Layout of the file (worked out unless given)");
+  declare.add("--delimiter", "C", "Between fields: , ; | : tab or space",
+              [&](auto& text) { table.delimiter = read_character(text); });
+  declare.choice("--decimal", {".", ","}, "The decimal mark",
+                 [&](auto& text) { table.decimal = text[0]; });
+  declare.choice("--header", {"yes", "no"}, "Whether the first row names the columns",
+                 [&](auto& text) { table.header = text == "yes"; });
+  declare.count("--skip", "Lines to ignore at the top", table.skip, 0);
+}
+
+void declare_data(Declarations& declare, Options& o) {
+  declare.text("DATA", " ", "A table of measurements, or - for standard input", o.data)->required();
+  declare.group("Data");
+  declare.text("--target", "COLUMN", "The column to explain (default: the last)", o.target);
+  declare.repeated("--inputs", "A,B", "The columns to explain it by (default: all others)",
+                   [&](auto& text) {
+                     for (auto& name : read_list(text)) o.inputs.push_back(std::move(name));
+                   });
+  declare.text("--test", "DATA", "Also give each formula's error on this file", o.test);
+  declare_layout(declare, o.table);
+  declare.group("Noise");
+  declare.add("--sigma", "X", "The standard deviation of every measurement (default: estimated)",
+              [&](auto& text) { o.sigma = read_positive(text); });
+  declare.text("--sigma-column", "COLUMN", "The standard deviation of each measurement",
+               o.sigma_column);
+  declare.choice("--noise", {"gaussian", "student", "relative"},
+                 "student resists outliers; relative grows with the value",
+                 [&](auto& text) { o.noise = text; });
+}
+
+void declare_operators(Declarations& declare, Options& o) {
+  declare.add("--operators", "LIST", "Limit the default grammar to these, such as '+,-,*,/,exp'",
+              [&](auto& text) { o.operators = read_list(text); });
+}
+
+void declare_grammar(Declarations& declare, Options& o) {
+  declare.text("--grammar", "FILE", "Your own grammar, in NLTK's notation or as .bnf", o.grammar);
+  declare_operators(declare, o);
+  declare.count("--max-rules", "Rules in a derivation (default: 80, or 32 for your own grammar)",
+                o.max_rules, 1, 1000);
+}
+
+void declare_knowledge(Declarations& declare, Options& o) {
+  declare.group("What you know");
+  declare_grammar(declare, o);
+  declare.repeated("--bound", "K=LOW:HIGH", "Keep a named constant in a range, such as K=0:inf",
+                   [&](auto& text) { read_bound(text, o); });
+  declare.repeated("--prior", "'K=LAW(A,B)'",
+                   "normal(MEAN,SD), lognormal(MEAN,SD) or uniform(LOW,HIGH)",
+                   [&](auto& text) { read_prior(text, o); });
+}
+
+void declare_work(Declarations& declare, Options& o) {
+  declare.count("--seed", "Of the random numbers (default: 1)", o.seed, 0);
+  declare.count("--threads", "Default: all cores; the result does not depend on it", o.threads, 1,
+                4096);
+}
+
+void declare_outputs(Declarations& declare, Options& o) {
+  declare.group("Results");
+  declare.count("--top", "Formulas to list (default: 10)", o.top, 1, 1'000'000);
+  declare.text("--json", "FILE", "The result, for predict and export; - for standard output",
+               o.json);
+  declare.text("--report", "FILE.html", "A page with plots that needs no network", o.report);
+  declare.text("--figure", "FILE.svg", "The main plot, for a paper", o.figure);
+}
+
+void declare_fit(Declarations declare, Options& o) {
+  declare_data(declare, o);
+  declare_knowledge(declare, o);
+  declare.group("Search");
+  declare.add("--time", "SECONDS", "Stop after this long (default: 10)",
+              [&](auto& text) { o.seconds = read_positive(text); });
+  declare.count("--evaluations", "Stop after N proposals instead; one seed then gives one answer",
+                o.evaluations, 1);
+  declare.choice("--engine", engine_names(), "How formulas are proposed (default: auto)",
+                 [&](auto& text) { o.engine = text; });
+  declare.text("--model", "FILE", "A latent space from 'sympost train'", o.model);
+  declare_work(declare, o);
+  declare.count("--islands", "Parts of the search; the most cores it can use (default: 8)",
+                o.islands, 1, 4096);
+  declare.text("--checkpoint", "FILE", "Save the search regularly, and at its end", o.checkpoint);
+  declare.flag("--resume", "Continue from the checkpoint, if it exists", o.resume);
+  declare_outputs(declare, o);
+}
+
+void declare_score(Declarations declare, Options& o) {
+  declare
+      .repeated("--formula", "F", "A formula to fit, such as 'a*x/(b + x)'; give one or more",
+                [&](auto& text) { o.formulas.push_back(text); })
+      ->required();
+  declare.repeated("--start", "a=2,b=0.5", "Starting values of its constants",
+                   [&](auto& text) { read_start(text, o); });
+  declare_work(declare, o);
+  declare_data(declare, o);
+  declare_knowledge(declare, o);
+  declare_outputs(declare, o);
+}
+
+void declare_result(Declarations& declare, Options& o) {
+  declare.text("RESULT", " ", "The file that fit or score wrote with --json", o.result)->required();
+}
+
+void declare_predict(Declarations declare, Options& o) {
+  declare_result(declare, o);
+  declare.text("DATA", " ", "A table with the inputs' columns, or - for standard input", o.data);
+  declare.repeated("--grid", "x=0:10:101",
+                   "Instead of DATA: FIRST:LAST:POINTS or a value, by input",
+                   [&](auto& text) { read_grid(text, o); });
+  declare.add("--level", "P", "The probability of the intervals (default: 0.9)",
+              [&](auto& text) { o.level = read_share(text); });
+  declare_layout(declare, o.table);
+}
+
+void declare_export(Declarations declare, Options& o) {
+  declare_result(declare, o);
+  declare
+      .choice("--as", {"python", "cpp", "latex"}, "The language",
+              [&](auto& text) { o.language = text; })
+      ->required();
+  declare.count("--rank", "The formula's place in the list (default: 1)", o.rank, 1, 1'000'000);
+}
+
+void declare_train(Declarations declare, Options& o) {
+  declare.text("--out", "FILE", "Where to save the model", o.out)->required();
+  declare_grammar(declare, o);
+  declare.text("--corpus", "FILE", "Learn from these formulas, one to a line", o.corpus);
+  declare.add("--inputs", "A,B", "The inputs' names in a corpus (default: all its names)",
+              [&](auto& text) { o.inputs = read_list(text); });
+  declare.choice("--vae", {"grammar", "character"}, "The kind of model (default: grammar)",
+                 [&](auto& text) { o.vae = text; });
+  declare.count("--steps", "Of training (default: 5000)", o.steps, 1);
+  declare.count("--latent-size", "Dimensions of the latent space (default: 16)", o.latent_size, 1,
+                1024);
+  declare_work(declare, o);
+}
+
+void declare_commands(CLI::App& app, Options& o) {
+  const auto command = [&](const char* name, const char* help, const char* example) {
+    return Declarations(
+        app.add_subcommand(name, help)->footer(std::string("Example:\n  ") + example));
+  };
+  declare_fit(command("fit", "Find the formulas that could be behind a table of measurements",
+                      "sympost fit planets.csv --target period --report planets.html"),
+              o);
+  declare_score(command("score", "Fit your own formulas and compare them",
+                        "sympost score data.csv --formula 'a*x/(b + x)' --formula 'a*x**b'"),
+                o);
+  declare_predict(command("predict", "Predict with intervals, averaged over formulas and constants",
+                          "sympost predict result.json --grid x=0:10:101 --grid T=300"),
+                  o);
+  declare_export(command("export", "Write a formula as Python, C++ or LaTeX",
+                         "sympost export result.json --as python > law.py"),
+                 o);
+  declare_train(command("train", "Train a latent space for a grammar, once, for fit --model",
+                        "sympost train --grammar my.grammar --out my.model"),
+                o);
+  Declarations grammar = command("grammar", "Print the default grammar, to edit for --grammar",
+                                 "sympost grammar --operators '+,-,*,/,exp' > my.grammar");
+  declare_operators(grammar, o);
+  app.footer("'sympost COMMAND --help' lists a command's options.");
+}
+
+void refuse_contradictions(const Options& o) {
+  const auto not_both = [](bool both, const std::string& names, const std::string& reason) {
+    require(!both, "give only one of " + names + ": " + reason);
+  };
+  not_both(o.seconds > 0 && o.evaluations > 0, "--time and --evaluations",
+           "each says when to stop");
+  not_both(o.sigma && !o.sigma_column.empty(), "--sigma and --sigma-column",
+           "each gives the error bars");
+  not_both(!o.grammar.empty() && !o.operators.empty(), "--grammar and --operators",
+           "the list applies to the default grammar");
+  require(!o.resume || !o.checkpoint.empty(), "--resume needs --checkpoint FILE");
+  require(int{o.data == "-"} + int{o.test == "-"} + int{o.result == "-"} < 2,
+          "only one file can come from standard input");
+  require(o.command != "predict" || o.data.empty() != o.grid.empty(),
+          "predict needs either a DATA file or --grid");
+  o.table.validate();
+}
+
+/// CLI11 would name a missing option before a mistyped one, and suggest nothing.
+void refuse_unknown_words(const CLI::App& app) {
+  const auto commands = app.get_subcommands();
+  const CLI::App& place = commands.empty() ? app : *commands[0];
+  std::vector<std::string> known;
+  for (const CLI::App* command : place.get_subcommands({})) known.push_back(command->get_name());
+  for (const CLI::Option* option : place.get_options()) known.push_back(option->get_name());
+  for (const std::string& word : app.remaining(true)) {
+    if (word == "--") continue;
+    throw InputError("unexpected '" + word + "' (see '" +
+                     (commands.empty() ? "sympost" : "sympost " + place.get_name()) + " --help')" +
+                     sympost::detail::did_you_mean(word.substr(0, word.find('=')), known));
+  }
+}
+
+std::string repeat_command(const CLI::App& command) {
+  const std::vector<std::string> left_out{"--time",   "--evaluations", "--threads", "--checkpoint",
+                                          "--resume", "--json",        "--report",  "--figure"};
+  std::string text = "sympost " + command.get_name();
+  for (const CLI::Option* option : command.get_options()) {
+    if (std::ranges::count(left_out, option->get_name()) != 0) continue;
+    for (const std::string& value : option->results()) {
+      text += (option->get_positional() ? "" : " " + option->get_name()) + " " + shell_word(value);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(int argc, const char* const* argv) {
+  Options options;
+  CLI::App app("sympost: which formulas could be behind these data, and how probable is each?",
+               "sympost");
+  app.set_version_flag("--version", std::string(version), "Print the version");
+  app.set_help_flag("-h,--help", "Print this help");
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(28);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  declare_commands(app, options);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    print(app.help());
+    return std::nullopt;
+  } catch (const CLI::CallForVersion&) {
+    print(app.version() + "\n");
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    refuse_unknown_words(app);
+    throw InputError(error.what());
+  }
+  require(!app.get_subcommands().empty(), "a command is missing\n\n" + app.help());
+  options.command = app.get_subcommands()[0]->get_name();
+  options.repeat = repeat_command(*app.get_subcommands()[0]);
+  refuse_contradictions(options);
+  return options;
+}
+
+}  // namespace cli

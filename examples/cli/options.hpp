@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <sympost/io/table_options.hpp>
+#include <sympost/model/constant_prior.hpp>
+#include <vector>
+
+namespace cli {
+
+/// One input's evenly spaced values.
+struct GridAxis {
+  std::string name;
+  double first = 0;
+  double last = 0;
+  std::size_t points = 0;
+};
+
+/// The command line, checked. Each command reads its own members; an empty text means "not given".
+struct Options {
+  std::string command;
+  /// The command as a shell would take it, without its budget and its outputs.
+  std::string repeat;
+
+  std::string data;  ///< "-" for standard input
+  std::string target;
+  std::vector<std::string> inputs;
+  sympost::TableOptions table;
+  std::string test;
+
+  std::optional<double> sigma;
+  std::string sigma_column;
+  std::string noise = "gaussian";
+  std::map<std::string, sympost::ConstantPrior> constants;
+
+  std::string grammar;
+  std::vector<std::string> operators;
+  std::size_t max_rules = 0;
+  std::vector<std::string> formulas;
+  std::map<std::string, double> start;
+
+  std::string engine = "auto";
+  std::string model;
+  double seconds = 0;
+  std::uint64_t evaluations = 0;
+  std::uint64_t seed = 1;
+  int threads = 0;
+  std::size_t islands = 8;
+  std::string checkpoint;
+  bool resume = false;
+
+  std::size_t top = 10;
+  std::string json;  ///< "-" for standard output, in place of the table
+  std::string report;
+  std::string figure;
+
+  std::string result;
+  std::vector<GridAxis> grid;
+  double level = 0.9;
+  std::string language;
+  std::size_t rank = 1;
+
+  std::string corpus;
+  std::string vae = "grammar";
+  std::uint64_t steps = 5000;
+  int latent_size = 16;
+  std::string out;
+};
+
+/// Nothing if the command line only asked for help or the version, which is then printed. Throws
+/// `InputError`.
+std::optional<Options> parse_options(int argc, const char* const* argv);
+
+}  // namespace cli

@@ -1,0 +1,157 @@
+// The commands that work from a saved result.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <string>
+#include <sympost/io/export.hpp>
+#include <sympost/io/json.hpp>
+#include <utility>
+#include <vector>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "inputs.hpp"
+
+namespace cli {
+namespace {
+
+using sympost::InputError;
+using sympost::Posterior;
+using sympost::Table;
+
+Posterior read_posterior(const Options& options) {
+  return sympost::read_result(read_text(options.result), source_name(options.result));
+}
+
+/// Every combination of the axes' values, with the last axis changing fastest.
+Table grid_table(const std::vector<GridAxis>& axes) {
+  Table table{.source = "--grid"};
+  std::size_t rows = 1;
+  for (const GridAxis& axis : axes) rows *= axis.points;
+  table.lines.resize(rows);
+  std::size_t stride = rows;
+  for (const GridAxis& axis : axes) {
+    if (table.contains(axis.name)) throw InputError({"--grid"}, axis.name + " is given twice");
+    stride /= axis.points;
+    sympost::TableColumn& column = table.columns.emplace_back();
+    column.name = axis.name;
+    const auto steps = static_cast<double>(std::max<std::size_t>(axis.points - 1, 1));
+    for (std::size_t i = 0; i < rows; ++i) {
+      const auto step = static_cast<double>(i / stride % axis.points);  // NOLINT: whole steps
+      column.values.push_back(std::lerp(axis.first, axis.last, step / steps));
+    }
+  }
+  return table;
+}
+
+Eigen::VectorXd column_of(const Table& table, const std::string& name) {
+  const std::vector<double>& values = table.values(name);
+  return Eigen::Map<const Eigen::VectorXd>(values.data(), std::ssize(values));
+}
+
+/// An input is found by its name, or else by its alias. One that hardly matters may be absent.
+Eigen::MatrixXd input_matrix(const Table& table, const Posterior& posterior) {
+  const sympost::Vocabulary& vocabulary = posterior.vocabulary();
+  Eigen::MatrixXd x(table.rows(), vocabulary.columns().size());
+  for (Eigen::Index j = 0; j < x.cols(); ++j) {
+    const std::string& name = vocabulary.columns()[j];
+    const std::string& alias = vocabulary.variables()[j];
+    if (!table.contains(name) && table.contains(alias)) {
+      x.col(j) = column_of(table, alias);
+    } else if (table.contains(name) || posterior.input_probabilities()[j] >= 0.01) {
+      x.col(j) = column_of(table, name);
+    } else {
+      x.col(j).setConstant(sympost::not_a_number);
+    }
+  }
+  return x;
+}
+
+/// Empty if the rows have none; a missing one is the median of the fit's.
+Eigen::VectorXd error_bars(const Table& table, const sympost::NoiseModel& noise) {
+  if (noise.sigma_name.empty() || !table.contains(noise.sigma_name)) return {};
+  Eigen::VectorXd sigma = column_of(table, noise.sigma_name);
+  for (Eigen::Index i = 0; i < sigma.size(); ++i) {
+    if (std::isnan(sigma[i])) sigma[i] = noise.level;
+    if (sigma[i] > 0) continue;
+    throw InputError({table.source, table.lines[i]}, "an error bar must be positive");
+  }
+  return sigma;
+}
+
+void check_grid_names(const Table& grid, const Posterior& posterior) {
+  const sympost::Vocabulary& vocabulary = posterior.vocabulary();
+  for (const sympost::TableColumn& axis : grid.columns) {
+    if (std::ranges::count(vocabulary.columns(), axis.name) != 0 ||
+        vocabulary.find_variable(axis.name) || axis.name == posterior.noise().sigma_name) {
+      continue;
+    }
+    throw InputError({"--grid"}, fmt::format("'{}' is not an input; the result has {}", axis.name,
+                                             fmt::join(vocabulary.variables(), ", ")));
+  }
+}
+
+/// A name as a CSV field. A spreadsheet would run one that starts like a formula.
+std::string heading(const std::string& name) {
+  std::string text = name.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+  for (const char c : name) text.append(c == '"' ? 2 : 1, c);
+  return text.find_first_of(",;\"\r\n") == std::string::npos ? text : '"' + text + '"';
+}
+
+void print_csv(const Table& table, const Posterior& posterior, const sympost::Prediction& p) {
+  const std::vector<std::string> added{"mean", "lower", "upper", "curve_lower", "curve_upper"};
+  const sympost::Vocabulary& vocabulary = posterior.vocabulary();
+  std::vector<const double*> columns;
+  std::string text;
+  for (std::size_t j = 0; j < vocabulary.columns().size(); ++j) {
+    const std::string& name = vocabulary.columns()[j];
+    const std::string& found = table.contains(name) ? name : vocabulary.variables()[j];
+    if (!table.contains(found)) continue;
+    columns.push_back(table.values(found).data());
+    text += heading(std::ranges::count(added, name) == 0 ? name : "input_" + name) + ',';
+  }
+  columns.insert(columns.end(), {p.mean.data(), p.lower.data(), p.upper.data(),
+                                 p.curve_lower.data(), p.curve_upper.data()});
+  text += fmt::format("{}\n", fmt::join(added, ","));
+  for (std::size_t i = 0; i < table.rows(); ++i) {
+    for (const double* column : columns) {
+      if (std::isfinite(column[i])) fmt::format_to(std::back_inserter(text), "{:.15g}", column[i]);
+      text += ',';
+    }
+    text.back() = '\n';
+    if (text.size() > 65536) print(std::exchange(text, {}));
+  }
+  print(text);
+}
+
+}  // namespace
+
+void run_predict(const Options& options) {
+  const Posterior posterior = read_posterior(options);
+  const Table table = options.grid.empty() ? read_rows(options) : grid_table(options.grid);
+  if (!options.grid.empty()) check_grid_names(table, posterior);
+  const auto prediction =
+      posterior.predict(input_matrix(table, posterior),
+                        {.level = options.level, .sigma = error_bars(table, posterior.noise())});
+  for (const std::string& note : table.notes) tell("note", note);
+  for (const std::string& warning : table.warnings) tell("warning", warning);
+  for (const std::string& warning : prediction.warnings) tell("warning", warning);
+  print_csv(table, posterior, prediction);
+}
+
+void run_export(const Options& options) {
+  const Posterior posterior = read_posterior(options);
+  const std::size_t count = posterior.formulas().size();
+  if (options.rank > count) {
+    throw InputError({"--rank"}, fmt::format("the result's last formula has rank {}", count));
+  }
+  const auto write = options.language == "python" ? sympost::export_python
+                     : options.language == "cpp"  ? sympost::export_cpp
+                                                  : sympost::export_latex;
+  print(write(posterior.formulas()[options.rank - 1], posterior.target()));
+}
+
+}  // namespace cli

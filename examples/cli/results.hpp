@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <sympost/model/dataset.hpp>
+#include <sympost/posterior/posterior.hpp>
+
+#include "options.hpp"
+
+namespace cli {
+
+/// All that a fit has to show.
+struct Results {
+  const Options& options;
+  const sympost::Dataset& data;
+  const std::optional<sympost::Dataset>& test;
+  const sympost::Posterior& posterior;
+
+  /// The command that repeats the run.
+  [[nodiscard]] std::string command() const {
+    if (options.command != "fit") return options.repeat;
+    return options.repeat + " --evaluations " +
+           std::to_string(posterior.diagnostics().run.evaluations);
+  }
+};
+
+/// The table for standard output.
+std::string summary(const Results& results);
+
+}  // namespace cli

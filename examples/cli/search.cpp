@@ -1,0 +1,114 @@
+#include "search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+#include <sympost/fit.hpp>
+#include <sympost/posterior/score.hpp>
+#include <sympost/search/enumeration.hpp>
+#include <sympost/search/latent.hpp>
+#include <utility>
+#include <vector>
+
+#ifdef SYMPOST_PROGRAM_MPI
+#include <sympost/search/mpi.hpp>
+#endif
+
+#include "commands.hpp"
+#include "inputs.hpp"
+#include "processes.hpp"
+
+namespace cli {
+namespace {
+
+using sympost::AnyEngine;
+
+sympost::LatentModel read_model(const Options& options) {
+  if (options.model.empty()) return {};
+  return {sympost::read_file(options.model), options.model};
+}
+
+struct EngineChoice {
+  std::string_view name;
+  bool takes_model;
+  AnyEngine (*make)(const Options&);
+};
+
+constexpr auto engine_choices = std::to_array<EngineChoice>({
+    {"auto", true, [](const Options& o) { return sympost::auto_engine({.model = read_model(o)}); }},
+    {"latent", true,
+     [](const Options& o) { return sympost::latent_engine({.model = read_model(o)}); }},
+    {"tree", false, [](const Options&) { return AnyEngine(sympost::tree_engine()); }},
+    {"enumerate", false, [](const Options&) { return AnyEngine(sympost::Enumeration()); }},
+});
+
+AnyEngine make_engine(const Options& options) {
+  const auto& choice = *std::ranges::find(engine_choices, options.engine, &EngineChoice::name);
+  if (!options.model.empty() && !choice.takes_model) {
+    throw sympost::InputError({"--model"}, "--engine " + options.engine + " has no use for one");
+  }
+  return choice.make(options);
+}
+
+/// What `fit` and `score` have in common.
+sympost::FitOptions model_options(const Options& options, const sympost::Dataset& data) {
+  sympost::FitOptions fit{.grammar = read_grammar(options, data.names.size()),
+                          .max_rules = options.max_rules,
+                          .operators = options.operators};
+  if (options.noise == "student") fit.scoring.likelihood = sympost::StudentNoise();
+  if (options.noise == "relative") fit.scoring.likelihood = sympost::RelativeNoise();
+  fit.scoring.constants = options.constants;
+  return fit;
+}
+
+Outcome outcome(const std::shared_ptr<const sympost::Problem>& problem,
+                sympost::Posterior posterior) {
+  return {{problem, &problem->data()}, {problem, &problem->prior()}, std::move(posterior)};
+}
+
+}  // namespace
+
+std::vector<std::string> engine_names() {
+  std::vector<std::string> names(engine_choices.size());
+  std::ranges::transform(engine_choices, names.begin(), &EngineChoice::name);
+  return names;
+}
+
+std::optional<Outcome> search(sympost::Dataset data, const Options& options,
+                              sympost::ProgressCallback progress) {
+  const sympost::Stopwatch clock;
+  sympost::FitOptions fit = model_options(options, data);
+  fit.evaluations = options.evaluations;
+  fit.seed = options.seed;
+  fit.threads = options.threads;
+  fit.islands = options.islands;
+  fit.engine = make_engine(options);
+  fit.progress = std::move(progress);
+  fit.checkpoint = options.checkpoint;
+  fit.resume = options.resume;
+#ifdef SYMPOST_PROGRAM_MPI
+  if (process_count() > 1) fit.cluster = sympost::mpi_cluster(MPI_COMM_WORLD);
+#endif
+  const auto problem = sympost::make_problem(std::move(data), fit);
+  if (options.evaluations == 0) {
+    const double seconds = options.seconds > 0 ? options.seconds : 10;
+    fit.seconds = std::max(seconds - clock.seconds(), seconds / 10);
+  }
+  sympost::Search rounds = sympost::make_search(problem, fit);
+  const sympost::Findings& findings = rounds.run();
+  if (fit.cluster.rank != 0) return std::nullopt;
+  return outcome(problem, sympost::make_posterior(*problem, findings, {.threads = fit.threads}));
+}
+
+Outcome score(sympost::Dataset data, const Options& options) {
+  const sympost::FitOptions fit = model_options(options, data);
+  sympost::Vocabulary vocabulary(data.names);
+  const auto formulas = sympost::read_formulas(options.formulas, vocabulary, options.start);
+  const auto problem = std::make_shared<const sympost::Problem>(
+      std::move(data), sympost::make_prior(std::move(vocabulary), fit), fit.scoring);
+  return outcome(problem, sympost::score(*problem, formulas,
+                                         {.seed = options.seed, .threads = options.threads}));
+}
+
+}  // namespace cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <sympost/core/progress.hpp>
+#include <sympost/model/dataset.hpp>
+#include <sympost/posterior/posterior.hpp>
+
+#include "options.hpp"
+
+namespace sympost {
+class Prior;
+}
+
+// The one unit behind this header compiles the search, which takes far longer than all else.
+namespace cli {
+
+struct Outcome {
+  std::shared_ptr<const sympost::Dataset> data;
+  std::shared_ptr<const sympost::Prior> prior;
+  sympost::Posterior posterior;
+};
+
+/// Nothing on the ranks of a cluster other than the first.
+std::optional<Outcome> search(sympost::Dataset data, const Options& options,
+                              sympost::ProgressCallback progress);
+
+Outcome score(sympost::Dataset data, const Options& options);
+
+}  // namespace cli

@@ -1,0 +1,132 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <sympost/io/report/wording.hpp>
+#include <sympost/posterior/test_errors.hpp>
+#include <vector>
+
+#include "console.hpp"
+#include "results.hpp"
+
+namespace cli {
+namespace {
+
+using sympost::FittedFormula;
+using sympost::percent_text;
+using sympost::rmse_text;
+using Cells = std::vector<std::string>;
+
+/// Indented columns, aligned to the right except for the last. The first row is the heading.
+std::string aligned(const std::vector<Cells>& rows) {
+  std::vector<std::size_t> widths(rows[0].size());
+  for (const Cells& row : rows) {
+    for (std::size_t j = 0; j + 1 < row.size(); ++j) widths[j] = std::max(widths[j], row[j].size());
+  }
+  std::string text;
+  for (const Cells& row : rows) {
+    for (std::size_t j = 0; j < row.size(); ++j) text += fmt::format("  {:>{}}", row[j], widths[j]);
+    text += '\n';
+  }
+  return text;
+}
+
+/// Lines with a label before the first.
+std::string labelled(std::string_view label, const Cells& lines) {
+  std::string text;
+  for (const std::string& line : lines) {
+    text += fmt::format("{:<11}{}\n", text.empty() ? label : "", line);
+  }
+  return text;
+}
+
+std::string what_was_read(const Results& results) {
+  const sympost::Dataset& data = results.data;
+  const sympost::Vocabulary& vocabulary = results.posterior.vocabulary();
+  Cells inputs{fmt::format("{}", fmt::join(vocabulary.variables(), ", "))};
+  for (std::size_t j = 0; j < data.names.size(); ++j) {
+    if (vocabulary.variables()[j] == data.names[j]) continue;
+    inputs.push_back(
+        fmt::format("{} is the column '{}'", vocabulary.variables()[j], data.names[j]));
+  }
+  std::string text =
+      labelled("Data", {data.source + ", " + sympost::count_text(data.rows(), "row")}) +
+      labelled("Target", {data.target}) + labelled("Inputs", inputs);
+  if (!vocabulary.constants().empty()) {
+    text += labelled("Constants", {fmt::format("{} (not columns, so fitted)",
+                                               fmt::join(vocabulary.constants(), ", "))});
+  }
+  return text + labelled("Notes", results.posterior.diagnostics().notes);
+}
+
+std::string ranking(const Results& results) {
+  std::vector<Cells> rows{{"rank", "probability", "RMSE"}};
+  if (results.test) rows[0].emplace_back("test RMSE");
+  rows[0].push_back(results.data.target + " =");
+  double listed = 0;
+  for (const FittedFormula& formula : results.posterior.top(results.options.top)) {
+    Cells row{std::to_string(rows.size()), percent_text(formula.probability),
+              rmse_text(formula.rmse)};
+    if (results.test) row.push_back(rmse_text(sympost::rmse(formula, *results.test)));
+    row.push_back(sympost::readable_text(formula, results.data));
+    rows.push_back(std::move(row));
+    listed += formula.probability;
+  }
+  if (1 - listed >= 0.0005) {
+    Cells& rest = rows.emplace_back(rows[0].size());
+    rest[1] = percent_text(1 - listed);
+    rest.back() = "all others";
+  }
+  return "\nMost probable formulas\n" + aligned(rows);
+}
+
+std::string leading_constants(const sympost::Posterior& posterior) {
+  const FittedFormula& best = posterior.best();
+  if (best.constants.empty()) return "";
+  std::vector<Cells> rows{{"name", "value", "standard error", "95% interval"}};
+  for (const sympost::FittedConstant& constant : best.constants) {
+    const auto [value, error, interval] = sympost::constant_texts(constant);
+    rows.push_back({constant.name, value, error, interval});
+  }
+  return fmt::format("\nConstants of {} = {}\n{}", posterior.target(), best.form, aligned(rows));
+}
+
+std::string input_probabilities(const sympost::Posterior& posterior) {
+  std::vector<Cells> rows;
+  for (const double probability : posterior.input_probabilities()) {
+    rows.push_back({percent_text(probability), posterior.vocabulary().columns()[rows.size()]});
+  }
+  return "\nProbability that each input matters\n" + aligned(rows);
+}
+
+std::string best_by_size(const Results& results) {
+  if (results.options.command != "fit") return "";
+  std::vector<Cells> rows{{"symbols", "probability", "RMSE", results.data.target + " ="}};
+  for (const FittedFormula& formula : results.posterior.front()) {
+    rows.push_back({std::to_string(formula.size), percent_text(formula.probability),
+                    rmse_text(formula.rmse), sympost::readable_text(formula, results.data)});
+  }
+  return "\nBest at each size\n" + aligned(rows);
+}
+
+std::string test_summary(const Results& results) {
+  if (!results.test) return "";
+  Cells lines{sympost::test_text(results.posterior, *results.test)};
+  lines.insert(lines.end(), results.test->notes.begin(), results.test->notes.end());
+  return labelled("Test", lines);
+}
+
+}  // namespace
+
+std::string summary(const Results& results) {
+  const sympost::Posterior& posterior = results.posterior;
+  return printable(what_was_read(results) + ranking(results) + leading_constants(posterior) +
+                   input_probabilities(posterior) + best_by_size(results) + '\n' +
+                   labelled("Noise", {sympost::noise_text(posterior.noise())}) +
+                   test_summary(results) +
+                   labelled("Search", sympost::search_text(posterior.diagnostics())) +
+                   labelled("Repeat", {results.command()}));
+}
+
+}  // namespace cli

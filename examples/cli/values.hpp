@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "options.hpp"
+
+// The small languages of options' values. Each function throws an `InputError` that says what was
+// expected.
+namespace cli {
+
+/// The trimmed items between separators. None may be empty.
+std::vector<std::string> read_list(std::string_view text, char separator = ',');
+
+double read_positive(std::string_view text);
+double read_share(std::string_view text);
+/// A whole number, which may be written as 2e6.
+std::uint64_t read_count(std::string_view text, std::uint64_t least, std::uint64_t most);
+char read_character(std::string_view text);
+
+void read_bound(std::string_view text, Options& options);  ///< K=0:inf
+void read_prior(std::string_view text, Options& options);  ///< K=lognormal(0,2)
+void read_start(std::string_view text, Options& options);  ///< a=1,b=2
+void read_grid(std::string_view text, Options& options);   ///< x=0:10:101,t=300
+
+/// The word as a POSIX shell reads it back.
+std::string shell_word(std::string_view word);
+
+}  // namespace cli

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <algorithm>
+#include <numbers>
+#include <set>
+#include <string>
+#include <string_view>
+#include <sympost/formula/print.hpp>
+#include <vector>
+
+namespace sympost::detail {
+
+/// What a formula's inputs and constants are called in a program.
+struct CodeNames {
+  std::vector<std::string> inputs;
+  std::vector<std::string> constants;
+
+  /// Keeps each name unless the language has a use for it.
+  CodeNames(const Formula& formula, const Vocabulary& vocabulary, bool (*risky)(std::string_view))
+      : inputs(vocabulary.variables()), constants(vocabulary.constant_names(formula)) {
+    std::set<std::string> taken(inputs.begin(), inputs.end());
+    taken.insert(constants.begin(), constants.end());
+    const auto mend = [&](std::string& name) {
+      const bool reserved = name.starts_with('_') || name.find("__") != std::string::npos;
+      if (!reserved && !risky(name)) return;
+      const std::string stem = reserved ? "v_" : name.ends_with('_') ? name : name + '_';
+      name = stem;
+      for (int n = 2; !taken.insert(name).second; ++n) name = stem + std::to_string(n);
+    };
+    std::ranges::for_each(inputs, mend);
+    std::ranges::for_each(constants, mend);
+  }
+};
+
+inline bool risky_in_python(std::string_view name) { return name == "np"; }
+
+/// Keywords, and whatever the standard headers or the compiler may define as a macro.
+inline bool risky_in_cpp(std::string_view name) {
+  constexpr std::string_view words =
+      " alignas alignof and_eq asm auto bitand bitor bool case catch char char8_t char16_t char32_t"
+      " compl concept const_cast consteval constexpr constinit co_await co_return co_yield decltype"
+      " default delete do double dynamic_cast enum explicit export extern false float friend goto"
+      " inline int long mutable namespace new noexcept not_eq nullptr operator or_eq private"
+      " protected public register reinterpret_cast requires short signed sizeof static"
+      " static_assert static_cast struct switch template this thread_local throw true typedef"
+      " typeid typename typeof union unsigned using virtual void volatile wchar_t xor xor_eq"
+      " I complex errno i386 linux math_errhandling stderr stdin stdout sun unix ";
+  const auto capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+  const bool like_macro = name.size() > 1 && capital(name[0]) && !name.ends_with('_') &&
+                          (capital(name[1]) || is_digit(name[1]) || name[1] == '_');
+  return like_macro || words.find(std::string(" ").append(name) += ' ') != std::string_view::npos;
+}
+
+/// The formula as an expression of Python, or of C++, where every number must be a double.
+inline std::string code_expression(const Formula& formula, const OperatorTable& operators,
+                                   const CodeNames& names, bool cpp) {
+  const auto write = [&](const Node& node, const Phrase& left, const Phrase& right) -> Phrase {
+    if (node.op == Op::number) {
+      return Phrase::of_number(cpp ? decimal_text(node.value) : exact_text(node.value));
+    }
+    if (node.op == Op::pi) return {cpp ? decimal_text(std::numbers::pi) : "np.pi"};
+    if (node.op == Op::variable) return {names.inputs[node.index]};
+    if (node.op == Op::constant) return {names.constants[node.index]};
+    if (node.op == Op::power && cpp)
+      return {fill_form("std::pow({0}, {1})", left.text, right.text)};
+    if (node.op <= Op::power) return join_phrases(node.op, left, right);
+    if (node.op == Op::negate) return negated_phrase(left);
+    const PrintedForms& forms = operators.of(node).forms;
+    return {fill_form(cpp ? forms.cpp : forms.python, left.text, right.text)};
+  };
+  return fold_phrases(formula, write).text;
+}
+
+/// The lines that define the standard functions of a formula for arrays.
+inline std::string python_imports(const Formula& formula, const OperatorTable& operators) {
+  const OperatorTable standard;
+  std::set<std::string> used;
+  for (const Node& node : formula.code()) {
+    if (node.op < Op::call2 || node.op == Op::negate) continue;
+    const std::string& name = operators.of(node).name;
+    if (standard.find(name) != nullptr && name != "pdiv") used.insert(name);
+  }
+  const bool erf = used.erase("erf") != 0;
+  std::string text = erf ? "import math\n\nimport numpy as np\n" : "import numpy as np\n";
+  std::string_view lead = "from numpy import ";
+  for (const std::string& name : used) {
+    text += lead;
+    if (name == "asin" || name == "acos" || name == "atan") text += "arc" + name.substr(1) + " as ";
+    text += name;
+    lead = ", ";
+  }
+  if (!used.empty()) text += '\n';
+  return erf ? text + "\nerf = np.vectorize(math.erf, otypes=[float])\n" : text;
+}
+
+}  // namespace sympost::detail

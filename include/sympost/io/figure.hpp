@@ -1,0 +1,214 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <sympost/io/report/wording.hpp>
+#include <sympost/io/svg.hpp>
+#include <sympost/model/dataset.hpp>
+#include <sympost/posterior/posterior.hpp>
+#include <utility>
+#include <vector>
+
+namespace sympost {
+
+struct FigureOptions {
+  double level = 0.9;               ///< the probability of the bands
+  std::size_t curves = 3;           ///< the most formulas to draw
+  Eigen::Index most_points = 1500;  ///< longer data are thinned evenly
+};
+
+namespace detail {
+
+inline std::vector<double> plot_values(const Eigen::VectorXd& values) {
+  return {values.data(), values.data() + values.size()};
+}
+
+/// Draws a posterior over its data.
+class PosteriorPlots {
+ public:
+  PosteriorPlots(const Posterior& posterior, const Dataset& data, const FigureOptions& options)
+      : posterior_(&posterior), options_(options), rows_(data.rows()) {
+    require(data.names == posterior.vocabulary().columns() && data.rows() > 0,
+            "a plot needs the data that the posterior was fitted to");
+    require(options.most_points > 0, "most_points must be positive");
+    data_ = thinned(data, options.most_points);
+    fitted_ = posterior.best()(data_.x);
+  }
+
+  /// The inputs that probably matter, the most probable first. At least one.
+  [[nodiscard]] std::vector<Eigen::Index> leading_inputs() const {
+    const std::vector<double>& probabilities = posterior_->input_probabilities();
+    std::vector<Eigen::Index> inputs = spread_rows(data_.x.cols(), data_.x.cols());
+    std::ranges::stable_sort(inputs, std::greater(), [&](auto j) { return probabilities[j]; });
+    const auto unlikely = [&](Eigen::Index j) {
+      return probabilities[j] < 0.5 && !posterior_->best().formula.uses(j);
+    };
+    inputs.erase(std::remove_if(inputs.begin() + 1, inputs.end(), unlikely), inputs.end());
+    return inputs;
+  }
+
+  /// The curves along one input, with the others at their medians. Each measurement keeps its
+  /// residual from the leading formula, and so moves with them.
+  [[nodiscard]] std::string along(Eigen::Index input) const {
+    const Eigen::VectorXd x = data_.x.col(input);
+    Eigen::VectorXd y = data_.y;
+    if (leading_inputs().size() > 1) y += posterior_->best()(at_medians(input, x)) - fitted_;
+    const auto [log_x, log_y] = logarithmic_axes(x, y);
+    Eigen::VectorXd grid(241);
+    for (Eigen::Index i = 0; i < grid.size(); ++i) {
+      const double share = static_cast<double>(i) / static_cast<double>(grid.size() - 1);
+      grid[i] = log_x ? x.minCoeff() * std::pow(x.maxCoeff() / x.minCoeff(), share)
+                      : std::lerp(x.minCoeff(), x.maxCoeff(), share);
+    }
+    Plot plot({.x = {data_.names[input], log_x}, .y = {data_.target, log_y}});
+    add_curves(plot, plot_values(grid), at_medians(input, grid), y, log_y);
+    return plot.points(measurements(x, y)).svg();
+  }
+
+  [[nodiscard]] std::string observed_against_predicted() const {
+    const Prediction prediction =
+        posterior_->predict(data_.x, {.level = options_.level, .sigma = data_.sigma});
+    const bool log = logarithmic_axes(prediction.mean, data_.y).second;
+    PlotSeries band{
+        .label = level_text() + " new data", .colour = plot_colours[0], .opacity = 0.15};
+    std::vector<std::array<double, 3>> rows;
+    for (Eigen::Index i = 0; i < data_.y.size(); ++i) {
+      if (!std::isfinite(prediction.mean[i])) continue;
+      rows.push_back({prediction.mean[i], prediction.lower[i], prediction.upper[i]});
+    }
+    std::ranges::sort(rows);
+    for (const auto& [mean, lower, upper] : rows) {
+      band.x.push_back(mean);
+      band.lower.push_back(lower);
+      band.upper.push_back(upper);
+    }
+    Plot plot({.x = {"predicted " + data_.target, log}, .y = {"observed " + data_.target, log}});
+    if (data_.sigma.size() == 0) plot.band(band);  // otherwise the error bars tell
+    plot.line({.x = band.x, .y = band.x, .label = "equality", .colour = plot_colours[0]});
+    return plot.points(measurements(prediction.mean, data_.y)).svg();
+  }
+
+  [[nodiscard]] std::string main_plot() const {
+    const auto inputs = leading_inputs();
+    return inputs.size() == 1 ? along(inputs[0]) : observed_against_predicted();
+  }
+
+  /// Of the leading formula.
+  [[nodiscard]] std::string residuals() const {
+    const auto inputs = leading_inputs();
+    const bool single = inputs.size() == 1;
+    const Eigen::VectorXd x = single ? Eigen::VectorXd(data_.x.col(inputs[0])) : fitted_;
+    Plot plot({.x = {single ? data_.names[inputs[0]] : "predicted " + data_.target,
+                     logarithmic_axes(x, data_.y).first},
+               .y = {"observed − predicted"}});
+    plot.line({.x = {x.minCoeff(), x.maxCoeff()}, .y = {0, 0}, .colour = plot_colours[0]});
+    PlotSeries points = measurements(x, data_.y - fitted_);
+    points.label.clear();
+    return plot.points(std::move(points)).svg();
+  }
+
+ private:
+  static double median(const Eigen::VectorXd& values) {
+    std::vector<double> list = plot_values(values);
+    std::erase_if(list, [](double value) { return std::isnan(value); });
+    if (list.empty()) return not_a_number;
+    const auto middle = list.begin() + ((std::ssize(list) - 1) / 2);
+    std::ranges::nth_element(list, middle);
+    return *middle;
+  }
+
+  /// An axis is logarithmic if its values would otherwise crowd at one end.
+  static std::pair<bool, bool> logarithmic_axes(const Eigen::VectorXd& x,
+                                                const Eigen::VectorXd& y) {
+    const auto crowded = [](const Eigen::VectorXd& v, double ratio, double share) {
+      return v.minCoeff() > 0 && v.maxCoeff() > ratio * v.minCoeff() &&
+             median(v) < share * v.maxCoeff();
+    };
+    if (crowded(x, 50, 0.15) && crowded(y, 50, 0.15)) return {true, true};
+    return {crowded(x, 1000, 0.05), crowded(y, 1000, 0.05)};
+  }
+
+  [[nodiscard]] std::string level_text() const {
+    return number_text(100 * options_.level, 4) + "% for";
+  }
+
+  [[nodiscard]] Eigen::MatrixXd at_medians(Eigen::Index input, const Eigen::VectorXd& x) const {
+    Eigen::MatrixXd rows(x.size(), data_.x.cols());
+    for (Eigen::Index j = 0; j < rows.cols(); ++j) rows.col(j).setConstant(median(data_.x.col(j)));
+    rows.col(input) = x;
+    return rows;
+  }
+
+  [[nodiscard]] PlotSeries measurements(const Eigen::VectorXd& x, const Eigen::VectorXd& y) const {
+    const bool many = x.size() > 150;
+    PlotSeries series{.x = plot_values(x),
+                      .y = plot_values(y),
+                      .label = "data",
+                      .opacity = many ? 0.45 : 1,
+                      .size = many ? 1.7 : 2.8};
+    if (data_.rows() < rows_) {
+      series.label = count_text(data_.rows(), "row") + " of " + std::to_string(rows_);
+    }
+    const bool relative = posterior_->noise().kind == NoiseKind::relative;
+    for (Eigen::Index i = 0; i < data_.sigma.size(); ++i) {
+      const double bar = data_.sigma[i] * (relative ? std::abs(fitted_[i]) : 1);
+      series.lower.push_back(y[i] - bar);
+      series.upper.push_back(y[i] + bar);
+    }
+    if (data_.sigma.size() > 0) series.label += " ± 1σ";
+    return series;
+  }
+
+  void add_curves(Plot& plot, const std::vector<double>& x, const Eigen::MatrixXd& rows,
+                  const Eigen::VectorXd& y, bool log_y) const {
+    const Prediction p = posterior_->predict(rows, {.level = options_.level});
+    // The axes grow to hold a band, unless it runs away at a pole.
+    const double reach = (y.maxCoeff() - y.minCoeff()) / 2;
+    const auto band = [&](const Eigen::VectorXd& lower, const Eigen::VectorXd& upper,
+                          const char* what, double opacity) {
+      plot.band({.x = x,
+                 .lower = plot_values(lower),
+                 .upper = plot_values(upper),
+                 .label = level_text() + what,
+                 .colour = plot_colours[0],
+                 .opacity = opacity,
+                 .sets_range = !log_y && lower.minCoeff() > y.minCoeff() - reach &&
+                               upper.maxCoeff() < y.maxCoeff() + reach});
+    };
+    band(p.lower, p.upper, " new data", 0.14);
+    band(p.curve_lower, p.curve_upper, " the curve", 0.3);
+
+    const auto leaders = posterior_->top(std::min(options_.curves, plot_colours.size()));
+    for (std::size_t k = leaders.size(); k-- > 0;) {
+      if (k > 0 && leaders[k].probability < 0.02) continue;
+      plot.line({.x = x,
+                 .y = plot_values(leaders[k](rows)),
+                 .label = "formula " + std::to_string(k + 1) + " (" +
+                          percent_text(leaders[k].probability) + ")",
+                 .colour = plot_colours[k],
+                 .size = k == 0 ? 1.8 : 1.3,
+                 .dashed = k > 0,
+                 .sets_range = false});
+    }
+  }
+
+  const Posterior* posterior_;
+  FigureOptions options_;
+  std::size_t rows_;  ///< before thinning
+  Dataset data_;
+  Eigen::VectorXd fitted_;
+};
+
+}  // namespace detail
+
+/// An SVG figure of the data with the leading curves and the posterior's bands; or, if several
+/// inputs matter, of observed against predicted values.
+inline std::string to_figure(const Posterior& posterior, const Dataset& data,
+                             const FigureOptions& options = {}) {
+  return detail::PosteriorPlots(posterior, data, options).main_plot();
+}
+
+}  // namespace sympost

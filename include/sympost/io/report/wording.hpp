@@ -1,0 +1,154 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <sympost/io/export/rounding.hpp>
+#include <sympost/model/dataset.hpp>
+#include <sympost/posterior/posterior.hpp>
+#include <sympost/posterior/test_errors.hpp>
+#include <vector>
+
+// A posterior's figures in words, for the report and for programs that print their own tables.
+namespace sympost {
+
+/// A percentage that never rounds doubt away.
+inline std::string percent_text(double share) {
+  if (share >= 0.9995) return share >= 1 ? "100%" : ">99.9%";
+  if (share < 0.0005) return share > 0 ? "<0.1%" : "0%";
+  const long tenths = std::lround(1000 * share);
+  return std::to_string(tenths / 10) + '.' + std::to_string(tenths % 10) + '%';
+}
+
+/// "1,200 rows".
+inline std::string count_text(std::uint64_t count, const std::string& noun) {
+  std::string text = std::to_string(count);
+  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
+  return text + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+/// A constant's value, standard error and 95% interval.
+inline std::array<std::string, 3> constant_texts(const FittedConstant& constant) {
+  const auto rounded = [&](double x) { return rounded_to_error(x, constant.sd.value_or(0)); };
+  if (!constant.sd || !constant.lower || !constant.upper) {
+    return {rounded(constant.value), "unknown", "not determined by the data"};
+  }
+  return {rounded(constant.value), rounded(*constant.sd),
+          rounded(*constant.lower) + " to " + rounded(*constant.upper)};
+}
+
+namespace detail {
+
+/// At most `most` row numbers, spread evenly.
+inline std::vector<Eigen::Index> spread_rows(Eigen::Index rows, Eigen::Index most) {
+  std::vector<Eigen::Index> chosen(std::min(rows, most));
+  for (Eigen::Index i = 0; i < std::ssize(chosen); ++i) chosen[i] = i * rows / std::ssize(chosen);
+  return chosen;
+}
+
+/// The same data in at most `most` rows.
+inline Dataset thinned(const Dataset& data, Eigen::Index most) {
+  const auto rows = spread_rows(data.y.size(), most);
+  Dataset result{.names = data.names, .target = data.target, .sigma_name = data.sigma_name};
+  result.x.resize(std::ssize(rows), data.x.cols());
+  result.y.resize(std::ssize(rows));
+  result.sigma.resize(data.sigma.size() == 0 ? 0 : std::ssize(rows));
+  for (Eigen::Index i = 0; i < std::ssize(rows); ++i) {
+    result.x.row(i) = data.x.row(rows[i]);
+    result.y[i] = data.y[rows[i]];
+    if (data.sigma.size() != 0) result.sigma[i] = data.sigma[rows[i]];
+  }
+  return result;
+}
+
+}  // namespace detail
+
+/// The fewest digits, from four, to which all constants can be rounded without changing the RMSE by
+/// 1%. Constants that nearly cancel need many.
+inline int faithful_digits(const FittedFormula& fitted, const Dataset& data) {
+  const Dataset sample = detail::thinned(data, 2000);
+  const auto distance = [&](const FittedFormula& f) {
+    const Eigen::VectorXd residuals = f(sample.x) - sample.y;
+    return residuals.stableNorm();
+  };
+  const double exact = distance(fitted);
+  const double tolerance = (0.01 * exact) + (1e-13 * sample.y.stableNorm());
+  FittedFormula rounded = fitted;
+  int digits = 4;
+  for (; digits < 17; ++digits) {
+    std::vector<double> values = fitted.formula.constants();
+    for (double& value : values) {
+      const std::string text = detail::number_text(value, digits);
+      std::from_chars(text.data(), text.data() + text.size(), value);
+    }
+    rounded.formula.set_constants(values);
+    if (std::abs(distance(rounded) - exact) <= tolerance) break;
+  }
+  return digits;
+}
+
+/// The formula with no more digits than it needs to keep its RMSE.
+inline std::string readable_text(const FittedFormula& fitted, const Dataset& data) {
+  return to_text(fitted.formula, *fitted.vocabulary, {.digits = faithful_digits(fitted, data)});
+}
+
+inline std::string noise_text(const NoiseModel& noise) {
+  const std::string level = detail::number_text(noise.level, 3);
+  std::string text;
+  switch (noise.kind) {
+    case NoiseKind::gaussian:
+      text = "Gaussian, with a standard deviation of " + level;
+      break;
+    case NoiseKind::student:
+      text = "Student's t with " + detail::number_text(noise.degrees, 3) +
+             " degrees of freedom and a scale of " + level;
+      break;
+    case NoiseKind::relative:
+      text = "Gaussian, " + detail::number_text(100 * noise.level, 3) + "% of the value";
+      break;
+    case NoiseKind::custom:
+      return noise.known ? "your own likelihood" : "your own likelihood, with a scale of " + level;
+  }
+  if (!noise.known) return text + " (estimated)";
+  if (noise.sigma_name.empty()) return text + " (given)";
+  return text + " (the median of " + detail::in_quotes(noise.sigma_name) + ")";
+}
+
+inline std::string rmse_text(double rmse) {
+  return std::isfinite(rmse) ? detail::number_text(rmse, 4) : "undefined";
+}
+
+/// How the posterior as a whole predicts further data.
+inline std::string test_text(const Posterior& posterior, const Dataset& test) {
+  const auto errors = test_errors(posterior, test);
+  return count_text(errors.rows, "row") + (test.source.empty() ? "" : " of " + test.source) +
+         ": RMSE " + rmse_text(errors.rmse) + ", and " + percent_text(errors.coverage) +
+         " inside the " + detail::number_text(100 * errors.level, 4) + "% intervals.";
+}
+
+/// Sentences on how much was searched, and how far the search can be trusted. None if the formulas
+/// were given.
+inline std::vector<std::string> search_text(const Diagnostics& diagnostics) {
+  const RunRecord& run = diagnostics.run;
+  if (run.by_engine.empty()) return {};
+  std::string work =
+      count_text(run.evaluations, "proposal") + " in " + rounded_to_error(run.seconds, 1) + " s";
+  if (run.ranks > 1) work += " on " + count_text(run.ranks, "MPI rank");
+  work += ", with seed " + std::to_string(run.seed) + "; " +
+          count_text(diagnostics.formulas_met, "distinct formula") + " kept.";
+  std::vector<std::string> lines{work};
+  if (run.resumed_from > 0) {
+    lines.push_back("The checkpoint held " + count_text(run.resumed_from, "proposal") + ".");
+  }
+  if (run.exhausted) lines.emplace_back("Nothing was left to propose.");
+  if (diagnostics.disagreement && diagnostics.missing_mass) {
+    lines.push_back("Its two independent halves agree on " +
+                    percent_text(1 - *diagnostics.disagreement) + " of the probability; " +
+                    percent_text(*diagnostics.missing_mass) + " was found by only one.");
+  }
+  return lines;
+}
+
+}  // namespace sympost
