@@ -87,6 +87,14 @@ Transition accept_on_true_energy(GPHMCState<Payload>& state, const SurrogateProp
   return transition;
 }
 
+/// The same for an independent draw from exp(−known), where the known potential cancels.
+template <class Payload>
+Transition accept_jump(GPHMCState<Payload>& state, const Eigen::VectorXd& x,
+                       DensityEstimate<Payload> estimate, double temperature, Random& random) {
+  return accept_on_true_energy(state, {.position = x}, std::move(estimate), FlatPotential(),
+                               temperature, random);
+}
+
 }  // namespace detail
 
 template <CovarianceKernel Kernel, class Payload>
@@ -112,6 +120,16 @@ class FrozenGPHMC {
     ++evaluations_;
     auto estimate = detail::estimate_density<Payload>(density, proposal.position, random_);
     return detail::accept_on_true_energy(state_, proposal, std::move(estimate), known, 1, random_);
+  }
+
+  /// An iteration that proposes `x`, an independent draw from exp(−known) within the bounds. It can
+  /// reach modes that no trajectory does.
+  template <ExpensiveDensity<Payload> Density>
+  Transition jump(Density&& density, const Eigen::VectorXd& x) {
+    detail::require(x.size() == state_.position.size(), "points must have the start's dimension");
+    ++evaluations_;
+    auto estimate = detail::estimate_density<Payload>(density, x, random_);
+    return detail::accept_jump(state_, x, std::move(estimate), 1, random_);
   }
 
   /// Gives a copy its own random stream, and so makes it another chain.

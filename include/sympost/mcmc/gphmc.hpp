@@ -133,6 +133,16 @@ class GPHMC {
     return transition;
   }
 
+  /// An iteration that proposes `x`, a draw from exp(−known), in place of a trajectory's end.
+  template <ExpensiveDensity<Payload> Density>
+  Transition jump(Density&& density, const Eigen::VectorXd& x) {
+    start(density);
+    const Transition transition =
+        detail::accept_jump(state_, x, probe(density, x), temperature(), random_);
+    if (transition.accepted) remember_position();
+    return transition;
+  }
+
   /// The sampler that continues from here. Hyperparameters, mass and step size are settled first,
   /// at no true evaluation. This object may explore on and be frozen again.
   template <DifferentiablePotential Known = FlatPotential>

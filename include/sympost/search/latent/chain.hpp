@@ -20,8 +20,12 @@ struct LatentChainOptions {
   /// The draws from the prior whose encodings make the latent prior (Eq. 4.4). With 0, it is flat
   /// within `sampler.leapfrog.bounds`.
   std::size_t prior_draws = 256;
-  int decodes = 4;                  ///< for each estimate of the likelihood (Eq. 4.5)
-  bool greedy = false;              ///< takes the one most probable decode instead
+  int decodes = 4;      ///< for each estimate of the likelihood (Eq. 4.5)
+  bool greedy = false;  ///< takes the one most probable decode instead
+  /// Of the iterations, those that propose a draw from the latent prior instead of following a
+  /// trajectory. Unless it is 0, so does the first third of the exploration. The thesis has none,
+  /// but no trajectory crosses between distant encodings.
+  double jump_share = 0.25;
   std::uint64_t exploration = 100;  ///< iterations that build the surrogate
   std::uint64_t burn_in = 20;       ///< iterations after those that are not samples either
   Eigen::VectorXd start;            ///< if empty, a draw from the latent prior
@@ -64,6 +68,7 @@ class LatentChain {
         kernel_(std::move(kernel)) {
     using detail::require;
     require(options_.decodes > 0, "decodes must be positive");
+    require(options_.jump_share >= 0 && options_.jump_share <= 1, "jump_share must be from 0 to 1");
     require(options_.exploration > 0, "exploration must be positive");
     require(options_.start.size() == 0 || options_.start.size() == space_->dimension(),
             "the start must have the model's latent size");
@@ -115,9 +120,15 @@ class LatentChain {
       workspace_.work += learning_work();
       frozen_.emplace(sampler_->freeze(known));
     }
-    const Transition transition =
-        frozen_ ? frozen_->step(likelihood, known) : sampler_->explore(likelihood, known);
-    if (transition.divergent) island.count();
+    const std::uint64_t decodes_before = record_.decodes;
+    Transition transition;
+    if (!jumps(island.random())) {
+      transition =
+          frozen_ ? frozen_->step(likelihood, known) : sampler_->explore(likelihood, known);
+    } else if (const auto z = draw_from_prior(island.random())) {
+      transition = frozen_ ? frozen_->jump(likelihood, *z) : sampler_->jump(likelihood, *z);
+    }
+    if (record_.decodes == decodes_before) island.count();
     if (!frozen_) workspace_.work += exploring_work();
     note(transition, frozen_ ? frozen_->state() : sampler_->state());
     island.add_work(std::exchange(workspace_.work, 0));
@@ -144,18 +155,30 @@ class LatentChain {
 
   [[nodiscard]] int decodes() const { return options_.greedy ? 1 : options_.decodes; }
 
+  /// Until the surrogate has seen the whole space, it has little to steer by.
+  bool jumps(Random& random) const {
+    if (record_.iterations == 0 || options_.jump_share == 0) return false;
+    return record_.iterations < options_.exploration / 3 || random.chance(options_.jump_share);
+  }
+
   void begin(Random& random) {
     GPHMCOptions options = options_.sampler;
     options.seed = random();
-    sampler_.emplace(kernel_, options_.start.size() > 0 ? options_.start : draw_start(random),
-                     std::move(options));
+    Eigen::VectorXd start = options_.start;
+    for (int tries = 0; start.size() == 0; ++tries) {
+      detail::require(tries < 10'000, "the latent prior has next to no mass within the bounds");
+      start = draw_from_prior(random).value_or(Eigen::VectorXd());
+    }
+    sampler_.emplace(kernel_, start, std::move(options));
   }
 
-  Eigen::VectorXd draw_start(Random& random) const {
+  /// Nothing if the draw falls outside the bounds.
+  std::optional<Eigen::VectorXd> draw_from_prior(Random& random) const {
     const auto& [lower, upper] = options_.sampler.leapfrog.bounds;
     Eigen::VectorXd z = prior_ ? prior_->sample(random) : lower;
     for (Eigen::Index i = 0; i < lower.size(); ++i) {
-      z[i] = prior_ ? std::clamp(z[i], lower[i], upper[i]) : random.uniform(lower[i], upper[i]);
+      if (!prior_) z[i] = random.uniform(lower[i], upper[i]);
+      if (z[i] < lower[i] || z[i] > upper[i]) return std::nullopt;
     }
     return z;
   }

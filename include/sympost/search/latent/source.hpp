@@ -135,6 +135,7 @@ class LatentSpaceSource {
       if (stored != own) {
         archive.fail("was saved by a run with another model, so this run cannot continue it");
       }
+      if (trains_) space_ = nullptr;
       if (trained.empty()) return;
       const std::string name = "the checkpoint's model";
       space_ = std::make_shared<const LatentSpace>(load_model(trained, name), *prior_, name);
