@@ -46,6 +46,10 @@ class BlockQR {
     return triangle_[(j * width_) + i];
   }
   [[nodiscard]] double norm(std::size_t j) const { return norms_[j]; }
+  /// The squared length of what the earlier columns leave of one, or the least that can be told.
+  [[nodiscard]] double remainder(std::size_t j) const {
+    return std::max((*this)(j, j) * (*this)(j, j), dependent * norms_[j] * norms_[j]);
+  }
   [[nodiscard]] std::size_t width() const { return width_; }
 
  private:

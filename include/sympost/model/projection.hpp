@@ -128,7 +128,7 @@ class Projection {
     }
     // Terms that nearly cancel leave their rounding error in the formula's values.
     const double rounding = magnitude * std::numeric_limits<double>::epsilon();
-    point.rss = (qr_(target, target) * qr_(target, target)) + (rounding * rounding);
+    point.rss = qr_.remainder(target) + (rounding * rounding);
   }
 
   void project_slopes(Linearisation& point) {
