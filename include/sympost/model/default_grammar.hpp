@@ -19,17 +19,19 @@ namespace detail {
 
 // A sum of terms, each with its own coefficient. Inside a function or parentheses, a part may have
 // a coefficient of its own or just a sign. Every list has one kind of item, so that all orders of
-// its items are equally probable. The embedded VAE knows these rules by their order.
+// its items are equally probable. The last kind of factor is u/(const + u), with u written once.
+// The embedded VAE knows these rules by their order.
 inline constexpr std::string_view default_grammar_text = R"(
 Formula -> Term [0.6] | Formula '+' Term [0.4]
 Term -> 'const' Factors [0.75] | 'const' [0.25]
 Factors -> Factor [0.55] | Factors Factor [0.45]
-Factor -> '*' Base [0.44] | '/' Base [0.22]
+Factor -> '*' Base [0.42] | '/' Base [0.21]
   | '*' Base '**' Exponent [0.15] | '/' Base '**' Exponent [0.06]
   | '*' 'sqrt' '(' Base ')' [0.035] | '/' 'sqrt' '(' Base ')' [0.03]
-  | '*' Base '**' 'const' [0.06] | '*' Base '**' 'var' [0.005]
-Exponent -> '2' [0.66] | '3' [0.17] | '4' [0.07] | '5' [0.025] | '6' [0.015]
-  | '(' '3' '/' '2' ')' [0.06]
+  | '*' Base '**' 'const' [0.055] | '*' Base '**' 'var' [0.005]
+  | '/' '(' '1' '+' 'const' '/' Base ')' [0.035]
+Exponent -> '2' [0.58] | '3' [0.2] | '4' [0.1] | '5' [0.045] | '6' [0.025]
+  | '(' '3' '/' '2' ')' [0.05]
 Base -> 'var' [0.68] | '(' Sum ')' [0.14]
   | 'exp' '(' Argument ')' [0.06] | 'log' '(' Argument ')' [0.045]
   | 'sin' '(' Argument ')' [0.03] | 'cos' '(' Argument ')' [0.03]

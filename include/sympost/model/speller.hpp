@@ -40,6 +40,7 @@ class Speller {
     power_ = both("Factor:*Base**Exponent", "Factor:/Base**Exponent");
     root_ = both("Factor:*sqrt(Base)", "Factor:/sqrt(Base)");
     free_power_ = both("Factor:*Base**const", "Factor:*Base**var");
+    saturation_ = find("Factor:/(1+const/Base)");
     base_ = both("Base:var", "Base:(Sum)");
     argument_ = both("Argument:Part", "Argument:Sum");
     offset_sum_ = both("Sum:OffsetPart", "Sum:OffsetParts");
@@ -124,6 +125,16 @@ class Speller {
     return lone ? sum[0].factors.data() : nullptr;
   }
 
+  /// The u of a factor 1/(1 + const/u), or null.
+  static const algebra::Factor* saturating(const algebra::Factor& f) {
+    if (!f.grouped() || !f.exponent.is(-1) || f.arguments[0].size() != 2) return nullptr;
+    const algebra::Term& one = f.arguments[0][0];
+    const algebra::Term& ratio = f.arguments[0][1];
+    const bool matches = one.factors.empty() && one.coefficient.is(1) && ratio.coefficient.free &&
+                         ratio.factors.size() == 1 && ratio.factors[0].exponent.is(-1);
+    return matches ? ratio.factors.data() : nullptr;
+  }
+
   bool variable_power(const algebra::Factor& f, Derivation& out) const {
     const algebra::Factor* exponent = lone_factor(f.arguments[1]);
     if (!f.exponent.is(1) || exponent == nullptr || exponent->node.op != Op::variable) return false;
@@ -135,6 +146,9 @@ class Speller {
 
   bool factor(const algebra::Factor& f, Derivation& out) const {
     if (f.node.op == Op::power) return variable_power(f, out);
+    if (const algebra::Factor* u = saturating(f); u != nullptr && saturation_ != missing) {
+      return put(saturation_, out) && base(*u, out);
+    }
     if (f.exponent.free) return put(free_power_[0], out) && base(f, out);
     const double size = std::abs(f.exponent.value());
     const int side = f.exponent.negative() ? 1 : 0;
@@ -181,6 +195,7 @@ class Speller {
   Pair formula_{}, term_{}, factors_{}, plain_{}, power_{}, root_{}, free_power_{};
   Pair base_{}, argument_{}, offset_sum_{}, parts_{};
   int bare_sum_ = missing;
+  int saturation_ = missing;
   Signs offset_{}, part_{};
   std::vector<std::pair<double, int>> exponents_;
   std::vector<std::pair<Node, int>> functions_;

@@ -108,7 +108,7 @@ class Climb {
     const detail::Speller& speller = island.prior().speller();
     island.add_work(150 * parent.size());
     Sum sum = detail::algebra::to_sum(parent, true);
-    const bool relax = options_.relaxation && random.chance(0.15);
+    const bool relax = options_.relaxation && random.chance(0.25);
     const bool grow = random.chance(relax ? 0.75 : 0.4);
     if (relax) relaxation_.begin(random);
     if (random.chance(0.25)) {
@@ -192,7 +192,7 @@ class Climb {
   detail::algebra::Sites sites_;
   detail::algebra::Sites donor_sites_;
   std::uint64_t fruitless_ = 0;  ///< the work since the last clear improvement
-  std::uint64_t patience_ = 25 * 1e6;
+  std::uint64_t patience_ = 60 * 1e6;
   int restarts_ = 0;
 };
 
