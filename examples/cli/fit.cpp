@@ -20,10 +20,22 @@
 namespace cli {
 namespace {
 
+auto extra_fields(const Results& results) {
+  decltype(sympost::JsonOptions::extras) fields{{"command", results.command()}};
+  if (const auto& best = results.evolution.best) {
+    fields["best_individual"] = sympost::to_text(best->formula, results.posterior.vocabulary());
+    fields["best_individual_metric"] = metric_name(best->metric);
+    fields["best_individual_error"] = best->error;
+    fields["best_individual_length"] = static_cast<double>(best->length);
+    if (results.test) fields["best_individual_test_error"] = best_individual_test_error(results);
+  }
+  return fields;
+}
+
 std::string json_text(const Results& results) {
   return sympost::to_json(results.posterior, {.top = results.options.top,
                                               .test = results.test ? &*results.test : nullptr,
-                                              .extras = {{"command", results.command()}}});
+                                              .extras = extra_fields(results)});
 }
 
 std::string report_text(const Results& results, const sympost::Prior& prior) {
@@ -48,6 +60,7 @@ void write_results(const Results& results, const sympost::Prior& prior) {
     }
   };
   write(options.json, [&] { return json_text(results); });
+  write(options.stats, [&] { return results.evolution.statistics; });
   write(options.figure, [&] { return sympost::to_figure(results.posterior, results.data); });
   write(options.report, [&] { return report_text(results, prior); });
   print(options.json == "-" ? json_text(results) : summary(results));
@@ -78,7 +91,9 @@ void run_fit(const Options& options) {
     ProgressLine progress(first);
     return search(std::move(data), options, progress.callback());
   }();
-  if (outcome) write_results({options, *outcome->data, test, outcome->posterior}, *outcome->prior);
+  if (outcome)
+    write_results({options, *outcome->data, test, outcome->posterior, outcome->evolution},
+                  *outcome->prior);
   finish_processes();
 }
 

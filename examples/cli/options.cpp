@@ -7,6 +7,7 @@
 #include <sympost/core/suggest.hpp>
 #include <utility>
 
+#include "baseline_options.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "values.hpp"
@@ -46,7 +47,10 @@ class Declarations {
       }
       return true;
     };
-    return command_->add_option(name, read_all, help)->option_text(shape)->group(group_);
+    return command_->add_option(name, read_all, help)
+        ->option_text(shape)
+        ->type_name("value")
+        ->group(group_);
   }
 
   CLI::Option* repeated(const std::string& name, const std::string& shape, const std::string& help,
@@ -99,7 +103,7 @@ void declare_layout(Declarations& declare, sympost::TableOptions& table) {
 }
 
 void declare_data(Declarations& declare, Options& o) {
-  declare.text("DATA", " ", "A table of measurements, or - for standard input", o.data)->required();
+  declare.text("DATA", " ", "A table of measurements, or - for standard input", o.data);
   declare.group("Data");
   declare.text("--target", "COLUMN", "The column to explain (default: the last)", o.target);
   declare.repeated("--inputs", "A,B", "The columns to explain it by (default: all others)",
@@ -170,7 +174,18 @@ void declare_fit(Declarations declare, Options& o) {
   declare.count("--islands", "Parts of the search; the most cores it can use (default: 8)",
                 o.islands, 1, 4096);
   declare.text("--checkpoint", "FILE", "Save the search regularly, and at its end", o.checkpoint);
+  declare
+      .add("--save-every", "SECONDS", "Between checkpoints (default: 30)",
+           [&](auto& text) { o.checkpoint_seconds = read_positive(text); })
+      ->needs("--checkpoint");
   declare.flag("--resume", "Continue from the checkpoint, if it exists", o.resume);
+  declare.group("The engines ge and sindy");
+  declare.text("--parameters", "FILE", "PonyGE2's settings for ge; it may name the data",
+               o.parameters);
+  declare.text("--stats", "FILE.tsv", "Write ge's statistics of each generation", o.stats);
+  declare.repeated("--library", "LIST",
+                   "The terms for sindy, such as 'degree=3,sin,1/var,x*exp(-x)'",
+                   [&](auto& text) { read_library(text, o); });
   declare_outputs(declare, o);
 }
 
@@ -227,8 +242,9 @@ void declare_train(Declarations declare, Options& o) {
 
 void declare_commands(CLI::App& app, Options& o) {
   const auto command = [&](const char* name, const char* help, const char* example) {
-    return Declarations(
-        app.add_subcommand(name, help)->footer(std::string("Example:\n  ") + example));
+    return Declarations(app.add_subcommand(name, help)
+                            ->group("Commands")
+                            ->footer(std::string("Example:\n  ") + example));
   };
   declare_fit(command("fit", "Find the formulas that could be behind a table of measurements",
                       "sympost fit planets.csv --target period --report planets.html"),
@@ -284,17 +300,29 @@ void refuse_unknown_words(const CLI::App& app) {
   }
 }
 
+void refuse_repeats(const CLI::App& app) {
+  for (const CLI::App* command : app.get_subcommands()) {
+    for (const CLI::Option* option : command->get_options()) {
+      const bool single = option->get_multi_option_policy() == CLI::MultiOptionPolicy::Throw;
+      require(!single || option->count() < 2, option->get_name() + " is given more than once");
+    }
+  }
+}
+
 std::string repeat_command(const CLI::App& command) {
   const std::vector<std::string> left_out{"--time",   "--evaluations", "--threads", "--checkpoint",
-                                          "--resume", "--json",        "--report",  "--figure"};
-  std::string text = "sympost " + command.get_name();
+                                          "--resume", "--save-every",  "--json",    "--report",
+                                          "--figure", "--stats"};
+  std::string files;
+  std::string flags;
   for (const CLI::Option* option : command.get_options()) {
     if (std::ranges::count(left_out, option->get_name()) != 0) continue;
     for (const std::string& value : option->results()) {
-      text += (option->get_positional() ? "" : " " + option->get_name()) + " " + shell_word(value);
+      if (!option->get_positional()) flags += " " + option->get_name();
+      (option->get_positional() ? files : flags) += " " + shell_word(value);
     }
   }
-  return text;
+  return "sympost " + command.get_name() + files + flags;
 }
 
 }  // namespace
@@ -319,12 +347,19 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     refuse_unknown_words(app);
+    refuse_repeats(app);
     throw InputError(error.what());
   }
   require(!app.get_subcommands().empty(), "a command is missing\n\n" + app.help());
   options.command = app.get_subcommands()[0]->get_name();
   options.repeat = repeat_command(*app.get_subcommands()[0]);
   refuse_contradictions(options);
+  if (options.command == "fit" || options.command == "score") {
+    settle_baseline_options(options, [&](const std::string& name) {
+      const CLI::Option* option = app.get_subcommands()[0]->get_option_no_throw(name);
+      return option != nullptr && option->count() > 0;
+    });
+  }
   return options;
 }
 

@@ -3,11 +3,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <sympost/io/table_options.hpp>
 #include <sympost/model/constant_prior.hpp>
 #include <vector>
+
+namespace sympost {
+struct PonyGEParameters;
+}
 
 namespace cli {
 
@@ -50,7 +55,14 @@ struct Options {
   int threads = 0;
   std::size_t islands = 8;
   std::string checkpoint;
+  double checkpoint_seconds = 30;
   bool resume = false;
+
+  std::string parameters;
+  std::shared_ptr<const sympost::PonyGEParameters> ponyge;  ///< what that file says
+  std::string stats;
+  std::optional<std::size_t> library_degree;
+  std::vector<std::string> library;
 
   std::size_t top = 10;
   std::string json;  ///< "-" for standard output, in place of the table

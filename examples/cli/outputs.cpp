@@ -55,10 +55,12 @@ void check_outputs(const Options& options) {
   std::vector<NamedFile> taken{
       {"the data", input(options.data)}, {"--test", input(options.test)},
       {"--grammar", options.grammar},    {"--model", options.model},
-      {"--corpus", options.corpus},      {"standard output", "/dev/stdout"}};
+      {"--corpus", options.corpus},      {"--parameters", options.parameters},
+      {"standard output", "/dev/stdout"}};
   const std::vector<NamedFile> outputs{{"--json", options.json == "-" ? "" : options.json},
                                        {"--report", options.report},
                                        {"--figure", options.figure},
+                                       {"--stats", options.stats},
                                        {"--checkpoint", options.checkpoint},
                                        {"--out", options.out}};
   for (const NamedFile& output : outputs) {

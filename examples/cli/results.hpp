@@ -5,6 +5,7 @@
 #include <sympost/model/dataset.hpp>
 #include <sympost/posterior/posterior.hpp>
 
+#include "baselines.hpp"
 #include "options.hpp"
 
 namespace cli {
@@ -15,6 +16,7 @@ struct Results {
   const sympost::Dataset& data;
   const std::optional<sympost::Dataset>& test;
   const sympost::Posterior& posterior;
+  const Evolution& evolution;
 
   /// The command that repeats the run.
   [[nodiscard]] std::string command() const {

@@ -40,6 +40,9 @@ constexpr auto engine_choices = std::to_array<EngineChoice>({
     {"latent", true,
      [](const Options& o) { return sympost::latent_engine({.model = read_model(o)}); }},
     {"tree", false, [](const Options&) { return AnyEngine(sympost::tree_engine()); }},
+    {"ge", false, ge_engine},
+    {"genetic", false, genetic_engine},
+    {"sindy", false, sindy_engine},
     {"enumerate", false, [](const Options&) { return AnyEngine(sympost::Enumeration()); }},
 });
 
@@ -63,8 +66,11 @@ sympost::FitOptions model_options(const Options& options, const sympost::Dataset
 }
 
 Outcome outcome(const std::shared_ptr<const sympost::Problem>& problem,
-                sympost::Posterior posterior) {
-  return {{problem, &problem->data()}, {problem, &problem->prior()}, std::move(posterior)};
+                sympost::Posterior posterior, Evolution evolution = {}) {
+  return {{problem, &problem->data()},
+          {problem, &problem->prior()},
+          std::move(posterior),
+          std::move(evolution)};
 }
 
 }  // namespace
@@ -86,6 +92,7 @@ std::optional<Outcome> search(sympost::Dataset data, const Options& options,
   fit.engine = make_engine(options);
   fit.progress = std::move(progress);
   fit.checkpoint = options.checkpoint;
+  fit.checkpoint_seconds = options.checkpoint_seconds;
   fit.resume = options.resume;
 #ifdef SYMPOST_PROGRAM_MPI
   if (process_count() > 1) fit.cluster = sympost::mpi_cluster(MPI_COMM_WORLD);
@@ -97,8 +104,10 @@ std::optional<Outcome> search(sympost::Dataset data, const Options& options,
   }
   sympost::Search rounds = sympost::make_search(problem, fit);
   const sympost::Findings& findings = rounds.run();
+  Evolution evolution = gather_evolution(options, rounds.engines(), fit.cluster);
   if (fit.cluster.rank != 0) return std::nullopt;
-  return outcome(problem, sympost::make_posterior(*problem, findings, {.threads = fit.threads}));
+  return outcome(problem, sympost::make_posterior(*problem, findings, {.threads = fit.threads}),
+                 std::move(evolution));
 }
 
 Outcome score(sympost::Dataset data, const Options& options) {

@@ -6,6 +6,7 @@
 #include <sympost/model/dataset.hpp>
 #include <sympost/posterior/posterior.hpp>
 
+#include "baselines.hpp"
 #include "options.hpp"
 
 namespace sympost {
@@ -19,6 +20,7 @@ struct Outcome {
   std::shared_ptr<const sympost::Dataset> data;
   std::shared_ptr<const sympost::Prior> prior;
   sympost::Posterior posterior;
+  Evolution evolution;
 };
 
 /// Nothing on the ranks of a cluster other than the first.

@@ -40,6 +40,7 @@ class GrammaticalEvolution {
  public:
   /// A run without a set number of generations keeps the statistics of this many.
   static constexpr std::size_t max_history = 10'000;
+  static constexpr bool uses_all_rows = true;
 
   explicit GrammaticalEvolution(GrammaticalOptions options = {})
       : leaves_grammar(!options.grammar_prior), options_(std::move(options)) {}

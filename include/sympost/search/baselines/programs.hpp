@@ -10,6 +10,7 @@
 #include <sympost/core/random.hpp>
 #include <sympost/core/suggest.hpp>
 #include <sympost/formula/vocabulary.hpp>
+#include <sympost/model/default_grammar.hpp>
 #include <utility>
 #include <vector>
 
@@ -47,7 +48,8 @@ class ProgramSpace {
             "point_replace must be between 0 and 1");
     require(options_.max_length >= 3 && options_.max_length <= 600,
             "max_length must be from 3 to 600");
-    for (const std::string& name : options_.functions) add_function(name, vocabulary.operators());
+    for (const std::string& name : options_.functions)
+      add_function(operator_symbol(name), vocabulary.operators());
   }
 
   /// Ramped half-and-half: a random depth, and a tree that is full or freely grown.
@@ -115,7 +117,7 @@ class ProgramSpace {
     int arguments = 2;
     if (const std::size_t place = infix.find(name); name.size() == 1 && place < infix.size()) {
       code_.push_back({{static_cast<Op>(static_cast<std::size_t>(Op::add) + place)}});
-    } else if (name == "**" || name == "^") {
+    } else if (name == "**") {
       code_.push_back({{Op::power}});
     } else if (const Operator* function = operators.find(name)) {
       code_.push_back(function->code);
