@@ -1,5 +1,9 @@
 if(SYMPOST_BUILD_PROGRAM)
-  file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.cpp)
+  # The linker keeps its first copy of an inline function, which must be a fully optimised one.
+  set(heavy cli/search.cpp cli/models.cpp cli/predict.cpp)
+  list(REMOVE_ITEM sources ${heavy})
+  list(PREPEND sources ${heavy})
   sympost_add_program(sympost-program SOURCES ${sources} LIBRARIES CLI11::CLI11 fmt::fmt)
   set_target_properties(sympost-program PROPERTIES
     OUTPUT_NAME sympost RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

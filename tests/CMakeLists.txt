@@ -28,6 +28,7 @@ if(TARGET sympost-program)
   foreach(script IN LISTS scripts)
     cmake_path(GET script STEM name)
     sympost_add_test(cli-${name} bash ${script} $<TARGET_FILE:sympost-program> ${PROJECT_SOURCE_DIR})
+    set_tests_properties(cli-${name} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()
 endif()
 

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <sympost/io/report/wording.hpp>
 #include <sympost/posterior/test_errors.hpp>
+#include <utility>
 #include <vector>
 
 #include "console.hpp"
@@ -14,7 +15,7 @@ namespace cli {
 namespace {
 
 using sympost::FittedFormula;
-using sympost::percent_text;
+using sympost::probability_text;
 using sympost::rmse_text;
 using Cells = std::vector<std::string>;
 
@@ -66,7 +67,7 @@ std::string ranking(const Results& results) {
   rows[0].push_back(results.data.target + " =");
   double listed = 0;
   for (const FittedFormula& formula : results.posterior.top(results.options.top)) {
-    Cells row{std::to_string(rows.size()), percent_text(formula.probability),
+    Cells row{std::to_string(rows.size()), probability_text(formula.probability),
               rmse_text(formula.rmse)};
     if (results.test) row.push_back(rmse_text(sympost::rmse(formula, *results.test)));
     row.push_back(sympost::readable_text(formula, results.data));
@@ -75,7 +76,7 @@ std::string ranking(const Results& results) {
   }
   if (1 - listed >= 0.0005) {
     Cells& rest = rows.emplace_back(rows[0].size());
-    rest[1] = percent_text(1 - listed);
+    rest[1] = probability_text(1 - listed);
     rest.back() = "all others";
   }
   return "\nMost probable formulas\n" + aligned(rows);
@@ -95,7 +96,7 @@ std::string leading_constants(const sympost::Posterior& posterior) {
 std::string input_probabilities(const sympost::Posterior& posterior) {
   std::vector<Cells> rows;
   for (const double probability : posterior.input_probabilities()) {
-    rows.push_back({percent_text(probability), posterior.vocabulary().columns()[rows.size()]});
+    rows.push_back({probability_text(probability), posterior.vocabulary().columns()[rows.size()]});
   }
   return "\nProbability that each input matters\n" + aligned(rows);
 }
@@ -104,7 +105,9 @@ std::string best_by_size(const Results& results) {
   if (results.options.command != "fit") return "";
   std::vector<Cells> rows{{"symbols", "probability", "RMSE", results.data.target + " ="}};
   for (const FittedFormula& formula : results.posterior.front()) {
-    rows.push_back({std::to_string(formula.size), percent_text(formula.probability),
+    // Far longer ones follow the noise; the JSON and the report have them.
+    if (formula.size > results.posterior.best().size + 10) break;
+    rows.push_back({std::to_string(formula.size), probability_text(formula.probability),
                     rmse_text(formula.rmse), sympost::readable_text(formula, results.data)});
   }
   return "\nBest at each size\n" + aligned(rows);
@@ -124,7 +127,7 @@ std::string summary(const Results& results) {
   return printable(what_was_read(results) + ranking(results) + leading_constants(posterior) +
                    input_probabilities(posterior) + best_by_size(results) + '\n' +
                    labelled("Noise", {sympost::noise_text(posterior.noise())}) +
-                   test_summary(results) +
+                   test_summary(results) + labelled("Fittest", best_individual_lines(results)) +
                    labelled("Search", sympost::search_text(posterior.diagnostics())) +
                    labelled("Repeat", {results.command()}));
 }

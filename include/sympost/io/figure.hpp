@@ -162,6 +162,17 @@ class PosteriorPlots {
     return series;
   }
 
+  /// The formula itself, if it is short.
+  [[nodiscard]] std::string curve_label(const FittedFormula& fitted, std::size_t rank) const {
+    std::string text = readable_text(fitted, data_);
+    if (text.size() > 38) text = "formula " + std::to_string(rank);
+    for (auto at = text.find('*'); at != std::string::npos; at = text.find('*', at)) {
+      const bool power = text[at + 1] == '*';
+      text.replace(at, power ? 2 : 1, power ? "^" : "·");
+    }
+    return text + ", probability " + probability_text(fitted.probability);
+  }
+
   void add_curves(Plot& plot, const std::vector<double>& x, const Eigen::MatrixXd& rows,
                   const Eigen::VectorXd& y, bool log_y) const {
     const Prediction p = posterior_->predict(rows, {.level = options_.level});
@@ -186,8 +197,7 @@ class PosteriorPlots {
       if (k > 0 && leaders[k].probability < 0.02) continue;
       plot.line({.x = x,
                  .y = plot_values(leaders[k](rows)),
-                 .label = "formula " + std::to_string(k + 1) + " (" +
-                          percent_text(leaders[k].probability) + ")",
+                 .label = curve_label(leaders[k], k + 1),
                  .colour = plot_colours[k],
                  .size = k == 0 ? 1.8 : 1.3,
                  .dashed = k > 0,

@@ -11,7 +11,7 @@ namespace detail {
 
 inline std::string mathml_name(std::string_view identifier) {
   const MathName name(identifier);
-  std::string stem = markup_element("mi", name.greek.empty() ? name.stem : name.greek);
+  std::string stem = markup_element("mi", markup_text(name.greek.empty() ? name.stem : name.greek));
   if (name.subscript.empty()) return stem;
   const char* kind = is_digit(name.subscript[0]) ? "mn" : "mi";
   return markup_element("msub", stem + markup_element(kind, name.subscript));

@@ -61,7 +61,7 @@ class ReportWriter {
   }
   static std::string bar(double share) {
     return "<span class='bar'><span style='width:" + svg_decimals(100 * share, 1) +
-           "%'></span></span>" + markup_text(percent_text(share));
+           "%'></span></span>" + markup_text(probability_text(share));
   }
 
   [[nodiscard]] std::string equation(const FittedFormula& fitted, bool values) const {
@@ -102,7 +102,7 @@ class ReportWriter {
     }
     return element("div class='answer'",
                    words("p", "The most probable formula has a probability of " +
-                                  percent_text(best.probability) + " and an RMSE of " +
+                                  probability_text(best.probability) + " and an RMSE of " +
                                   rmse_text(best.rmse) + ".") +
                        equation(best, false) + constants_table(best) +
                        (aliases.empty() ? "" : element("p class='quiet'", aliases)));
@@ -126,10 +126,11 @@ class ReportWriter {
                "What the most probable formula leaves over. A pattern here means that it misses "
                "something.");
     for (std::size_t k = 0; inputs.size() > 1 && k < std::min<std::size_t>(inputs.size(), 8); ++k) {
-      plots += figure(plots_.along(inputs[k]),
-                      "Along " + data_->names[inputs[k]] +
-                          ", with the other inputs at their medians. Each point is formula 1 there "
-                          "plus its own residual.");
+      plots +=
+          figure(plots_.along(inputs[k]),
+                 "Along " + data_->names[inputs[k]] +
+                     ", with the other inputs at their medians. Each point is the first formula "
+                     "there, plus its own residual.");
     }
     return words("h2", "The fit") + element("div class='plots'", plots);
   }
@@ -149,7 +150,8 @@ class ReportWriter {
                           words("span class='quiet'", errors) + element("details", more));
       rest -= fitted.probability;
     }
-    if (rest >= 0.0005) rows += words("p class='quiet'", "All others: " + percent_text(rest) + ".");
+    if (rest >= 0.0005)
+      rows += words("p class='quiet'", "All others: " + probability_text(rest) + ".");
     return words("h2", "The most probable formulas") + rows;
   }
 
@@ -185,7 +187,7 @@ class ReportWriter {
   [[nodiscard]] std::string landscape() const {
     std::string plots = figure(accuracy_against_size(),
                                "Accuracy against size. Where the line flattens, longer formulas "
-                               "only follow the noise.");
+                               "may only follow the noise.");
     if (!options_->latent_map.prior.empty()) {
       plots += figure(latent_map_plot(options_->latent_map),
                       "The latent space, in which formulas that are written alike lie close "

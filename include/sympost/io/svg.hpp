@@ -207,7 +207,8 @@ class Plot {
       if (series.texts.empty()) continue;
       const bool late = x + 8 + width_of(series.texts[i]) > frame.width;
       dots += text(late ? x - 7 : x + 7, std::max(y - 5, 13.0),
-                   late ? "stroke='none' text-anchor='end'" : "stroke='none'", series.texts[i]);
+                   std::string("stroke='none' fill='#222'") + (late ? " text-anchor='end'" : ""),
+                   series.texts[i]);
     }
     return path(bars, " fill='none' opacity='0.7'") + dots;
   }
@@ -228,7 +229,7 @@ class Plot {
                                  : kind == Kind::line ? path("M0 0h20")
                                                       : path("M0 -6h20v12h-20z");
       result += moved(x, top - 13, styled(kind, series, sample) + text(26, 4, "", series.label));
-      x += width + 6;
+      x += width + 12;
     }
     return result;
   }

@@ -32,14 +32,14 @@ th { font-weight: 500 }
 td { white-space: nowrap }
 .bar { display: inline-block; width: 5rem; height: .6rem; margin-right: .5rem; background: #e6e6e6 }
 .bar span { display: block; height: 100%; background: #0072b2 }
-.formula { display: grid; grid-template-columns: 1.8rem 9.5rem minmax(0, 1fr) auto; gap: 0 .6rem;
+.formula { display: grid; grid-template-columns: 1.8rem 10rem minmax(0, 1fr) auto; gap: 0 .6rem;
            align-items: center; padding: .4rem 0; border-bottom: 1px solid #eee }
 .formula details { grid-column: 3 / -1; min-width: 0 }
 summary { cursor: pointer; color: #0072b2; font-size: .85rem }
 .plots { display: grid; gap: 1rem 2rem;
          grid-template-columns: repeat(auto-fill, minmax(min(22rem, 100%), 1fr)) }
-figure { margin: 0; break-inside: avoid }
-figure > svg { display: block; width: 100%; height: auto }
+figure { display: grid; grid-row: span 2; grid-template-rows: subgrid; gap: .2rem; margin: 0 }
+figure > svg { display: block; width: 100%; height: auto; align-self: end }
 pre { white-space: pre-wrap; overflow-wrap: anywhere; background: #f5f5f5; padding: .6rem;
       font-size: .85rem }
 @media (max-width: 44rem) {

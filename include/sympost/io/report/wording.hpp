@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -15,7 +16,7 @@
 namespace sympost {
 
 /// A percentage that never rounds doubt away.
-inline std::string percent_text(double share) {
+inline std::string probability_text(double share) {
   if (share >= 0.9995) return share >= 1 ? "100%" : ">99.9%";
   if (share < 0.0005) return share > 0 ? "<0.1%" : "0%";
   const long tenths = std::lround(1000 * share);
@@ -95,7 +96,7 @@ inline std::string readable_text(const FittedFormula& fitted, const Dataset& dat
 }
 
 inline std::string noise_text(const NoiseModel& noise) {
-  const std::string level = detail::number_text(noise.level, 3);
+  const std::string level = rounded_to_error(noise.level, noise.level / 10);
   std::string text;
   switch (noise.kind) {
     case NoiseKind::gaussian:
@@ -117,14 +118,14 @@ inline std::string noise_text(const NoiseModel& noise) {
 }
 
 inline std::string rmse_text(double rmse) {
-  return std::isfinite(rmse) ? detail::number_text(rmse, 4) : "undefined";
+  return std::isfinite(rmse) ? rounded_to_error(rmse, rmse / 100) : "undefined";
 }
 
 /// How the posterior as a whole predicts further data.
 inline std::string test_text(const Posterior& posterior, const Dataset& test) {
   const auto errors = test_errors(posterior, test);
   return count_text(errors.rows, "row") + (test.source.empty() ? "" : " of " + test.source) +
-         ": RMSE " + rmse_text(errors.rmse) + ", and " + percent_text(errors.coverage) +
+         ": RMSE " + rmse_text(errors.rmse) + ", and " + probability_text(errors.coverage) +
          " inside the " + detail::number_text(100 * errors.level, 4) + "% intervals.";
 }
 
@@ -145,8 +146,8 @@ inline std::vector<std::string> search_text(const Diagnostics& diagnostics) {
   if (run.exhausted) lines.emplace_back("Nothing was left to propose.");
   if (diagnostics.disagreement && diagnostics.missing_mass) {
     lines.push_back("Its two independent halves agree on " +
-                    percent_text(1 - *diagnostics.disagreement) + " of the probability; " +
-                    percent_text(*diagnostics.missing_mass) + " was found by only one.");
+                    probability_text(1 - *diagnostics.disagreement) + " of the probability; " +
+                    probability_text(*diagnostics.missing_mass) + " was found by only one.");
   }
   return lines;
 }

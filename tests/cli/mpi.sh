@@ -1,0 +1,21 @@
+# Two MPI ranks give the answer of one process, once.
+source "$(dirname "$0")/common.bash"
+
+sympost --version
+grep -q "with MPI" out || skip "the program was built without MPI"
+
+mpirun=(mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -n 2)
+fit=(fit "$sorption" --evaluations 10000 --threads 1)
+sympost "${fit[@]}" --json one.json
+"${mpirun[@]}" "$program" "${fit[@]}" --json two.json --checkpoint two.checkpoint >out 2>err ||
+  fail "status $? from mpirun"
+(($(grep -c "Most probable formulas" out) == 1)) || fail "not one table"
+check "
+same_answer('one.json', 'two.json')
+assert load('two.json')['diagnostics']['ranks'] == 2"
+
+# What only the first rank notices must not leave the second waiting.
+status=0
+timeout 60 "${mpirun[@]}" "$program" "${fit[@]}" --json absent/two.json >out 2>err || status=$?
+((status == 2)) || fail "status $status for an unwritable output"
+has err "cannot be written"
