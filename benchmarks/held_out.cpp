@@ -70,6 +70,7 @@ GrammarVAE train_without(const Prior& prior, const std::vector<Eigen::VectorXd>&
   options.corpus.keep = [&](const Derivation& derivation) {
     return !Curves::among(curves.of(prior.formula(derivation)), targets);
   };
+  options.training.beta = 0.15;
   options.training.threads = settings.threads;
   if (settings.quick) options.corpus.size = options.training.steps = 100;
   return train_model(prior.grammar(), options);

@@ -16,7 +16,7 @@ struct LatentOptions {
   LatentModel model;  ///< if none, the embedded model where it fits, and otherwise one is trained
   double training_share = 1.0 / 3;  ///< of the run's budget, at most
   /// Of the work, for Pei's chain; the explorer has the rest. 1 is the thesis's method alone.
-  double chain_share = 0.15;
+  double chain_share = 0.1;
   LatentChainOptions chain;
   LatentExplorerOptions explorer;
 };

@@ -50,8 +50,8 @@ class LatentExplorer {
     if (std::exchange(next_round_, island.round() + 1) != island.round() + 1) read_ledger(island);
     const std::uint64_t before = island.work();
     Random& random = island.random();
-    if (starts_.size() < options_.starts / 2 + 1 ? random.chance(0.7) || starts_.empty()
-                                                 : random.chance(options_.prior_share)) {
+    const bool few = 2 * starts_.size() <= options_.starts;
+    if (starts_.empty() || random.chance(few ? early_prior_share : options_.prior_share)) {
       try_out(island, island.prior().sample(random), nullptr);
     } else {
       // Ranks are log-uniform: the best is chosen most, and none is neglected.
@@ -82,6 +82,7 @@ class LatentExplorer {
     void serialize(auto& archive) { archive(candidate, encoding, reach); }
   };
 
+  static constexpr double early_prior_share = 0.7;  ///< while half of the starts are missing
   static constexpr double first_reach = 0.3;
   /// A quarter turn under ½|z|², at which the end is independent of the start.
   static constexpr double farthest = 1.57;

@@ -86,6 +86,7 @@ struct TrainingPlan {
                         .validation_share = 0,
                         .seed = seed};
     options.corpus.size = std::min(options.corpus.size, options.training.steps * batch_size);
+    options.corpus.distinct = false;  // a short training is best spent on the probable formulas
     options.corpus.seed = seed;
   }
 
@@ -94,7 +95,7 @@ struct TrainingPlan {
   static constexpr std::size_t batch_size = 64;
 
   static double step_work(double length, double width) {
-    return 1e5 + (batch_size * length * (500 + (width * width / 4)));
+    return 1e5 + (batch_size * length * (800 + (width * width / 3)));
   }
 };
 

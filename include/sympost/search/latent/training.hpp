@@ -15,8 +15,7 @@ namespace sympost {
 template <class VAE = GrammarVAE>
 struct ModelOptions {
   typename VAE::Options network;  ///< its `max_length` bounds the formulas that are drawn
-  /// With repeats, so that the model learns the prior's probabilities too.
-  CorpusOptions corpus{.size = 100'000, .distinct = false};
+  CorpusOptions corpus{.size = 100'000};
   TrainingOptions training;
 };
 
