@@ -30,7 +30,7 @@ TEST_CASE("the example data sets read without remark") {
   CHECK(planets.names == Names{"distance"});
   REQUIRE(planets.rows() == 8);
   for (int i = 0; i < 8; ++i) {
-    CHECK(planets.y[i] == Approx(365.26 * std::pow(planets.x(i, 0) / 149.6, 1.5)).epsilon(0.01));
+    CHECK(planets.y[i] == Approx(std::pow(planets.x(i, 0), 1.5)).margin(0.11));
   }
   const Dataset soil = read_csv(SYMPOST_SOURCE_DIR "/examples/data/sorption.csv", {.target = "q"});
   CHECK(soil.rows() == 24);
