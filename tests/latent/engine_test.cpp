@@ -64,7 +64,7 @@ TEST_CASE("the latent engine finds Kepler's law without training", "[latent]") {
   const auto problem = problem_of(read_csv(SYMPOST_SOURCE_DIR "/examples/data/planets.csv", {}));
   const auto searching = [](const Progress& progress) { return progress.stage != "training"; };
   Search search(problem, latent_engine(), {.evaluations = 4000, .progress = searching});
-  CHECK(best_form(*problem, search.run()) == "0.199*distance**(3/2)");
+  CHECK(best_form(*problem, search.run()) == "0.999*distance**(3/2)");
   CHECK(search.findings().run.by_engine.at("latent") == 4000);
 }
 
