@@ -6,7 +6,7 @@ has out "8 rows" "Most probable formulas" "95% interval" "Best at each size" "No
 check "
 law = best('planets.json')
 near(value(law['formula'], distance=400), 8 * value(law['formula'], distance=100))
-near(value(law['formula'], distance=149.6), 365.26, 0.01)
+near(value(law['formula'], distance=1), 1, 0.01)
 near(rmse(law['formula'], '$planets', 'period'), law['rmse'], 1e-6)
 result = load('planets.json')
 shares = [f['probability'] for f in result['formulas']]
@@ -40,7 +40,7 @@ has out "exp("
 printf '<e> ::= <e>*<e> | np.sqrt(<e>) | x[:, <i>] | c[0]\n<i> ::= GE_RANGE:dataset_n_vars\n' >law.bnf
 sympost fit "$planets" --grammar law.bnf --max-rules 9 --engine enumerate --json fit.json
 has out "Nothing was left to propose"
-check "near(value(best('fit.json')['formula'], distance=149.6), 365.26, 0.01)"
+check "near(value(best('fit.json')['formula'], distance=1), 1, 0.01)"
 
 sympost fit "$planets" --time 0.2 --json fit.json
 check "assert load('fit.json')['diagnostics']['evaluations'] > 0"
