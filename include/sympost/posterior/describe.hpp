@@ -199,9 +199,9 @@ inline Posterior::Contents describe_families(const Problem& problem,
   contents.formulas = std::move(described);
   contents.input_probabilities = input_probabilities_of(contents.formulas);
   contents.noise = noise_model_of(problem, contents.formulas);
-  contents.diagnostics = {.rows = problem.data().rows(),
-                          .notes = problem.data().notes,
-                          .warnings = problem.data().warnings};
+  contents.diagnostics.rows = problem.data().rows();
+  contents.diagnostics.notes = problem.data().notes;
+  contents.diagnostics.warnings = problem.data().warnings;
   return contents;
 }
 

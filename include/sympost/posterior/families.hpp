@@ -28,15 +28,19 @@ struct Family : Spelling {
 };
 
 /// The order in which spellings are shown: the fewest constants, then a user's names for them, then
-/// the shortest, then the fewest fraction bars (`a*x/(b + x)` before `a/(1 + b/x)`), then the most
-/// probable.
+/// the shortest (a function counts as three symbols), then the fewest fraction bars (`a*x/(b + x)`
+/// before `a/(1 + b/x)`), then the most probable.
 inline bool simpler_spelling(const Spelling& a, const Spelling& b) {
   const auto order = [](const Spelling& spelling) {
     const Formula& formula = spelling.formula;
     const auto unnamed = std::ranges::count_if(
         formula.code(), [](const Node& node) { return node.op == Op::constant && node.name == 0; });
     const auto bars = std::ranges::count(formula.code(), Op::divide, &Node::op);
-    return std::tuple(formula.constant_count(), unnamed, formula.size(), bars, -spelling.log_prior);
+    const auto calls = std::ranges::count_if(formula.code(), [](const Node& node) {
+      return node.op >= Op::call2 && node.op != Op::negate;
+    });
+    return std::tuple(formula.constant_count(), unnamed, formula.size() + (2 * calls), bars,
+                      -spelling.log_prior);
   };
   return order(a) < order(b);
 }

@@ -41,7 +41,7 @@ class Ledger {
  public:
   /// Limits on memory. What they drop is the least probable.
   static constexpr std::size_t max_entries = 50000;
-  static constexpr std::size_t max_origins = 512;
+  static constexpr std::size_t max_origins = 2048;
   /// Past this many entries, those that are `negligible` nats behind the best are dropped.
   static constexpr std::size_t min_entries = 1000;
   static constexpr double negligible = 25;

@@ -23,7 +23,7 @@ struct Orbit {
 /// A *spine* is a chain of rules, each the only child of its own non-terminal in the rule before.
 /// Its *items* are the other subtrees that hang off it. The items of one non-terminal are
 /// interchangeable if the formula stays the same in every order of them or, where those are many,
-/// under every swap of two.
+/// under every swap of two and, if some items are alike, a number of shuffles.
 class OrbitFinder {
  public:
   OrbitFinder(const Prior& prior, std::span<const RuleId> derivation, std::uint64_t formula_key)
@@ -66,7 +66,8 @@ class OrbitFinder {
       while (last < items.size() && items[last].nonterminal == items[first].nonterminal) ++last;
       const auto list = std::span(items).subspan(first, last - first);
       const double orders = count_orders(list);
-      if (orders == 1 || !test || interchangeable(list, orders)) {
+      if (orders == 1 || !test ||
+          (!spills(list[0].nonterminal, whole.nonterminal) && interchangeable(list, orders))) {
         std::ranges::sort(list, {}, key_of);
         orbit.size *= orders;
       } else {
@@ -91,9 +92,27 @@ class OrbitFinder {
     return orders;
   }
 
+  /// Whether an item can begin or end with the spine's own non-terminal, as in `E -> E '*' E`. Its
+  /// text is then not one operand, and whether a swap keeps the formula depends on the other swaps.
+  [[nodiscard]] bool spills(std::uint32_t item, std::uint32_t spine) const {
+    std::vector<std::uint32_t> reached{item};
+    for (std::size_t i = 0; i < reached.size() && reached[i] != spine; ++i) {
+      for (const RuleId id : prior_->rules().alternatives(reached[i])) {
+        const auto& right = prior_->rules().rule(id).right;
+        if (right.empty()) continue;
+        for (const Symbol edge : {right.front(), right.back()}) {
+          if (!edge.terminal && std::ranges::count(reached, edge.index) == 0)
+            reached.push_back(edge.index);
+        }
+      }
+    }
+    return std::ranges::count(reached, spine) > 0;
+  }
+
   [[nodiscard]] bool interchangeable(std::span<const Item> list, double orders) const {
     std::vector<Item> order(list.begin(), list.end());
-    if (orders <= 12) {
+    const bool repeats = orders < std::tgamma(static_cast<double>(list.size()) + 1) - 0.5;
+    if (orders <= (repeats ? 60 : 12)) {
       for (int left = static_cast<int>(orders) - 1; left > 0; --left) {
         std::ranges::next_permutation(order, {}, key_of);  // wraps around
         if (!keeps_formula(list, order)) return false;
@@ -107,6 +126,12 @@ class OrbitFinder {
         if (!keeps_formula(list, order)) return false;
         std::swap(order[i], order[j]);
       }
+    }
+    // `x + 2 + 1*1` survives every single swap, but not two.
+    Random random(0);
+    for (int left = repeats ? 60 : 0; left > 0; --left) {
+      random.shuffle(order);
+      if (!keeps_formula(list, order)) return false;
     }
     return true;
   }

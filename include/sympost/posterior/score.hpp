@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -53,6 +54,32 @@ struct ScoreOptions {
 
 namespace detail {
 
+/// The scorer solves for linear constants at every step, so it ignores their starts: it may swap
+/// the parts of `a*exp(b*x) + c*exp(d*x)`, or leave the basin that the user meant. This descends in
+/// all constants together instead, as the scorer does for those that have bounds.
+inline Formula descend_jointly(const Problem& problem, Formula formula, Random& random) {
+  constexpr double largest = std::numeric_limits<double>::max();
+  Scoring scoring = problem.scorer().scoring();
+  for (const std::string& name : problem.vocabulary().constants()) {
+    scoring.constants.emplace(name, ConstantPrior::bounded(-largest, largest));
+  }
+  ScorerWorkspace space;
+  Scorer(problem.data(), problem.vocabulary(), std::move(scoring))
+      .score(formula, Effort::thorough(1), random, space);
+  return formula;
+}
+
+/// Decides between two optima that are equally good. A constant that changed sign counts 1.
+inline double distance_moved(const std::vector<double>& start, const Formula& fitted) {
+  double distance = 0;
+  for (const Node& node : fitted.constant_nodes()) {
+    const double from = start[node.index];
+    if (from != node.value)
+      distance += std::abs(node.value - from) / (std::abs(node.value) + std::abs(from));
+  }
+  return distance;
+}
+
 /// Descends from the given start, and searches only for what was not given or does not work.
 inline Score fit_given_formula(const Problem& problem, Formula& formula, std::uint64_t seed) {
   ScorerWorkspace space;
@@ -61,7 +88,19 @@ inline Score fit_given_formula(const Problem& problem, Formula& formula, std::ui
   form.split(formula, {});
   const std::vector<double> start = formula.constants();
   if (std::ranges::all_of(form.nonlinear(), [&](auto k) { return std::isfinite(start[k]); })) {
-    const Score score = problem.scorer().score(formula, Effort::thorough(1), random, space);
+    Formula joint = formula;
+    Score score = problem.scorer().score(formula, Effort::thorough(1), random, space);
+    if (!form.linear().empty() &&
+        std::ranges::all_of(start, [](double v) { return std::isfinite(v); })) {
+      joint = descend_jointly(problem, std::move(joint), random);
+      const Score other = problem.scorer().score(joint, Effort::thorough(1), random, space);
+      const double gain = other.log_evidence - score.log_evidence;
+      if (gain > 1e-6 ||
+          (gain > -1e-6 && distance_moved(start, joint) < distance_moved(start, formula))) {
+        formula = std::move(joint);
+        score = other;
+      }
+    }
     if (score.finite()) return score;
     formula.forget_constants();
   }
@@ -126,7 +165,9 @@ inline Posterior score(const Problem& problem, const std::vector<Formula>& formu
       std::ranges::all_of(formulas, [&](auto& f) { return problem.vocabulary().covers(f); }),
       "a formula was read with another vocabulary than the problem's");
   parallel_for(formulas.size(), options.threads, [&](std::size_t i) {
-    detail::Family& family = families[i] = {{formulas[i]}, {i}};
+    detail::Family& family = families[i];
+    family.formula = formulas[i];
+    family.members.push_back(i);
     family.score = detail::fit_given_formula(problem, family.formula, options.seed);
     family.log_prior = detail::grammar_log_prior(problem.prior(), formulas[i]).value_or(-infinity);
   });
