@@ -42,7 +42,7 @@ class PosteriorPlots {
   [[nodiscard]] std::vector<Eigen::Index> leading_inputs() const {
     const std::vector<double>& probabilities = posterior_->input_probabilities();
     std::vector<Eigen::Index> inputs = spread_rows(data_.x.cols(), data_.x.cols());
-    std::ranges::stable_sort(inputs, std::greater(), [&](auto j) { return probabilities[j]; });
+    std::ranges::sort(inputs, {}, [&](Eigen::Index j) { return std::pair(-probabilities[j], j); });
     const auto unlikely = [&](Eigen::Index j) {
       return probabilities[j] < 0.5 && !posterior_->best().formula.uses(j);
     };
