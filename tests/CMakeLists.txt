@@ -1,25 +1,24 @@
-# Each folder of *_test.cpp files is one program. The first precompiles the headers for all.
-file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
-list(TRANSFORM folders REPLACE "/.*" "")
-list(REMOVE_DUPLICATES folders)
-list(REMOVE_ITEM folders core)
-foreach(folder IN ITEMS core ${folders})
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
-  sympost_add_program(test-${folder} SOURCES ${sources}
+# The tests of the parts that know no data are one program and the rest another, so that the library
+# is compiled as seldom as can be. Each folder is a test.
+set(parts core evolution formula gaussian_process grammar mcmc nn vae)
+file(GLOB whole CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM whole REPLACE "/.*" "")
+list(REMOVE_DUPLICATES whole)
+list(REMOVE_ITEM whole ${parts})
+foreach(program IN ITEMS whole parts)
+  set(sources)
+  foreach(folder IN LISTS ${program})
+    file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*_test.cpp)
+    list(APPEND sources ${files})
+    # Catch2 tags each case with its file's name, so those names are unique.
+    list(TRANSFORM files REPLACE ".*/(.*)\\.cpp" "[#\\1]")
+    list(JOIN files "," tags)
+    sympost_add_test(${folder} test-${program} --filenames-as-tags ${tags})
+  endforeach()
+  sympost_add_program(test-${program} SOURCES ${sources}
     LIBRARIES Catch2::Catch2WithMain rapidcheck UNITY QUICK_BUILD)
-  target_include_directories(test-${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_compile_definitions(test-${folder} PRIVATE SYMPOST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  # A precompiled header loses the pragmas with which core/eigen.hpp quietens g++'s intrinsics.
-  target_compile_options(test-${folder} PRIVATE
-    "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
-  if(folder STREQUAL core)
-    target_precompile_headers(test-core PRIVATE
-      <sympost/core/eigen.hpp> <Eigen/Cholesky> <support/catch.hpp>
-      <filesystem> <fstream> <functional> <optional> <random> <span> <unordered_map>)
-  else()
-    target_precompile_headers(test-${folder} REUSE_FROM test-core)
-  endif()
-  sympost_add_test(${folder} test-${folder})
+  target_include_directories(test-${program} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(test-${program} PRIVATE SYMPOST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endforeach()
 
 # A script gets the program and the checkout.

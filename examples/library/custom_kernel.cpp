@@ -37,6 +37,7 @@ int main() try {
   for (const auto& formula : posterior.top(3)) {
     std::cout << formula.probability << "  " << formula.text << '\n';
   }
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

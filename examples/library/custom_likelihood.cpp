@@ -30,6 +30,7 @@ int main() try {
 
   std::cout << "simulated from 300*exp(-0.5*t):\n";
   for (const auto& f : posterior.top(3)) std::cout << f.probability << ' ' << f.text << '\n';
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

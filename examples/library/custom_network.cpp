@@ -76,6 +76,7 @@ int main() try {
     if ((logits(1, i) > logits(0, i)) == (test.balanced[i] == 1)) ++right;
   }
   std::cout << right << " of " << logits.cols() << " new strings are classified correctly\n";
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

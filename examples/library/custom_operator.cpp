@@ -23,6 +23,7 @@ int main() try {
   std::cout << "simulated from 4*langevin(1.7*B):\n"
             << posterior.best().probability << ' ' << posterior.best().text << '\n'
             << sympost::export_latex(posterior.best(), posterior.target());
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -14,6 +14,7 @@ int main(int argc, char** argv) try {
   sympost::write_npy(path, result.draws);
   std::cout << "wrote " << result.draws.chains() << " chains of " << result.draws.length()
             << " draws to " << path << '\n';
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -12,6 +12,7 @@ int main() try {
   std::cout << "At " << ceres << " au: " << posterior.best()({ceres})
             << " years, and with 90% from " << prediction.lower[0] << " to " << prediction.upper[0]
             << '\n';
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

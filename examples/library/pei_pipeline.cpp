@@ -47,6 +47,7 @@ int main() try {
     std::cout << formula.probability << '\t' << frequencies[formula.text] << '\t' << formula.text
               << '\n';
   }
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

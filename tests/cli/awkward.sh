@@ -35,12 +35,8 @@ check "near(value(best('fit.json')['formula'], x=99), math.exp(99), 1e-6)"
 check "simulate('zero.csv', 'xy', lambda r: (x := r.randint(-3, 3), 2 * x + r.gauss(0, 0.1)))"
 fit zero.csv
 check "
-import numpy as np # whose arithmetic is IEEE's, as ours is: 1/(1 + 1/0) is 0
-np.seterr(divide='ignore')
-x, y = np.loadtxt('zero.csv', delimiter=',', skiprows=1).T
-names = {**vars(np), 'abs': abs, 'asin': np.arcsin, 'atan': np.arctan, 'x': x}
 for f in load('fit.json')['formulas']:
-    near(np.sqrt(np.mean((eval(f['formula'], names) - y) ** 2)), f['rmse'], 1e-6)"
+    near(rmse(f['formula'], 'zero.csv', 'y'), f['rmse'], 1e-6)"
 
 check "simulate('flat.csv', 'xy', lambda r: (r.random(), 7))"
 fit flat.csv
@@ -52,6 +48,9 @@ check "near(value(best('fit.json')['formula'], x=9, copy=9, one=1), 27)"
 printf 'x,y\n1,2.3\n2,5.9\n' >two.csv
 fit two.csv
 check "assert best('fit.json')['probability'] < 0.9 and len(constants('fit.json')) < 2"
+printf 'x,y\n1,2\n2,5\n' >two.csv
+fit two.csv
+has err "with only 2 rows"
 check "simulate('noise.csv', 'xy', lambda r: (r.random(), r.gauss(5, 1)), 100)"
 fit noise.csv
 has err "no law was found"

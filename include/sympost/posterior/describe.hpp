@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <sympost/core/parallel.hpp>
+#include <sympost/core/sort.hpp>
 #include <sympost/posterior/families.hpp>
 #include <sympost/posterior/test_errors.hpp>
 #include <utility>
@@ -115,7 +116,8 @@ class FormulaDescriber {
 /// Most probable first, and otherwise in the order that they have.
 template <class Item>
 void sort_by_posterior(std::vector<Item>& items) {
-  std::ranges::stable_sort(items, std::greater(), &Spelling::log_posterior);
+  sort_stably(items,
+              [](const auto& a, const auto& b) { return a.log_posterior() > b.log_posterior(); });
 }
 
 /// How many of the sorted items hold `share` of the probability, within limits.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 #include <string>
+#include <sympost/posterior/customary.hpp>
 #include <sympost/posterior/describe.hpp>
 #include <sympost/posterior/findings.hpp>
 #include <sympost/posterior/posterior.hpp>
@@ -39,6 +40,7 @@ class PosteriorReader {
     sort_by_posterior(spellings);
     std::vector<Family> families = FamilySorter(*problem_, spellings).sort();
     sort_by_posterior(families);
+    respell_shown(families);
     polish_shown(families);
     sort_by_posterior(families);
 
@@ -136,6 +138,14 @@ class PosteriorReader {
       const int starts = i < afford(5) ? 6 : i < afford(25) ? 2 : 1;
       refit(spellings[i], {afford(40) > 1 ? starts : 1, 30, 1e-4});
     });
+  }
+
+  /// A user's own grammar keeps its spellings.
+  void respell_shown(std::vector<Family>& families) const {
+    if (!problem_->prior().speller().usable()) return;
+    for (std::size_t i = 0; i < std::min(afford(recounted) + 10, families.size()); ++i) {
+      families[i].formula = algebra::customary_spelling(families[i].formula, problem_->data());
+    }
   }
 
   /// Converges the spellings that are shown first to all the digits that are printed.

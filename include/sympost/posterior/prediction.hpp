@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <sympost/core/parallel.hpp>
+#include <sympost/core/sort.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
 #include <sympost/posterior/noise_model.hpp>
 #include <sympost/posterior/student_mixture.hpp>
@@ -157,7 +158,7 @@ class Predictor {
     double high = infinity;
     const auto [least, most] = std::ranges::minmax(parts, {}, &StudentComponent::centre);
     if (most.centre - least.centre > 10 * scale) {
-      std::ranges::stable_sort(parts, {}, &StudentComponent::centre);
+      sort_stably(parts, [](const auto& a, const auto& b) { return a.centre < b.centre; });
       double below = 0;
       for (const StudentComponent& part : parts) {
         if (below < 0.01) low = part.centre;

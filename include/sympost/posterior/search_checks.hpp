@@ -105,6 +105,11 @@ inline void judge_formulas(const Problem& problem, Posterior::Contents& contents
   if (const std::string cause = lack_of_law(problem, contents.formulas); !cause.empty()) {
     diagnostics.warnings.push_back("no law was found: " + cause);
   }
+  if (const std::size_t rows = problem.data().rows();
+      rows < contents.formulas[0].constants.size() + 3) {
+    diagnostics.warnings.push_back("with only " + std::to_string(rows) +
+                                   " rows, the leading formula may fit by chance; measure more");
+  }
   ResidualChecks(problem, contents.formulas[0]).warn(diagnostics.warnings);
   for (std::size_t i = 0; i < std::min<std::size_t>(contents.formulas.size(), 10); ++i) {
     const std::string message = unidentified_message(contents.formulas[i]);

@@ -58,12 +58,20 @@ class Climb {
  private:
   using Sum = detail::algebra::Sum;
 
+  // Shares of the proposals.
+  static constexpr double fresh_share = 0.01;
+  static constexpr double algebra_share = 0.92;
+  static constexpr double relaxed_share = 0.25;
+  static constexpr double double_edit_share = 0.25;
+  /// The nats by which a formula must beat all simpler ones to count as progress.
+  static constexpr double clear_lead = 5;
+
   void step(Island& island) {
     Random& random = island.random();
-    if (archive_.empty() || random.chance(0.01)) {
+    if (archive_.empty() || random.chance(fresh_share)) {
       consider(island, island.prior().sample(random), nullptr);
     } else if (const Candidate& parent = archive_.draw(random);
-               options_.algebra && random.chance(0.92)) {
+               options_.algebra && random.chance(algebra_share)) {
       edit_formula(island, parent.formula);
     } else {
       auto proposal = options_.moves[random.categorical(move_weights_)].move.propose(
@@ -73,7 +81,7 @@ class Climb {
     }
   }
 
-  /// Every other restart begins from nothing, and the rest from what the group has found.
+  /// Most restarts begin from nothing; the first, and some others, from what the group has found.
   void restart(Island& island) {
     archive_.clear();
     fruitless_ = 0;
@@ -108,10 +116,10 @@ class Climb {
     const detail::Speller& speller = island.prior().speller();
     island.add_work(150 * parent.size());
     Sum sum = detail::algebra::to_sum(parent, true);
-    const bool relax = options_.relaxation && random.chance(0.25);
+    const bool relax = options_.relaxation && random.chance(relaxed_share);
     const bool grow = random.chance(relax ? 0.75 : 0.4);
     if (relax) relaxation_.begin(random);
-    if (random.chance(0.25)) {
+    if (random.chance(double_edit_share)) {
       if (!edit(sum, sum, false, false, island)) return island.count();
       detail::algebra::conform(sum, speller);
     }
@@ -173,14 +181,13 @@ class Climb {
           *known + log_prior <= (rival != nullptr ? rival->log_posterior() : -infinity);
       if (beaten || archive_.contains(cell, key)) return island.count(500);
     }
-    const Effort effort{.iterations = 15,
-                        .tolerance = 0.05,
+    const Effort effort{.tolerance = 0.05,
                         .goal = rival != nullptr ? 1.05 * rival->score.rss : infinity};
     Candidate child = island.explore(std::move(derivation), std::move(formula), effort);
     child.log_prior = log_prior;
     seen_.store(key, std::max(child.score.log_evidence, known != nullptr ? *known : -infinity));
     const double lead = archive_.offer(child);
-    if (lead > 5) fruitless_ = 0;
+    if (lead > clear_lead) fruitless_ = 0;
   }
 
   ClimbOptions options_;
@@ -191,8 +198,8 @@ class Climb {
   detail::Relaxation relaxation_;
   detail::algebra::Sites sites_;
   detail::algebra::Sites donor_sites_;
-  std::uint64_t fruitless_ = 0;  ///< the work since the last clear improvement
-  std::uint64_t patience_ = 60 * 1e6;
+  std::uint64_t fruitless_ = 0;          ///< the work since the last clear improvement
+  std::uint64_t patience_ = 60'000'000;  ///< the fruitless work that ends a climb; it grows
   int restarts_ = 0;
 };
 

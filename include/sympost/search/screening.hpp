@@ -76,7 +76,7 @@ class Screening {
     mark(data.y.data());
     for (Eigen::Index j = 0; j < std::min<Eigen::Index>(data.x.cols(), 32); ++j)
       mark(data.x.col(j).data());
-    std::ranges::stable_partition(order_, [&](std::uint32_t row) { return extreme[row] != 0; });
+    std::ranges::partition(order_, [&](std::uint32_t row) { return extreme[row] != 0; });
   }
 
   [[nodiscard]] std::shared_ptr<const Problem> subset(std::size_t count) const {

@@ -25,8 +25,9 @@ class Archive {
 
   /// Complexity is the prior's price in nats, and a typical one for each constant.
   static std::size_t cell_of(double log_prior, const Formula& formula) {
-    const double price = (4.0 * static_cast<double>(formula.constant_count())) - log_prior;
-    return static_cast<std::size_t>(std::clamp(price / 4, 0.0, 200.0));
+    const double price =
+        (nats_per_constant * static_cast<double>(formula.constant_count())) - log_prior;
+    return static_cast<std::size_t>(std::clamp(price / nats_per_cell, 0.0, 200.0));
   }
 
   /// The member that a newcomer to the cell has to beat; null if there is room.
@@ -77,13 +78,13 @@ class Archive {
     double simplicity = 1;
     double behind = 1;
     for (std::size_t i = 0; i < cells_.size(); ++i) {
-      behind = best_in(i) > record ? 1 : behind * 0.4;
+      behind = best_in(i) > record ? 1 : behind * per_dominated_cell;
       record = std::max(record, best_in(i));
-      simplicity *= 0.93;
+      simplicity *= per_cell;
       for (std::size_t rank = 0; rank < cell_size; ++rank) {
         const bool present = rank < cells_[i].size();
         const double wear =
-            present ? (1 + 1 * static_cast<double>(rank)) * (10 + cells_[i][rank].tries) : infinity;
+            present ? static_cast<double>(1 + rank) * (10 + cells_[i][rank].tries) : infinity;
         weights_.push_back(simplicity * behind / wear);
       }
     }
@@ -107,6 +108,12 @@ class Archive {
 
  private:
   static constexpr std::size_t cell_size = 6;
+  static constexpr double nats_per_cell = 4;
+  static constexpr double nats_per_constant = 4;
+  /// Factors on a parent's chance, for each cell below its own and each since the last that set a
+  /// record.
+  static constexpr double per_cell = 0.93;
+  static constexpr double per_dominated_cell = 0.4;
 
   [[nodiscard]] double best_in(std::size_t cell) const {
     return cells_[cell].empty() ? -infinity : cells_[cell][0].candidate.log_posterior();

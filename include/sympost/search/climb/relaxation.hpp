@@ -59,7 +59,8 @@ class Relaxation {
     for (algebra::Term& term : sum) algebra::release(term.coefficient);
     Formula formula = algebra::to_formula(sum);
     const std::size_t count = rows_->x.rows();
-    if (2 * formula.constant_count() > count || formula.constant_count() > 40) return false;
+    if (2 * formula.constant_count() > count || formula.constant_count() > most_constants)
+      return false;
     const auto& weights = rows_->weights[random.chance(0.5) ? 1 : 0];
     const WeightedRows rows{&operators, &rows_->x, rows_->y.data(), weights.data()};
     const auto fit = fitter_.fit(formula, rows, {.iterations = 15, .tolerance = 0.01}, 1, random);
@@ -75,12 +76,14 @@ class Relaxation {
 
  private:
   static constexpr std::size_t most_columns = 10;
+  static constexpr std::size_t most_constants = 40;
+  static constexpr std::size_t most_rows = 128;
 
   /// A sample of the rows, with a centred logarithm of each positive column after the inputs.
   struct Rows {
     explicit Rows(const Problem& problem) : inputs(problem.data().names.size()) {
       const Dataset& data = problem.data();
-      const std::size_t count = std::min<std::size_t>(data.rows(), 128);
+      const std::size_t count = std::min<std::size_t>(data.rows(), most_rows);
       for (std::size_t j = 0; j < inputs; ++j) {
         const double least = data.x.col(j).minCoeff();
         if (least > 0 && least < data.x.col(j).maxCoeff()) positive.push_back(j);
