@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <sympost/search/ladder.hpp>
+#include <sympost/search/neighbours.hpp>
 #include <sympost/search/tree_moves.hpp>
 #include <utility>
 #include <vector>
@@ -19,6 +20,9 @@ struct ChainOptions {
   std::string name = "tree";
   bool restarts = true;  ///< whether a cold chain far behind the ledger may jump to its leaders
   bool record_visits = false;
+  /// The share of steps that score an unseen neighbour of the ledger's entries, by tree moves,
+  /// instead of moving a chain. They complete the ledger faster and leave the chains as they are.
+  double exploration = 0;
 };
 
 /// Parallel tempering (Geyer, 1991): the chain at temperature T samples derivations in proportion
@@ -32,6 +36,8 @@ class TemperedChains {
       detail::require(move.weight > 0 && std::isfinite(move.weight),
                       "a move's weight must be positive");
     }
+    detail::require(options_.exploration >= 0 && options_.exploration < 1,
+                    "exploration must be at least 0 and below 1");
     const std::vector<double>& ladder = options_.temperatures;
     const auto finite = [](double value) { return std::isfinite(value); };
     detail::require(ladder.empty() || (ladder[0] == 1 && std::ranges::all_of(ladder, finite) &&
@@ -51,6 +57,7 @@ class TemperedChains {
                                             : options_.temperatures;
     shares_ = detail::ladder_shares(ladder_.size());
     chains_.assign(ladder_.size(), {});
+    neighbours_.prepare(problem, run);
     for (WeightedMove& move : options_.moves) move.move.prepare(problem, run);
   }
 
@@ -70,7 +77,7 @@ class TemperedChains {
         archive.fail("was saved by chains with other settings, so this run cannot continue it");
       }
     }
-    archive(chains_, visits_, idle_work_);
+    archive(chains_, visits_, idle_work_, neighbours_);
     for (WeightedMove& move : options_.moves) archive(move.move);
     if constexpr (Archive::loading) {
       archive.check(chains_.size() == ladder_.size() &&
@@ -96,10 +103,14 @@ class TemperedChains {
   /// Proposals that change nothing are free, until in a row they have cost about as much as a fit.
   static constexpr std::uint64_t idle_work_per_evaluation = 20'000;
 
-  [[nodiscard]] auto settings() const {
-    std::vector<std::pair<std::string, double>> result{{"restarts", options_.restarts}};
-    for (const WeightedMove& move : options_.moves) result.emplace_back(move.move.name(), move.weight);
-    return std::pair(ladder_, result);
+  using Settings = std::pair<std::vector<double>, std::vector<std::pair<std::string, double>>>;
+
+  [[nodiscard]] Settings settings() const {
+    Settings::second_type result{{"restarts", options_.restarts},
+                                 {"exploration", options_.exploration}};
+    for (const WeightedMove& move : options_.moves)
+      result.emplace_back(move.move.name(), move.weight);
+    return {ladder_, result};
   }
 
   [[nodiscard]] bool valid(const State& state) const {
@@ -121,6 +132,7 @@ class TemperedChains {
       book(island, move, [&] { move.move.adapt(island); });
       weights_.push_back(move.move.available() ? move.weight : 0);
     }
+    if (options_.exploration > 0) neighbours_.begin_round(island);
     if (options_.restarts && island.remaining() > 0) restart(island);
   }
 
@@ -152,6 +164,7 @@ class TemperedChains {
 
   void step(Island& island) {
     Random& random = island.random();
+    if (random.chance(options_.exploration)) return neighbours_.step(island);
     const std::size_t rung = random.categorical(shares_);
     if (chains_[rung].derivation.empty()) {
       chains_[rung] = evaluate(island, prior_->sample(random));
@@ -208,6 +221,7 @@ class TemperedChains {
   std::vector<State> chains_;
   std::map<Derivation, std::uint64_t> visits_;
   std::uint64_t idle_work_ = 0;
+  detail::Neighbours neighbours_;
 };
 
 }  // namespace sympost

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <sympost/search/memo.hpp>
+#include <sympost/search/tree_moves.hpp>
+#include <vector>
+
+namespace sympost::detail {
+
+/// Fills in the ledger by scoring derivations that are not known to have been scored: mostly edits
+/// of promising ones, and some draws from the prior, for modes that no edit leads to. A chain keeps
+/// returning to what it knows, so it is slow to meet the many derivations that each hold little.
+/// This is exploration. The islands of a group share the derivations out by their hashes.
+class Neighbours {
+ public:
+  Neighbours() {
+    for (const WeightedMove& move : moves_) weights_.push_back(move.weight);
+  }
+
+  void prepare(const Problem& problem, const Preparation& run) {
+    for (WeightedMove& move : moves_) move.move.prepare(problem, run);
+  }
+
+  void begin_round(Island& island) {
+    parents_.clear();
+    stored_.clear();
+    const auto leaders = island.ledger().best(max_parents / 2);
+    lead_ = leaders.empty() ? -infinity : leaders[0]->score.log_evidence;
+    for (const LedgerEntry* entry : leaders) {
+      if (parents_.size() >= max_parents) break;
+      for (const auto& [log_prior, derivation] : entry->origins) {
+        if (!derivation.empty()) add_parent(derivation, log_prior, entry->score.log_evidence);
+      }
+    }
+    island.add_work((60 * parents_.size()) + (10 * island.ledger().size()));
+  }
+
+  /// Spends one evaluation.
+  void step(Island& island) {
+    const bool from_prior = parents_.empty() || island.random().chance(prior_share);
+    std::optional<Derivation> chosen;
+    for (int tries = 0; tries < max_tries && !chosen; ++tries) {
+      island.add_work(400);
+      chosen = from_prior ? island.prior().sample(island.random()) : edit_a_parent(island);
+      if (chosen && !wanted(island, *chosen)) chosen.reset();
+    }
+    if (!chosen) return island.count();
+    const double log_evidence = island.log_evidence(*chosen);
+    edits_.store(hash_of(*chosen), 0);
+    if (log_evidence == -infinity) return;
+    add_parent(*chosen, island.prior().log_probability(*chosen), log_evidence);
+  }
+
+  void serialize(auto& archive) { archive(edits_); }
+
+ private:
+  struct Parent {
+    double priority = 0;
+    std::uint64_t hash = 0;
+    std::uint32_t edits = 0;
+    std::uint32_t size = 0;
+    std::size_t begin = 0;  ///< in `stored_`
+
+    bool operator<(const Parent& other) const { return priority < other.priority; }
+  };
+
+  static constexpr std::size_t max_parents = 10'000;
+  static constexpr int max_tries = 100;
+  static constexpr double prior_share = 0.2;
+  /// A parent's priority is its promise over (edits so far + this).
+  static constexpr double patience = 16;
+
+  static std::uint64_t hash_of(const Derivation& derivation) {
+    std::uint64_t hash = 0;
+    for (const RuleId id : derivation) hash = (hash + id + 1) * 0x9E3779B97F4A7C15ULL;
+    return scramble(hash);
+  }
+
+  /// Far flatter than the posterior, since good formulas often lie next to poor ones: a root of the
+  /// prior, times a power law in the gap to the leader's log evidence.
+  [[nodiscard]] double promise(double log_prior, double log_evidence) const {
+    const double closeness = 3 / (3 + std::max(0.0, lead_ - log_evidence));
+    return std::exp(0.3 * log_prior) * closeness * closeness;
+  }
+
+  void add_parent(const Derivation& derivation, double log_prior, double log_evidence) {
+    const std::uint64_t hash = hash_of(derivation);
+    const std::uint32_t* known = edits_.find(hash);
+    const std::uint32_t edits = known == nullptr ? 0 : *known;
+    edits_.store(hash, edits);
+    parents_.push_back({promise(log_prior, log_evidence) / (edits + patience), hash, edits,
+                        static_cast<std::uint32_t>(derivation.size()), stored_.size()});
+    std::push_heap(parents_.begin(), parents_.end());
+    stored_.insert(stored_.end(), derivation.begin(), derivation.end());
+  }
+
+  std::optional<Derivation> edit_a_parent(Island& island) {
+    std::pop_heap(parents_.begin(), parents_.end());
+    Parent& parent = parents_.back();
+    const auto rules = std::span(stored_).subspan(parent.begin, parent.size);
+    scratch_.assign(rules.begin(), rules.end());
+    parent.priority *= (parent.edits + patience) / (parent.edits + patience + 1);
+    edits_.store(parent.hash, ++parent.edits);
+    std::push_heap(parents_.begin(), parents_.end());
+    AnyMove& move = moves_[island.random().categorical(weights_)].move;
+    std::optional<Proposal> proposal = move.propose(island.prior(), scratch_, island.random());
+    if (!proposal) return std::nullopt;
+    return std::move(proposal->derivation);
+  }
+
+  bool wanted(const Island& island, const Derivation& derivation) {
+    const std::size_t team = (island.island_count() + 1 - (island.number() % 2)) / 2;
+    const std::uint64_t hash = hash_of(derivation);
+    return (hash >> 32U) % team == island.number() / 2 && edits_.find(hash) == nullptr;
+  }
+
+  std::vector<WeightedMove> moves_ = tree_moves();
+  std::vector<double> weights_;
+  std::vector<Parent> parents_;  ///< a heap, rebuilt in each round
+  std::vector<RuleId> stored_;   ///< their derivations, end to end
+  Derivation scratch_;
+  double lead_ = -infinity;
+  Memo<std::uint32_t> edits_;  ///< of each derivation known to be scored, by its hash
+};
+
+}  // namespace sympost::detail
