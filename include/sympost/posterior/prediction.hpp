@@ -6,7 +6,6 @@
 #include <span>
 #include <string>
 #include <sympost/core/parallel.hpp>
-#include <sympost/core/sort.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
 #include <sympost/posterior/noise_model.hpp>
 #include <sympost/posterior/student_mixture.hpp>
@@ -158,7 +157,7 @@ class Predictor {
     double high = infinity;
     const auto [least, most] = std::ranges::minmax(parts, {}, &StudentComponent::centre);
     if (most.centre - least.centre > 10 * scale) {
-      sort_stably(parts, [](const auto& a, const auto& b) { return a.centre < b.centre; });
+      std::ranges::sort(parts, {}, &StudentComponent::centre);
       double below = 0;
       for (const StudentComponent& part : parts) {
         if (below < 0.01) low = part.centre;
