@@ -1,0 +1,119 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <ctime>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <sympost/core/file.hpp>
+#include <sympost/grammar/bnf.hpp>
+#include <sympost/search/ge.hpp>
+#include <sympost/search/search.hpp>
+#include <vector>
+
+#include "../problems/bbob.hpp"
+
+// The data and the runs of grammatical evolution in Schreurs' thesis.
+namespace schreurs {
+
+using namespace sympost;
+
+struct Scale {
+  Eigen::Index points = 50'000;  ///< a fifth of them are for testing
+  std::size_t runs = 20;
+  std::size_t generations = 100;
+  std::size_t population = 500;
+  std::size_t auto_runs = 3;
+};
+
+/// Instance 0 of a BBOB function at uniform points of [−5, 5]², scaled to [0, 1].
+class Landscape {
+ public:
+  Landscape(int function, Eigen::Index points) : number(function), function_(function, 0, 2) {
+    Random random(function);
+    Eigen::MatrixXd x(points, 2);
+    Eigen::VectorXd y(points);
+    for (Eigen::Index i = 0; i < points; ++i) {
+      x(i, 0) = random.uniform(-5, 5);
+      x(i, 1) = random.uniform(-5, 5);
+      y[i] = (*this)(x(i, 0), x(i, 1));
+    }
+    low_ = y.minCoeff();
+    range_ = y.maxCoeff() - low_;
+    for (double& value : y) value = (value - low_) / range_;
+    const Eigen::Index held_out = points / 5;
+    train = {{"x0", "x1"}, x.topRows(points - held_out), y.head(points - held_out)};
+    test = {{"x0", "x1"}, x.bottomRows(held_out), y.tail(held_out)};
+  }
+
+  double operator()(double x0, double x1) const {
+    return (function_(std::array{x0, x1}) - low_) / range_;
+  }
+
+  [[nodiscard]] std::string name() const { return std::string("f").append(std::to_string(number)); }
+
+  /// In double precision; infinite if the formula is undefined at a test point.
+  [[nodiscard]] double test_mse(const Formula& formula) const {
+    const double error = ErrorMeter(test, {})(std::span(&formula, 1))[0].squared;
+    return std::isnan(error) ? infinity : error;
+  }
+
+  int number;
+  Dataset train;
+  Dataset test;
+
+ private:
+  bench::BbobFunction function_;
+  double low_ = 0;
+  double range_ = 1;
+};
+
+inline double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+struct Run {
+  Champion best;
+  std::vector<GenerationStatistics> history;
+  double seconds = 0;  ///< of the processor
+
+  [[nodiscard]] bool feasible() const { return best.formula.uses(0) && best.formula.uses(1); }
+  void serialize(auto& archive) { archive(best, history, seconds); }
+};
+
+inline Run evolve_once(const Landscape& landscape, const Scale& scale, std::uint64_t seed) {
+  const std::filesystem::path folder = SYMPOST_SOURCE_DIR "/examples/grammars";
+  auto options =
+      GrammaticalOptions::from(read_ponyge_parameters(read_file(folder / "schreurs.txt")));
+  options.generations = scale.generations;
+  options.population.size = scale.population;
+  options.single_precision = true;
+
+  const double began = processor_seconds();
+  Prior prior(Vocabulary(landscape.train.names), read_bnf(read_file(folder / "schreurs.bnf")));
+  Search search(std::make_shared<const Problem>(landscape.train, std::move(prior)),
+                GrammaticalEvolution(options),
+                {.evaluations = (scale.generations + 1) * scale.population,
+                 .seed = seed,
+                 .threads = 1,
+                 .islands = 1});
+  search.run();
+  const auto& engine = *search.engines()[0].get<GrammaticalEvolution>();
+  return {engine.champion(), engine.history(), processor_seconds() - began};
+}
+
+/// The run that the file holds, which is made first if there is no such file.
+template <class Make>
+Run cached(const std::filesystem::path& file, const Make& make) {
+  constexpr Format format{"benchmark run", 1};
+  if (!std::filesystem::exists(file)) {
+    Writer writer(format);
+    writer(make());
+    std::filesystem::create_directories(file.parent_path());
+    write_file(file, std::move(writer).finish());
+  }
+  Run run;
+  Reader(read_file(file), format, file.string())(run);
+  return run;
+}
+
+}  // namespace schreurs
