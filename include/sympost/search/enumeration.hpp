@@ -16,7 +16,8 @@ class Enumeration {
   static constexpr bool divides_work = true;
 
   /// `starts` is the number of starting points for constants that do not enter linearly.
-  explicit Enumeration(int starts = 6) : effort_{.starts = starts, .iterations = 40, .tolerance = 1e-3} {
+  explicit Enumeration(int starts = 6)
+      : effort_{.starts = starts, .iterations = 40, .tolerance = 1e-3} {
     detail::require(starts >= 1, "starts must be positive");
   }
 
