@@ -4,7 +4,7 @@ project(sympost VERSION 0.1.0 DESCRIPTION "Bayesian symbolic regression" LANGUAG
 option(SYMPOST_USE_OPENMP "Use threads, if the compiler has OpenMP" ON)
 option(SYMPOST_INSTALL "Define the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SYMPOST_BUILD_PROGRAM "Build the sympost program" ${PROJECT_IS_TOP_LEVEL})
-option(SYMPOST_BUILD_BENCHMARKS "Build sympost-bench" ${PROJECT_IS_TOP_LEVEL})
+option(SYMPOST_BUILD_BENCHMARKS "Offer the benchmarks as targets" ${PROJECT_IS_TOP_LEVEL})
 option(SYMPOST_BUILD_TESTS "Build the tests and the library examples" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -41,6 +41,13 @@ if(SYMPOST_BUILD_PROGRAM OR SYMPOST_BUILD_BENCHMARKS OR SYMPOST_BUILD_TESTS)
   if(SYMPOST_BUILD_TESTS)
     add_subdirectory(tests)
   endif()
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_custom_target(reference
+    COMMAND ${CMAKE_COMMAND} -E env OUTPUT=${PROJECT_BINARY_DIR} VERSION=${PROJECT_VERSION}
+            doxygen docs/Doxyfile
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endif()
 
 if(SYMPOST_INSTALL)

@@ -3,7 +3,6 @@
 // another matter.
 #include <fmt/core.h>
 
-#include <ctime>
 #include <string>
 #include <sympost/search/engines.hpp>
 #include <sympost/search/prior_sampling.hpp>
@@ -13,6 +12,7 @@
 
 #include "problems/laws.hpp"
 #include "registry.hpp"
+#include "timing.hpp"
 
 namespace ablation {
 
@@ -57,11 +57,11 @@ double log_posterior_of(const bench::Law& law, const Problem& problem) {
 /// The CPU seconds until the goal was met, or infinity.
 double time_to(double goal, const std::shared_ptr<const Problem>& problem, const AnyEngine& engine,
                double budget) {
-  std::clock_t start = 0;
+  double start = 0;
   const Search* running = nullptr;
   double met = infinity;
   const auto watch = [&](const Progress&) {
-    const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    const double seconds = bench::processor_seconds() - start;
     for (const Ledger& ledger : running->findings().groups) {
       if (ledger.best_log_posterior() >= goal) met = seconds;
     }
@@ -70,7 +70,7 @@ double time_to(double goal, const std::shared_ptr<const Problem>& problem, const
   Search search(problem, engine,
                 {.evaluations = 1'000'000'000, .threads = 1, .islands = 2, .progress = watch});
   running = &search;
-  start = std::clock();
+  start = bench::processor_seconds();
   search.run();
   return met;
 }

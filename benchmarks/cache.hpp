@@ -1,6 +1,5 @@
 #pragma once
 
-#include <ctime>
 #include <filesystem>
 #include <sympost/core/file.hpp>
 #include <sympost/core/storage.hpp>
@@ -8,8 +7,6 @@
 
 // Raw results on disk, so that a study can be interrupted, and its figures drawn again.
 namespace bench {
-
-inline double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 /// The result that the file holds, which is made first if there is no such file.
 template <class Make>

@@ -42,7 +42,7 @@ void run(const bench::Settings& settings) {
       {"auto", auto_engine()},
       {"tree", tree_engine()},
       {"tree without exploration", tree_engine({.chains = ChainOptions()})},
-      {"chains with exploration", TemperedChains({.exploration = 0.7})},
+      {"chains with exploration", TemperedChains({.exploration = 0.8})},
       {"chains", TemperedChains()},
       {"chains, regrowth alone", TemperedChains({.moves = {{Regrow()}}})}};
   fmt::print("Total variation from the exact posterior after {} evaluations, by seed\n",

@@ -16,6 +16,7 @@
 #include "cache.hpp"
 #include "pei/results.hpp"
 #include "problems/pei.hpp"
+#include "timing.hpp"
 
 namespace pei {
 namespace comparison {

@@ -12,13 +12,8 @@ target_compile_options(sympost-flags INTERFACE
   -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
   $<$<BOOL:${SYMPOST_WERROR}>:-Werror>)
 
-if(SYMPOST_NATIVE)
-  include(CheckCXXCompilerFlag)
-  check_cxx_compiler_flag(-march=native SYMPOST_HAS_MARCH_NATIVE)
-  if(SYMPOST_HAS_MARCH_NATIVE)
-    target_compile_options(sympost-flags INTERFACE -march=native)
-  endif()
-endif()
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-march=native SYMPOST_HAS_MARCH_NATIVE)
 
 if(SYMPOST_SANITIZE)
   target_compile_options(sympost-flags INTERFACE
@@ -27,19 +22,23 @@ if(SYMPOST_SANITIZE)
   target_link_options(sympost-flags INTERFACE -fsanitize=${SYMPOST_SANITIZE})
 endif()
 
-# sympost_add_program(NAME SOURCES file... [LIBRARIES target...] [UNITY] [QUICK_BUILD])
+# sympost_add_program(NAME SOURCES file... [LIBRARIES target...] [UNITY] [QUICK_BUILD] [PORTABLE])
 #   UNITY        compiles the sources as one unit, so that the library is compiled once
 #   QUICK_BUILD  optimises less, for programs that take longer to compile than to run
+#   PORTABLE     leaves out -march=native, whatever SYMPOST_NATIVE says
 function(sympost_add_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "UNITY;QUICK_BUILD" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "UNITY;QUICK_BUILD;PORTABLE" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE sympost-flags ${arg_LIBRARIES})
+  if(SYMPOST_NATIVE AND SYMPOST_HAS_MARCH_NATIVE AND NOT arg_PORTABLE)
+    target_compile_options(${name} PRIVATE -march=native)
+  endif()
   if(arg_UNITY)
     set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     # g++ takes an included source file for a header.
     target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
-  if(arg_QUICK_BUILD)
+  if(arg_QUICK_BUILD AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2>)
   endif()
 endfunction()

@@ -25,4 +25,4 @@ install_packages() {
 library_packages=(g++ cmake ninja-build libeigen3-dev libxsimd-dev libxtensor-dev
   libboost-math-dev nlohmann-json3-dev)
 program_packages=(libcli11-dev libfmt-dev)
-test_packages=(catch2 librapidcheck-dev python3-numpy)
+test_packages=(catch2 librapidcheck-dev python3-numpy git)

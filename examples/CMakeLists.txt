@@ -20,24 +20,3 @@ if(SYMPOST_BUILD_PROGRAM)
     target_compile_definitions(sympost-program PRIVATE SYMPOST_PROGRAM_MPI)
   endif()
 endif()
-
-# Each library example is a complete program. To compile the library once, the tests join them into
-# one, which takes an example's name.
-if(SYMPOST_BUILD_TESTS)
-  file(GLOB sources CONFIGURE_DEPENDS library/*.cpp)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source STEM name)
-    string(APPEND includes "#define main run_${name}\n#include \"${source}\"\n#undef main\n")
-    string(APPEND calls "  if (name == \"${name}\") return call(run_${name}, argc - 1, argv + 1);\n")
-    sympost_add_test(example-${name} sympost-examples ${name})
-  endforeach()
-  file(CONFIGURE OUTPUT examples.cpp CONTENT "${includes}
-inline int call(int (*run)(), int, char**) { return run(); }
-inline int call(int (*run)(int, char**), int argc, char** argv) { return run(argc, argv); }
-int main(int argc, char** argv) {
-  const std::string name = argc > 1 ? argv[1] : \"\";
-${calls}  return 2;
-}
-")
-  sympost_add_program(sympost-examples SOURCES ${CMAKE_CURRENT_BINARY_DIR}/examples.cpp UNITY QUICK_BUILD)
-endif()

@@ -21,6 +21,19 @@ foreach(program IN ITEMS whole parts)
   target_compile_definitions(test-${program} PRIVATE SYMPOST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endforeach()
 
+# Each library example is a complete program. It joins the tests, for the same reason, as a case that
+# runs its main.
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/library/*.cpp)
+set(cases "#include <support/catch.hpp>\n")
+foreach(example IN LISTS examples)
+  cmake_path(GET example STEM name)
+  string(APPEND cases "#define main run_${name}\n#include \"${example}\"\n#undef main\n"
+    "TEST_CASE(\"${name}\", \"[example]\") { CHECK(run_${name}() == 0); }\n")
+  sympost_add_test(example-${name} test-whole ${name})
+endforeach()
+file(CONFIGURE OUTPUT examples.cpp CONTENT "${cases}")
+target_sources(test-whole PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/examples.cpp)
+
 # A script gets the program and the checkout.
 if(TARGET sympost-program)
   file(GLOB scripts CONFIGURE_DEPENDS cli/*.sh)
@@ -34,7 +47,7 @@ endif()
 # An outside project uses the library in each of the supported ways.
 if(SYMPOST_INSTALL)
   list(JOIN CMAKE_PREFIX_PATH "|" prefixes)
-  foreach(way IN ITEMS find_package add_subdirectory FetchContent)
+  foreach(way IN ITEMS find_package archive add_subdirectory FetchContent)
     sympost_add_test(package-${way} ${CMAKE_COMMAND}
       -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
       -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER}

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <ctime>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -12,12 +11,16 @@
 #include <sympost/search/search.hpp>
 #include <vector>
 
+#include "../cache.hpp"
 #include "../problems/bbob.hpp"
+#include "../timing.hpp"
 
 // The data and the runs of grammatical evolution in Schreurs' thesis.
 namespace schreurs {
 
 using namespace sympost;
+using bench::cached;
+using bench::processor_seconds;
 
 struct Scale {
   Eigen::Index points = 50'000;  ///< a fifth of them are for testing
@@ -69,8 +72,6 @@ class Landscape {
   double range_ = 1;
 };
 
-inline double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
-
 struct Run {
   Champion best;
   std::vector<GenerationStatistics> history;
@@ -99,21 +100,6 @@ inline Run evolve_once(const Landscape& landscape, const Scale& scale, std::uint
   search.run();
   const auto& engine = *search.engines()[0].get<GrammaticalEvolution>();
   return {engine.champion(), engine.history(), processor_seconds() - began};
-}
-
-/// The run that the file holds, which is made first if there is no such file.
-template <class Make>
-Run cached(const std::filesystem::path& file, const Make& make) {
-  constexpr Format format{"benchmark run", 1};
-  if (!std::filesystem::exists(file)) {
-    Writer writer(format);
-    writer(make());
-    std::filesystem::create_directories(file.parent_path());
-    write_file(file, std::move(writer).finish());
-  }
-  Run run;
-  Reader(read_file(file), format, file.string())(run);
-  return run;
 }
 
 }  // namespace schreurs

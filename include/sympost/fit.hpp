@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <sympost/model/arrays.hpp>
 #include <sympost/posterior/make_posterior.hpp>
 #include <sympost/search/engines.hpp>
 #include <sympost/search/search.hpp>

@@ -16,7 +16,7 @@ Dataset certified_data() {
   return data;
 }
 
-// From PySINDy 2.1.0, by `benchmarks/peers/check_baselines.py --certify`.
+// From PySINDy 2.1.0, by `./run peers baselines`.
 TEST_CASE("thresholded least squares gives PySINDy's coefficients") {
   const Dataset data = certified_data();
   const auto terms = library_terms({.degree = 3}, data, Vocabulary(data.names));

@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 
 def simulate(
     path: str, names: Sequence[str], row: Callable[[random.Random], Sequence[Any]], rows: int = 40
@@ -37,7 +39,10 @@ def table(path: str) -> list[dict[str, float]]:
 
 
 def value(formula: str, **inputs: float) -> float:
-    return eval(formula, {**vars(math), **inputs})
+    """With IEEE arithmetic, in which 1/(1 + 2/x) is 0 at x = 0."""
+    numbers = {name: np.float64(number) for name, number in inputs.items()}
+    with np.errstate(divide="ignore"):
+        return float(eval(formula, {**vars(math), **numbers}))
 
 
 def rmse(formula: str, path: str, target: str) -> float:

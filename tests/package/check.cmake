@@ -1,20 +1,36 @@
-# Builds and runs the project in this folder from nothing, reaching sympost by way of WAY.
+# Builds and runs a user's project from nothing, reaching sympost by way of WAY.
 
 set(work ${BUILD}/tests/package/${WAY})
 file(REMOVE_RECURSE ${work})
 string(REPLACE "|" ";" prefixes "${PREFIXES}")
 
+function(run)
+  execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+set(project ${CMAKE_CURRENT_LIST_DIR})
 if(WAY STREQUAL find_package)
-  # Moving the installed tree shows that it holds no absolute path, as an archive must not.
-  execute_process(COMMAND_ERROR_IS_FATAL ANY
-    COMMAND ${CMAKE_COMMAND} --install ${BUILD} --component library --prefix ${work}/installed)
+  # Moving the installed tree shows that it holds no absolute path.
+  run(${CMAKE_COMMAND} --install ${BUILD} --component library --prefix ${work}/installed)
   file(RENAME ${work}/installed ${work}/moved)
   list(PREPEND prefixes ${work}/moved)
+elseif(WAY STREQUAL archive)
+  run(${CMAKE_CPACK_COMMAND} --config ${BUILD}/CPackConfig.cmake -B ${work}
+      -D CPACK_PACKAGE_FILE_NAME=archive)
+  file(ARCHIVE_EXTRACT INPUT ${work}/archive.tar.gz DESTINATION ${work})
+  list(PREPEND prefixes ${work}/archive)
+  set(project ${SOURCE}/examples/project) # a whole fit
+elseif(WAY STREQUAL FetchContent)
+  file(COPY ${SOURCE}/CMakeLists.txt ${SOURCE}/cmake ${SOURCE}/include DESTINATION ${work}/origin)
+  set(SOURCE ${work}/origin)
+  run(git init --quiet --initial-branch=main ${SOURCE})
+  run(git -C ${SOURCE} add .)
+  run(git -C ${SOURCE} -c user.name=test -c user.email= -c commit.gpgsign=false commit -qm Test)
 endif()
 
 execute_process(COMMAND_ERROR_IS_FATAL ANY
-  COMMAND ${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR} -B ${work}/build -G ${GENERATOR}
+  COMMAND ${CMAKE_COMMAND} -S ${project} -B ${work}/build -G ${GENERATOR} --no-warn-unused-cli
           -DCMAKE_CXX_COMPILER=${COMPILER} "-DCMAKE_PREFIX_PATH=${prefixes}" -DCMAKE_BUILD_TYPE=
           -DWAY=${WAY} -DCHECKOUT=${SOURCE})
-execute_process(COMMAND ${CMAKE_COMMAND} --build ${work}/build COMMAND_ERROR_IS_FATAL ANY)
-execute_process(COMMAND ${work}/build/app COMMAND_ERROR_IS_FATAL ANY)
+run(${CMAKE_COMMAND} --build ${work}/build --parallel 1)
+run(${work}/build/app)

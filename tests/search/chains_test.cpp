@@ -8,7 +8,6 @@
 
 namespace chains_test {
 using namespace sympost;
-using Catch::Matchers::Contains;
 
 /// Ambiguous, and so prone to grow that the cap decides most of its prior. Logarithms of sines give
 /// formulas without evidence.
@@ -189,15 +188,15 @@ TEST_CASE("a restart takes the cold chain to the ledger's leader and is not coun
 }
 
 TEST_CASE("bad options and a move's malformed proposal are refused by name") {
-  CHECK_THROWS_WITH(TemperedChains({.moves = {}}), Contains("at least one move"));
-  CHECK_THROWS_WITH(TemperedChains({.moves = {{Regrow(), 0}}}), Contains("weight"));
-  CHECK_THROWS_WITH(TemperedChains({.exploration = 1}), Contains("exploration"));
+  CHECK_THROWS_WITH(TemperedChains({.moves = {}}), mentions("at least one move"));
+  CHECK_THROWS_WITH(TemperedChains({.moves = {{Regrow(), 0}}}), mentions("weight"));
+  CHECK_THROWS_WITH(TemperedChains({.exploration = 1}), mentions("exploration"));
   for (const std::vector<double>& ladder : {std::vector{2.0, 3.0}, {1, 3, 2}, {1, not_a_number}}) {
-    CHECK_THROWS_WITH(TemperedChains({.temperatures = ladder}), Contains("temperatures"));
+    CHECK_THROWS_WITH(TemperedChains({.temperatures = ladder}), mentions("temperatures"));
   }
   Search search(doubtful(ambiguous, 6), TemperedChains({.moves = {{Proposes{Derivation{0, 5}}}}}),
                 {.evaluations = 1000, .threads = 1});
-  CHECK_THROWS_WITH(search.run(), Contains("'fixed'"));
+  CHECK_THROWS_WITH(search.run(), mentions("'fixed'"));
 }
 
 }  // namespace chains_test

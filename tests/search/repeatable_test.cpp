@@ -12,7 +12,6 @@
 
 namespace repeatable_test {
 using namespace sympost;
-using Catch::Matchers::Contains;
 
 constexpr std::uint64_t budget = 6001;
 
@@ -104,7 +103,7 @@ TEST_CASE("a checkpoint of another run is refused and left as it is") {
   const auto refused = [&](const std::shared_ptr<const Problem>& problem, const AnyEngine& engine,
                            const SearchOptions& other, const std::string& cause) {
     CHECK_THROWS_WITH(Search(problem, engine, other).run(),
-                      Contains(cause) && Contains(file.path.string()));
+                      mentions(cause) && mentions(file.path.string()));
     CHECK(read_file(file.path) == saved);
   };
   refused(saturation(2), TemperedChains(), options, "other data");
@@ -130,7 +129,7 @@ TEST_CASE("chains refuse a stored state that their grammar does not derive") {
   const auto other = problem_of(problem->data(), "S -> 'x' | 'y'");
   TemperedChains chains({.temperatures = {1}});
   chains.prepare(*other, {});
-  CHECK_THROWS_WITH(Reader(bytes, {"chains"}, "state")(chains), Contains("state is invalid"));
+  CHECK_THROWS_WITH(Reader(bytes, {"chains"}, "state")(chains), mentions("state is invalid"));
 }
 
 /// Runs two ranks as two threads. Only the second is told to stop, after `rounds`.

@@ -136,6 +136,18 @@ class BlockTape {
     return {out, mask};
   }
 
+  /// Fills a cell with a scalar function of a node's operands.
+  template <class Function>
+  Operand<T> call(std::size_t node, std::size_t place, std::size_t mask, const Function& function) {
+    const Operand<T> a = steps_[steps_[node].left].value;
+    const Operand<T> b = steps_[node - 1].value;
+    T* const out = cell(place);
+    for (std::size_t row = 0; row < (mask == 0 ? Pack::size : rows_); ++row) {
+      out[row] = static_cast<T>(function(a.values[row & a.mask], b.values[row & b.mask]));
+    }
+    return {out, mask};
+  }
+
   /// Twice an exponent that is one small multiple of ½ on all rows, and otherwise 0.
   static int halves_of(const Operand<T>& exponent) {
     const T twice = 2 * exponent.values[0];
@@ -168,10 +180,7 @@ class BlockTape {
         if (halves != 0) return set([=](auto r) { return simd::half_integer_power(a[r], halves); });
         return set([=](auto r) { return simd::pow(a[r], b[r]); });
       }
-      default: {
-        const auto& function = operators_->of(code_[i]).value;
-        return set([&](auto r) { return simd::each_lane(a[r], b[r], function); });
-      }
+      default: steps_[i].value = call(i, i, a.mask | b.mask, operators_->of(code_[i]).value);
     }
     // clang-format on
   }
@@ -186,12 +195,11 @@ class BlockTape {
   }
 
   void pass_call(std::size_t i, std::size_t child, int argument) {
-    const Operand<T> a = steps_[steps_[i].left].value;
-    const Operand<T> b = steps_[i - 1].value;
-    const auto* gradient = &operators_->of(code_[i]).gradient;
-    pass(i, child, [=](auto r) {
-      return simd::each_lane(a[r], b[r], [=](T u, T v) { return (*gradient)(u, v)[argument]; });
-    });
+    if (!steps_[child].active) return;
+    const auto& gradient = operators_->of(code_[i]).gradient;
+    const Operand<T> slope = call(i, code_.size() + child, ~std::size_t{0},
+                                  [&](T u, T v) { return gradient(u, v)[argument]; });
+    pass(i, child, [=](auto r) { return slope[r]; });
   }
 
   void pull_back_binary(std::size_t i) {

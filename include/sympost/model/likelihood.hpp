@@ -79,7 +79,7 @@ enum class NoiseKind : std::uint8_t { gaussian, student, relative, custom };
 struct AnyLikelihood {
   template <Likelihood L = GaussianNoise>
     requires(!std::same_as<L, AnyLikelihood>)
-  AnyLikelihood(const L& noise = {})  // NOLINT(google-explicit-constructor)
+  AnyLikelihood(const L& noise = {})
       : log_density([noise](double y, double m, double s) { return noise.log_density(y, m, s); }),
         weight([noise](double y, double m, double s) { return noise.weight(y, m, s); }),
         information([noise](double m, double s) { return noise.information(m, s); }) {
@@ -90,6 +90,13 @@ struct AnyLikelihood {
       degrees = noise.degrees();
     }
     if constexpr (requires { L::has_scale; }) has_scale = L::has_scale;
+  }
+
+  /// Has the compiler say what an unfinished likelihood lacks.
+  template <class L>
+    requires(!std::same_as<L, AnyLikelihood> && !Likelihood<L> && requires { &L::log_density; })
+  AnyLikelihood(const L& /*noise*/) {
+    static_assert(Likelihood<L>);
   }
 
   std::function<double(double, double, double)> log_density;

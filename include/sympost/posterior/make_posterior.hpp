@@ -106,14 +106,15 @@ class PosteriorReader {
                                " rows; check the grammar, or run longer");
   }
 
-  /// `share` is the entry's probability so far, and buys it that share of the parses.
+  /// `share` is the entry's probability so far, and buys it that share of the parsing.
   [[nodiscard]] double prior_with_reorderings(const LedgerEntry& entry, double share) const {
     const Prior& prior = problem_->prior();
     PriorMass mass(prior, entry.formula.key());
     for (const Origin& origin : entry.origins) mass.add(origin.derivation);
     // In the default grammar, the orbits hold every reordering.
-    if (!prior.speller().usable())
-      mass.add_reorderings(static_cast<std::size_t>(4000 * share + 0.9));
+    if (prior.speller().usable()) return mass.log_mass();
+    const double rules = std::max(10.0, static_cast<double>(entry.origins[0].derivation.size()));
+    mass.add_reorderings(static_cast<std::size_t>((4e6 * share / (rules * rules)) + 0.9));
     return mass.log_mass();
   }
 

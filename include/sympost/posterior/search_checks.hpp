@@ -111,11 +111,18 @@ inline void judge_formulas(const Problem& problem, Posterior::Contents& contents
                                    " rows, the leading formula may fit by chance; measure more");
   }
   ResidualChecks(problem, contents.formulas[0]).warn(diagnostics.warnings);
+  std::string ranks;
   for (std::size_t i = 0; i < std::min<std::size_t>(contents.formulas.size(), 10); ++i) {
     const std::string message = unidentified_message(contents.formulas[i]);
-    const bool matters = i == 0 || contents.formulas[i].probability >= 0.01;
-    if (!message.empty()) (matters ? diagnostics.warnings : diagnostics.notes).push_back(message);
+    if (message.empty()) continue;
+    if (i == 0 || contents.formulas[i].probability >= 0.01) {
+      diagnostics.warnings.push_back(message);
+    } else {
+      ranks.append(ranks.empty() ? "" : ", ").append(std::to_string(i + 1));
+    }
   }
+  if (ranks.empty()) return;
+  diagnostics.notes.push_back("The data cannot identify every constant at rank " + ranks + ".");
 }
 
 }  // namespace sympost::detail

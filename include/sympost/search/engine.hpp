@@ -44,8 +44,15 @@ class AnyEngine {
  public:
   template <class E>
     requires(!std::same_as<E, AnyEngine>) && Engine<E>
-  AnyEngine(E engine)  // NOLINT(google-explicit-constructor)
-      : held_(std::make_unique<Holder<E>>(std::move(engine))) {}
+  AnyEngine(E engine) : held_(std::make_unique<Holder<E>>(std::move(engine))) {}
+
+  /// Has the compiler say what an unfinished engine lacks.
+  template <class E>
+    requires(!std::same_as<E, AnyEngine> && !Engine<E> &&
+             (requires { &E::name; } || requires { &E::run; }))
+  AnyEngine(const E& /*engine*/) : held_(nullptr) {
+    static_assert(Engine<E>);
+  }
 
   [[nodiscard]] std::string name() const { return held_->name(); }
   [[nodiscard]] bool leaves_grammar() const { return held_->leaves_grammar(); }

@@ -12,7 +12,7 @@ namespace sympost {
 
 struct TreeOptions {
   ClimbOptions climb;
-  ChainOptions chains{.exploration = 0.7};
+  ChainOptions chains{.exploration = 0.8};
   double chain_share = 0.3;  ///< of the work, between 0 and 1
 };
 

@@ -78,7 +78,7 @@ class Island {
   /// The frozen log evidence, which depends on nothing but the formula, the data and the seed.
   /// Chains that count as samples use it.
   double log_evidence(const Derivation& derivation) {
-    count(1200);
+    count_scored();
     const double log_prior = log_prior_of(derivation);
     Formula formula = prior().formula(derivation);
     const std::uint64_t key = formula.key();
@@ -107,7 +107,7 @@ class Island {
   /// The same where the engine has the derivation's canonical formula at hand, with any starting
   /// values.
   Candidate explore(Derivation derivation, Formula formula, const Effort& effort) {
-    count(1200);
+    count_scored();
     Candidate candidate{std::move(derivation), std::move(formula)};
     candidate.log_prior = orders_.prior_by_size ? prior().log_probability_by_size(candidate.formula)
                                                 : log_prior_of(candidate.derivation);
@@ -140,6 +140,9 @@ class Island {
     return other_work_ + workspace_.fitter.work() - work_before_;
   }
 
+  /// The proposals of this round that were scored, and not only counted.
+  [[nodiscard]] std::uint64_t scored() const { return scored_; }
+
   /// Roughly the share of the posterior that was new in this round's proposals, summed over them.
   [[nodiscard]] double gain() const { return gain_; }
 
@@ -167,7 +170,7 @@ class Island {
   detail::IslandReport run_round(Engine& engine, detail::IslandOrders orders) {
     orders_ = std::move(orders);
     limit_ = orders_.quota;
-    used_ = booked_ = other_work_ = 0;
+    used_ = scored_ = booked_ = other_work_ = 0;
     work_before_ = workspace_.fitter.work();
     gain_ = 0;
     refit_a_leader();
@@ -184,6 +187,11 @@ class Island {
   void serialize(auto& archive) { archive(random_, frozen_, report_.finished); }
 
  private:
+  void count_scored() {
+    count(1200);
+    ++scored_;
+  }
+
   [[nodiscard]] double log_prior_of(const Derivation& derivation) const {
     return derivation.empty() ? -infinity : prior().log_probability(derivation);
   }
@@ -233,6 +241,7 @@ class Island {
   detail::IslandReport report_;
   std::uint64_t limit_ = 0;
   std::uint64_t used_ = 0;
+  std::uint64_t scored_ = 0;
   std::uint64_t booked_ = 0;
   std::uint64_t work_limit_ = ~std::uint64_t{0};
   std::uint64_t work_before_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <sympost/search/engine.hpp>
 #include <utility>
@@ -10,6 +11,7 @@ namespace sympost {
 
 /// Runs several engines on one ledger. Each is sure of most of its stated share of the counted
 /// work, and the rest goes to those that lately found the most new posterior mass for their work.
+/// One that mostly repeats itself, as climbing does on a small grammar, gives way to the others.
 class Mixture {
  public:
   explicit Mixture(std::string name = "mixture") : name_(std::move(name)) {}
@@ -43,6 +45,7 @@ class Mixture {
       if (part.clock == infinity) return;
       const std::uint64_t work = island.work();
       const std::uint64_t remaining = island.remaining();
+      const std::uint64_t scored = island.scored();
       const double gain = island.gain();
       bool idle = false;
       island.lend(turn, [&] {
@@ -52,12 +55,17 @@ class Mixture {
       const auto spent = static_cast<double>(island.work() - work);
       part.gain = (part.gain * memory) + island.gain() - gain;
       part.work = (part.work * memory) + spent;
-      part.clock = idle ? infinity : part.clock + (spent / share_of(part));
+      part.proposed =
+          (part.proposed * memory) + static_cast<double>(remaining - island.remaining());
+      part.scored = (part.scored * memory) + static_cast<double>(island.scored() - scored);
+      part.clock = idle ? infinity : part.clock + (spent / (share_of(part) * part.freshness()));
     }
   }
 
   void serialize(auto& archive) {
-    for (Part& part : parts_) archive(part.engine, part.clock, part.gain, part.work);
+    for (Part& part : parts_) {
+      archive(part.engine, part.clock, part.gain, part.work, part.proposed, part.scored);
+    }
   }
 
   bool leaves_grammar = false;
@@ -69,6 +77,13 @@ class Mixture {
     double clock = 0;  ///< work done, over share: the part that is furthest behind goes next
     double gain = 0;
     double work = 0;
+    double proposed = 0;
+    double scored = 0;
+
+    /// 1 unless most of its recent proposals were not worth scoring.
+    [[nodiscard]] double freshness() const {
+      return std::pow(std::clamp((scored + 1) / (proposed + 1) / 0.45, 0.25, 1.0), 4);
+    }
 
     /// A little gain is granted to all, so that shares return to the stated ones when none finds
     /// more.

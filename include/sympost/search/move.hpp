@@ -40,8 +40,15 @@ class AnyMove {
  public:
   template <class M>
     requires(!std::same_as<M, AnyMove>) && Move<M>
-  AnyMove(M move)  // NOLINT(google-explicit-constructor)
-      : held_(std::make_unique<Holder<M>>(std::move(move))) {}
+  AnyMove(M move) : held_(std::make_unique<Holder<M>>(std::move(move))) {}
+
+  /// Has the compiler say what an unfinished move lacks.
+  template <class M>
+    requires(!std::same_as<M, AnyMove> && !Move<M> &&
+             (requires { &M::name; } || requires { &M::propose; }))
+  AnyMove(const M& /*move*/) : held_(nullptr) {
+    static_assert(Move<M>);
+  }
 
   [[nodiscard]] std::string name() const { return held_->name(); }
   [[nodiscard]] bool available() const { return held_->available(); }

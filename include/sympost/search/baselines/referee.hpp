@@ -68,9 +68,12 @@ class Referee {
   void submit(Island& island, const Formula& formula, const MeanErrors& errors,
               const Derivation& derivation = {}) {
     const std::uint64_t work = 2000 + (formula.size() * (100 + (rows_ / 8)));
+    credit_ += 2 * static_cast<double>(work);
     if (!worth_scoring(formula, errors)) return island.count(work);
     island.add_work(work);
+    const std::uint64_t before = island.work();
     const Candidate scored = island.explore(derivation, canonical(formula), {});
+    credit_ -= static_cast<double>(island.work() - before);
     if (scored.log_posterior() <= lead_) return;
     lead_ = scored.log_posterior();
     const auto rows = static_cast<double>(rows_);
@@ -80,7 +83,7 @@ class Referee {
     reach_ = errors.squared * std::exp(2 * nats / rows);
   }
 
-  void serialize(auto& archive) { archive(least_by_size_, lead_, reach_); }
+  void serialize(auto& archive) { archive(least_by_size_, lead_, reach_, credit_); }
 
  private:
   /// Whether a formula is the most accurate of its size, or so near the most probable one that a
@@ -95,7 +98,7 @@ class Referee {
     for (std::size_t size = formula.size(); record && size < least_by_size_.size(); ++size) {
       least_by_size_[size] = std::min(least_by_size_[size], errors.squared);
     }
-    return record || errors.squared <= reach_;
+    return record || (errors.squared <= reach_ && credit_ > 0);
   }
 
   std::function<std::vector<MeanErrors>(std::span<const Formula>)> measure_;
@@ -103,6 +106,7 @@ class Referee {
   std::vector<double> least_by_size_;  ///< the least squared error up to each size
   double lead_ = -infinity;            ///< the best log posterior
   double reach_ = infinity;
+  double credit_ = 2e8;  ///< the work that scoring may still take; it grows with that of measuring
 };
 
 }  // namespace detail

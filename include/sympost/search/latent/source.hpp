@@ -26,7 +26,7 @@ class LatentModel {
 
   template <class VAE>
     requires std::constructible_from<AnyVAE, VAE>
-  LatentModel(VAE vae, std::string name = "the model")  // NOLINT(google-explicit-constructor)
+  LatentModel(VAE vae, std::string name = "the model")
       : vae_(std::make_shared<const AnyVAE>(std::move(vae))), name_(std::move(name)) {}
 
   /// From the bytes of a model file.

@@ -1,28 +1,15 @@
-"""Checks the engines `sindy` and `genetic` against PySINDy and gplearn on the same simulated data.
+"""Checks the engines `sindy` and `genetic` against PySINDy and gplearn on simulated data."""
 
-usage: python benchmarks/peers/check_baselines.py [--program build/sympost] [--seeds 12]
-
-Needs `pip install gplearn pysindy`. The exit status is 1 if a check fails.
-"""
-
-import argparse
-import json
-import subprocess
-import sys
-import tempfile
 import time
 import warnings
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pysindy
 from gplearn.genetic import SymbolicRegressor
-from numpy.typing import NDArray
+from harness import Array, Setup
 from scipy.stats import mannwhitneyu
-
-Array = NDArray[np.float64]
 
 GENERATIONS = 10  # of 1000 programs
 
@@ -39,14 +26,8 @@ def simulate(problem: str) -> tuple[Array, Array]:
     return x, PROBLEMS[problem](x[:, 0], x[:, 1]) + 0.02 * random.normal(size=200)
 
 
-def fit(program: str, x: Array, y: Array, *options: str) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder:
-        data = Path(folder) / "data.csv"
-        np.savetxt(data, np.c_[x, y], delimiter=",", header="a,b,y", comments="")
-        command = [program, "fit", str(data), "--target", "y", "--threads", "1", "--json", "-"]
-        done = subprocess.run([*command, *options], capture_output=True, check=True)
-    result: dict[str, Any] = json.loads(done.stdout)
-    return result
+def fit(setup: Setup, x: Array, y: Array, *options: str) -> dict[str, Any]:
+    return setup.fit(setup.table("pair.csv", ["a", "b"], x, y), "--threads", 1, *options).result
 
 
 def stlsq(x: Array, y: Array, threshold: float, ridge: float, normalize: bool) -> Array:
@@ -65,13 +46,13 @@ def print_certified_values() -> None:
         print(settings, stlsq(x, y, *settings).tolist())
 
 
-def check_sindy(program: str) -> bool:
+def check_sindy(setup: Setup) -> bool:
     """Our most probable formula must be on PySINDy's path over the same thresholds."""
     print("| data | terms | largest relative difference in a coefficient |\n|---|---|---|")
     passed = True
     for problem in PROBLEMS:
         x, y = simulate(problem)
-        best = fit(program, x, y, "--engine", "sindy", "--library", "degree=3")["formulas"][0]
+        best = fit(setup, x, y, "--engine", "sindy", "--library", "degree=3")["formulas"][0]
         ours = np.sort(np.abs([constant["value"] for constant in best["constants"]]))
         difference = np.inf
         for threshold in np.linalg.norm(y) * 10 ** (-np.arange(129) / 16):
@@ -90,9 +71,9 @@ def run_gplearn(x: Array, y: Array, seed: int) -> tuple[float, float]:
     return float(error), float(length)
 
 
-def run_genetic(program: str, x: Array, y: Array, seed: int) -> tuple[float, float]:
+def run_genetic(setup: Setup, x: Array, y: Array, seed: int) -> tuple[float, float]:
     options = ["--engine", "genetic", "--evaluations", f"{GENERATIONS}000", "--seed", str(seed)]
-    result = fit(program, x, y, *options)
+    result = fit(setup, x, y, *options)
     return result["best_individual_error"], result["best_individual_length"]
 
 
@@ -101,7 +82,7 @@ def quartiles(values: Array) -> str:
     return f"{median:.3g} ({low:.3g} to {high:.3g})"
 
 
-def check_genetic(program: str, seeds: int) -> bool:
+def check_genetic(setup: Setup, seeds: int) -> bool:
     """Both with gplearn's default operators. A rank test must not tell their errors apart."""
     print("\n| data | MAE: genetic | gplearn | p | length: genetic | gplearn |")
     print("|---|---|---|---|---|---|")
@@ -109,7 +90,7 @@ def check_genetic(program: str, seeds: int) -> bool:
     began = time.process_time()
     for problem in PROBLEMS:
         x, y = simulate(problem)
-        ours = np.array([run_genetic(program, x, y, seed) for seed in range(1, seeds + 1)])
+        ours = np.array([run_genetic(setup, x, y, seed) for seed in range(1, seeds + 1)])
         theirs = np.array([run_gplearn(x, y, seed) for seed in range(1, seeds + 1)])
         p = mannwhitneyu(ours[:, 0], theirs[:, 0]).pvalue
         cells = [quartiles(ours[:, 0]), quartiles(theirs[:, 0]), f"{p:.2f}"]
@@ -121,19 +102,8 @@ def check_genetic(program: str, seeds: int) -> bool:
     return passed
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", default="build/sympost")
-    parser.add_argument("--seeds", type=int, default=12)
-    parser.add_argument("--certify", action="store_true", help="print the values for the C++ test")
-    arguments = parser.parse_args()
+def run(setup: Setup) -> None:
     warnings.filterwarnings("ignore", message="Sparsity parameter is too big")
-    if arguments.certify:
-        print_certified_values()
-        return 0
-    results = [check_sindy(arguments.program), check_genetic(arguments.program, arguments.seeds)]
-    return 0 if all(results) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    print_certified_values()
+    if not all([check_sindy(setup), check_genetic(setup, 2 if setup.quick else 12)]):
+        raise SystemExit("an engine differs from its peer")

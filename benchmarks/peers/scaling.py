@@ -1,0 +1,49 @@
+"""How whole fits scale with threads, rows and time. The data are simulated."""
+
+import time
+from pathlib import Path
+
+import numpy as np
+from harness import Setup, heading, memory, row
+from laws import Law
+
+LAW = Law("large", "2.7*a*c/(1.3 + f)", list("abcdefghj"), np.tile([0.5, 3.0], (9, 1)))
+
+
+def table(setup: Setup, rows: int) -> Path:
+    return setup.table("large.csv", LAW.names, *LAW.simulate(rows, 0.01, 1))
+
+
+def threads(setup: Setup) -> None:
+    """The best of three runs each, by the clock, for the whole process."""
+    fit = (table(setup, 200), "--evaluations", 10_000 if setup.quick else 400_000, "--threads")
+    seconds = np.min([[setup.fit(*fit, n).seconds for n in (1, 2)] for _ in range(3)], axis=0)
+    heading("seconds on one thread", "on two", "ratio")
+    row(*seconds, seconds[0] / seconds[1])
+
+
+def rows(setup: Setup) -> None:
+    """The seconds include reading the file. A formula's time is that of a fit on all rows."""
+    heading("rows of 10 columns", "found", "seconds, with --time 10", "MB", "ms a formula")
+    setup.file("formulas.txt").write_text(f"{LAW.formula}\n1.0*exp(0.1*a) + 0.5*c\n")
+    for count in (2000, 20_000) if setup.quick else (10_000, 100_000, 1_000_000):
+        data = table(setup, count)
+        fit = setup.fit(data, "--time", 1 if setup.quick else 10, "--threads", setup.threads)
+        each = setup.workload("fit", data, setup.file("formulas.txt"))["seconds"][0] / 2
+        found = "yes" if LAW.matches(fit.formula) else fit.formula
+        row(f"{count:,}", found, fit.seconds, fit.megabytes, 1e3 * each)
+
+
+def long_run(setup: Setup) -> None:
+    """On one thread, and on noise, so that every formula is worth keeping."""
+    x, _ = LAW.sample(200, 1)
+    data = setup.table("noise.csv", LAW.names, x, np.random.default_rng(2).normal(size=len(x)))
+    step = 1 if setup.quick else 60
+    process = setup.start(data, "--time", 10 * step + 1, "--threads", 1)
+    sizes = []
+    for _ in range(10):
+        time.sleep(step)
+        sizes.append(f"{memory(process.pid, 'VmRSS'):.0f}")
+    process.wait()
+    heading("seconds", *(str(step * i) for i in range(1, 11)))
+    row("resident MB", *sizes)
