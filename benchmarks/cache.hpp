@@ -11,7 +11,7 @@ namespace bench {
 /// The result that the file holds, which is made first if there is no such file.
 template <class Make>
 auto cached(const std::filesystem::path& file, const Make& make) {
-  constexpr sympost::Format format{"benchmark run", 1};
+  constexpr sympost::StorageFormat format{"benchmark run", 1};
   if (!std::filesystem::exists(file)) {
     sympost::Writer writer(format);
     writer(make());

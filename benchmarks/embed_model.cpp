@@ -15,7 +15,7 @@ namespace embed_model {
 
 using namespace sympost;
 
-ModelOptions<> recipe(const bench::Settings& settings) {
+LatentModelOptions<> recipe(const bench::Settings& settings) {
   return {.network = {.latent_size = 20,
                       .max_length = 40,
                       .channels = 24,
@@ -68,7 +68,7 @@ void report_reconstruction(const GrammarVAE& model, std::size_t shortest, std::s
 void run(const bench::Settings& settings) {
   const std::clock_t start = std::clock();
   const std::string bytes =
-      save_model(train_model(default_grammar(), recipe(settings)), Precision::half);
+      save_model(train_model(default_grammar(), recipe(settings)), WeightPrecision::half);
   const auto model = load_model<GrammarVAE>(bytes);
   const std::string header = header_for(bytes);
   fmt::print("{} weights, a header of {} bytes, {:.0f} CPU seconds\n", model.weights().size(),

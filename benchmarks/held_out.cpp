@@ -66,7 +66,7 @@ std::vector<Eigen::VectorXd> draw_targets(const Prior& prior, std::size_t count)
 GrammarVAE train_without(const Prior& prior, const std::vector<Eigen::VectorXd>& targets,
                          const bench::Settings& settings) {
   Curves curves(prior);
-  ModelOptions<> options;
+  LatentModelOptions<> options;
   options.corpus.keep = [&](const Derivation& derivation) {
     return !Curves::among(curves.of(prior.formula(derivation)), targets);
   };

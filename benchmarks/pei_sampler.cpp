@@ -105,6 +105,7 @@ class Langmuir {
   [[nodiscard]] LatentPrior exact_mixture() const {
     LatentSpace::Workspace workspace;
     std::vector<Encoding> encodings;
+    encodings.reserve(laws_.size());
     for (const Derivation& law : laws_) encodings.push_back(space_->encode(law, workspace));
     return LatentPrior(encodings, grammar_shares());
   }

@@ -107,6 +107,7 @@ std::string tables(const std::vector<Study>& studies) {
                         feasible.mean, feasible.sd);
     const auto sorted_errors = [](const Landscape& target, const std::vector<Run>& runs) {
       std::vector<double> values;
+      values.reserve(runs.size());
       for (const Run& run : runs) values.push_back(target.test_mse(run.best.formula));
       std::ranges::sort(values);
       return values;

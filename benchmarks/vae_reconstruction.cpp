@@ -70,7 +70,7 @@ void configure(Options& model, TrainingOptions& training, const bench::Settings&
 
 template <class VAE, class Valid>
 void report_decodes(const VAE& vae, const std::vector<Sequence>& unseen, const Valid& valid) {
-  const auto halved = load_model<VAE>(save_model(vae, Precision::half));
+  const auto halved = load_model<VAE>(save_model(vae, WeightPrecision::half));
   const std::vector<Encoding> encodings = vae.encode(unseen);
   const Encoding prior{Eigen::VectorXd::Zero(vae.latent_size()),
                        Eigen::VectorXd::Zero(vae.latent_size())};

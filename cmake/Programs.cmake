@@ -10,7 +10,9 @@ add_library(sympost-flags INTERFACE)
 target_link_libraries(sympost-flags INTERFACE sympost::sympost)
 target_compile_options(sympost-flags INTERFACE
   -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
-  $<$<BOOL:${SYMPOST_WERROR}>:-Werror>)
+  $<$<BOOL:${SYMPOST_WERROR}>:-Werror>
+  # g++ takes an included source file for a header. It compiles faster if it seldom collects garbage.
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;--param=ggc-min-heapsize=2000000>")
 
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-march=native SYMPOST_HAS_MARCH_NATIVE)
@@ -35,8 +37,6 @@ function(sympost_add_program name)
   endif()
   if(arg_UNITY)
     set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-    # g++ takes an included source file for a header.
-    target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
   if(arg_QUICK_BUILD AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2>)

@@ -1,17 +1,24 @@
 if(SYMPOST_BUILD_PROGRAM)
-  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.cpp)
-  # The linker keeps its first copy of an inline function, which must be a fully optimised one.
-  set(heavy cli/search.cpp cli/models.cpp cli/predict.cpp)
-  list(REMOVE_ITEM sources ${heavy})
-  list(PREPEND sources ${heavy})
-  sympost_add_program(sympost-program SOURCES ${sources} LIBRARIES CLI11::CLI11 fmt::fmt)
+  # Three units, so that each part of the library is compiled once. The linker keeps its first copy
+  # of an inline function, so they stand in falling order of optimisation.
+  set(searching search models baselines)
+  set(files inputs corpus fit predict summary outputs)
+  set(words options baseline_options values console processes main)
+  set(level_files -O2)
+  set(level_words -O0)
+  set(units)
+  foreach(unit IN ITEMS searching files words)
+    list(TRANSFORM ${unit} REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/cli/\\0.cpp\"\n")
+    string(JOIN "" lines ${${unit}})
+    file(CONFIGURE OUTPUT ${unit}.cpp CONTENT "${lines}")
+    list(APPEND units ${CMAKE_CURRENT_BINARY_DIR}/${unit}.cpp)
+    set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${unit}.cpp PROPERTIES
+      COMPILE_OPTIONS "$<$<CONFIG:Release>:${level_${unit}}>")
+  endforeach()
+  sympost_add_program(sympost-program SOURCES ${units} LIBRARIES CLI11::CLI11 fmt::fmt)
   set_target_properties(sympost-program PROPERTIES
     OUTPUT_NAME sympost RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  set_source_files_properties(cli/options.cpp PROPERTIES
-    COMPILE_DEFINITIONS SYMPOST_VERSION="${PROJECT_VERSION}")
-  # These units do little work, and compile in half the time when they are optimised less.
-  set_source_files_properties(cli/options.cpp cli/fit.cpp cli/summary.cpp cli/corpus.cpp
-    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+  target_compile_definitions(sympost-program PRIVATE SYMPOST_VERSION="${PROJECT_VERSION}")
 
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI QUIET COMPONENTS CXX)

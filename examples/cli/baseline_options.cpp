@@ -78,7 +78,7 @@ void read_library(std::string_view text, Options& options) {
       options.library.push_back(std::exchange(term, ""));
     }
   }
-  sympost::detail::require(term.empty(), "')' is missing");
+  require(term.empty(), "')' is missing");
 }
 
 void settle_baseline_options(Options& options, const Given& given) {
@@ -98,7 +98,7 @@ void settle_baseline_options(Options& options, const Given& given) {
 
   if ((engine == "ge" || engine == "genetic") && !given("--islands")) options.islands = 1;
   if (given("--parameters")) apply_ponyge_parameters(options, given);
-  sympost::detail::require(!options.data.empty(), "DATA is required");
+  require(!options.data.empty(), "DATA is required");
 }
 
 }  // namespace cli

@@ -39,7 +39,7 @@ std::vector<PopulationRecord> population_records(std::span<const sympost::AnyEng
     }
   }
   if (cluster.size == 1 || records.empty()) return records;
-  constexpr sympost::Format format{"populations"};
+  constexpr sympost::StorageFormat format{"populations"};
   sympost::Writer writer(format);
   writer(records);
   const auto messages = cluster.all_gather(std::move(writer).finish());
@@ -79,7 +79,7 @@ sympost::AnyEngine genetic_engine(const Options& options) {
 }
 
 sympost::AnyEngine sindy_engine(const Options& options) {
-  const std::size_t degree = options.library.empty() ? sympost::Library{}.degree : 0;
+  const std::size_t degree = options.library.empty() ? sympost::TermLibrary{}.degree : 0;
   return sympost::Sindy({.library = {options.library_degree.value_or(degree), options.library}});
 }
 

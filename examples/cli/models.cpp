@@ -5,11 +5,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <sympost/core/file.hpp>
-#include <sympost/search/latent/embedded_model.hpp>
-#include <sympost/search/latent/space.hpp>
+#include <sympost/latent_map.hpp>
 #include <sympost/search/latent/training.hpp>
 #include <utility>
 #include <vector>
@@ -35,7 +33,7 @@ void train_and_save(const Options& options, const TextGrammar& grammar,
     const bool spelled = std::same_as<VAE, sympost::CharacterVAE>;
     length = std::max(length, spelled ? spell(grammar, derivation).size() : derivation.size());
   }
-  sympost::ModelOptions<VAE> plan{
+  sympost::LatentModelOptions<VAE> plan{
       .network = {.latent_size = options.latent_size,
                   .max_length = static_cast<int>(length),
                   .seed = options.seed},
@@ -60,25 +58,6 @@ void train_and_save(const Options& options, const TextGrammar& grammar,
                               grammar.source(), options.out, last.done, last.note)));
 }
 
-/// The two leading eigenvectors of the points' scatter, by power iteration.
-std::array<Eigen::VectorXd, 2> principal_axes(const std::vector<Eigen::VectorXd>& centred) {
-  const Eigen::Index size = centred[0].size();
-  std::array<Eigen::VectorXd, 2> axes{Eigen::VectorXd::Zero(size), Eigen::VectorXd::Zero(size)};
-  sympost::Random random(1);
-  for (Eigen::Index k = 0; k < std::min<Eigen::Index>(size, 2); ++k) {
-    Eigen::VectorXd axis(size);
-    for (double& value : axis) value = random.normal();
-    for (int step = 0; step < 200; ++step) {
-      Eigen::VectorXd next = Eigen::VectorXd::Zero(size);
-      for (const Eigen::VectorXd& point : centred) next += point.dot(axis) * point;
-      next -= next.dot(axes[0]) * axes[0];
-      axis = next.normalized();
-    }
-    axes[k] = axis;
-  }
-  return axes;
-}
-
 }  // namespace
 
 void run_grammar(const Options& options) {
@@ -101,37 +80,13 @@ void run_train(const Options& options) {
 
 sympost::LatentMap latent_map(const Options& options, const sympost::Prior& prior,
                               const sympost::Posterior& posterior) {
-  const bool given = !options.model.empty();
-  if (!given && !same_rules(*sympost::embedded_model().grammar(), prior.grammar())) return {};
-  const sympost::LatentSpace space(
-      given ? sympost::load_model(sympost::read_file(options.model), options.model)
-            : sympost::AnyVAE(sympost::embedded_model()),
-      prior);
-  sympost::LatentSpace::Workspace workspace;
+  return sympost::make_latent_map(prior, posterior, read_model(options),
+                                  std::min<std::size_t>(options.top, 10));
+}
 
-  std::vector<Eigen::VectorXd> draws;
-  Eigen::VectorXd centre = Eigen::VectorXd::Zero(space.dimension());
-  for (const Derivation& draw : draw_corpus(prior.sampler(), {.size = 700, .patience = 200})) {
-    if (space.holds(draw)) centre += draws.emplace_back(space.encode(draw, workspace).mean);
-  }
-  if (draws.empty()) return {};
-  centre /= static_cast<double>(draws.size());
-  for (Eigen::VectorXd& draw : draws) draw -= centre;
-  const auto axes = principal_axes(draws);
-  const auto project = [&](const Eigen::VectorXd& point) {
-    return sympost::LatentMap::Point{point.dot(axes[0]), point.dot(axes[1])};
-  };
-
-  sympost::LatentMap map;
-  for (const Eigen::VectorXd& draw : draws) map.prior.push_back(project(draw));
-  const auto leaders = posterior.top(std::min<std::size_t>(options.top, 10));
-  for (std::size_t i = 0; i < leaders.size(); ++i) {
-    const auto derivation = prior.derive(leaders[i].formula);
-    const Derivation written = prior.without_columns(derivation.value_or(Derivation()));
-    if (!derivation || !space.holds(written)) continue;
-    map.leaders[i + 1] = project(space.encode(written, workspace).mean - centre);
-  }
-  return map;
+sympost::LatentModel read_model(const Options& options) {
+  if (options.model.empty()) return {};
+  return {sympost::read_file(options.model), options.model};
 }
 
 }  // namespace cli

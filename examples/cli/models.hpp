@@ -6,8 +6,9 @@
 #include "options.hpp"
 
 namespace sympost {
+class LatentModel;
 class Prior;
-}
+}  // namespace sympost
 
 namespace cli {
 
@@ -15,5 +16,8 @@ namespace cli {
 /// the built-in model. Empty if neither knows the grammar.
 sympost::LatentMap latent_map(const Options& options, const sympost::Prior& prior,
                               const sympost::Posterior& posterior);
+
+/// That of `--model`, or none.
+sympost::LatentModel read_model(const Options& options);
 
 }  // namespace cli

@@ -16,7 +16,6 @@ namespace cli {
 namespace {
 
 using sympost::InputError;
-using sympost::detail::require;
 
 #ifdef SYMPOST_PROGRAM_MPI
 constexpr const char* version = "sympost " SYMPOST_VERSION ", with MPI";
@@ -75,9 +74,9 @@ class Declarations {
                       const std::string& help, Read read) {
     const std::string shape = CLI::detail::join(choices, "|");
     return add(name, shape, help, [=, read = std::move(read)](auto& given) {
-      require(std::ranges::count(choices, given) != 0,
-              "expected " + shape + ", not '" + given + "'" +
-                  sympost::detail::did_you_mean(given, choices));
+      require(
+          std::ranges::count(choices, given) != 0,
+          "expected " + shape + ", not '" + given + "'" + sympost::did_you_mean(given, choices));
       read(given);
     });
   }
@@ -282,6 +281,10 @@ void refuse_contradictions(const Options& o) {
           "only one file can come from standard input");
   require(o.command != "predict" || o.data.empty() != o.grid.empty(),
           "predict needs either a DATA file or --grid");
+  for (const char* kind : {".png", ".pdf", ".jpg", ".jpeg", ".eps"}) {
+    require(!o.figure.ends_with(kind),
+            "--figure writes SVG; name the file .svg and convert it, as with rsvg-convert");
+  }
   o.table.validate();
 }
 
@@ -296,7 +299,7 @@ void refuse_unknown_words(const CLI::App& app) {
     if (word == "--") continue;
     throw InputError("unexpected '" + word + "' (see '" +
                      (commands.empty() ? "sympost" : "sympost " + place.get_name()) + " --help')" +
-                     sympost::detail::did_you_mean(word.substr(0, word.find('=')), known));
+                     sympost::did_you_mean(word.substr(0, word.find('=')), known));
   }
 }
 

@@ -17,17 +17,13 @@
 
 #include "commands.hpp"
 #include "inputs.hpp"
+#include "models.hpp"
 #include "processes.hpp"
 
 namespace cli {
 namespace {
 
 using sympost::AnyEngine;
-
-sympost::LatentModel read_model(const Options& options) {
-  if (options.model.empty()) return {};
-  return {sympost::read_file(options.model), options.model};
-}
 
 struct EngineChoice {
   std::string_view name;
@@ -99,7 +95,7 @@ std::optional<Outcome> search(sympost::Dataset data, const Options& options,
 #endif
   const auto problem = sympost::make_problem(std::move(data), fit);
   if (options.evaluations == 0) {
-    const double seconds = options.seconds > 0 ? options.seconds : 10;
+    const double seconds = options.seconds > 0 ? options.seconds : sympost::default_seconds;
     fit.seconds = std::max(seconds - clock.seconds(), seconds / 10);
   }
   sympost::Search rounds = sympost::make_search(problem, fit);
@@ -116,8 +112,11 @@ Outcome score(sympost::Dataset data, const Options& options) {
   const auto formulas = sympost::read_formulas(options.formulas, vocabulary, options.start);
   const auto problem = std::make_shared<const sympost::Problem>(
       std::move(data), sympost::make_prior(std::move(vocabulary), fit), fit.scoring);
+  const bool grammar_given = fit.grammar || !fit.operators.empty() || fit.max_rules > 0;
   return outcome(problem, sympost::score(*problem, formulas,
-                                         {.seed = options.seed, .threads = options.threads}));
+                                         {.seed = options.seed,
+                                          .threads = options.threads,
+                                          .grammar_prior = grammar_given}));
 }
 
 }  // namespace cli

@@ -55,7 +55,7 @@ std::string what_was_read(const Results& results) {
       labelled("Data", {data.source + ", " + sympost::count_text(data.rows(), "row")}) +
       labelled("Target", {data.target}) + labelled("Inputs", inputs);
   if (!vocabulary.constants().empty()) {
-    text += labelled("Constants", {fmt::format("{} (not columns, so fitted)",
+    text += labelled("Constants", {fmt::format("{} (not inputs, so fitted)",
                                                fmt::join(vocabulary.constants(), ", "))});
   }
   return text + labelled("Notes", results.posterior.diagnostics().notes);

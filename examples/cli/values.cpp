@@ -45,12 +45,18 @@ std::pair<std::string, std::string_view> read_assignment(std::string_view text,
 }
 
 void narrow(ConstantPrior& prior, double lower, double upper, const std::string& name) {
+  require(lower >= upper || (lower < prior.upper && prior.lower < upper),
+          "the ranges given for " + name + " do not overlap");
   prior.lower = std::max(prior.lower, lower);
   prior.upper = std::min(prior.upper, upper);
   prior.validate(name);
 }
 
 }  // namespace
+
+void require(bool condition, const std::string& message) {
+  if (!condition) throw sympost::InputError(message);
+}
 
 std::vector<std::string> read_list(std::string_view text, char separator) {
   std::vector<std::string> items;

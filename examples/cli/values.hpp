@@ -11,6 +11,9 @@
 // expected.
 namespace cli {
 
+/// Throws `InputError` with the message, unless the condition holds.
+void require(bool condition, const std::string& message);
+
 /// The trimmed items between separators. None may be empty.
 std::vector<std::string> read_list(std::string_view text, char separator = ',');
 

@@ -43,6 +43,7 @@ struct Network {
 
   nn::Variable<float> logits(nn::Tape<float>& tape, const Batch& batch) const {
     std::vector<int> lengths;
+    lengths.reserve(batch.strings.size());
     for (const auto& string : batch.strings) lengths.push_back(static_cast<int>(string.size()));
     const nn::Packing packing(lengths);
     const auto symbols = packing.pack([&](int i, int step) { return batch.strings[i][step]; });

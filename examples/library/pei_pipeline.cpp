@@ -12,9 +12,10 @@ int main() try {
     T -> 'x' [0.4] | 'x' '*' 'x' [0.2] | 'sin' '(' 'x' ')' [0.2] | '1' [0.2]
   )");
   const auto vae = sympost::train_model(
-      grammar, sympost::ModelOptions<>{.network = {.latent_size = 2, .max_length = 6},
-                                       .corpus = {.size = 5000, .distinct = false},
-                                       .training = {.steps = 400, .batch_size = 32, .beta = 1}});
+      grammar,
+      sympost::LatentModelOptions<>{.network = {.latent_size = 2, .max_length = 6},
+                                    .corpus = {.size = 5000, .distinct = false},
+                                    .training = {.steps = 400, .batch_size = 32, .beta = 1}});
 
   // Few and noisy rows, so that several formulas stay probable.
   sympost::Dataset data{.names = {"x"}, .x = Eigen::VectorXd::LinSpaced(8, 0.2, 1.8)};
@@ -35,7 +36,7 @@ int main() try {
   // The chains' frequencies carry the VAE's picture of the prior; the ledger uses the prior itself.
   std::map<std::string, double> frequencies;
   for (const sympost::AnyEngine& engine : search.engines()) {
-    const auto& record = engine.get<sympost::Latent<>>()->chain().record();
+    const auto& record = engine.get<sympost::LatentEngine<>>()->chain().record();
     for (const auto& [derivation, count] : record.frequencies) {
       frequencies[to_text(problem->prior().formula(derivation), problem->vocabulary())] +=
           static_cast<double>(count) / static_cast<double>(record.samples * options.islands);

@@ -54,7 +54,8 @@ inline std::shared_ptr<const Problem> make_problem(Dataset data, const FitOption
 
 /// The search that `fit` runs. It leaves a little of the time for reading the posterior.
 inline Search make_search(std::shared_ptr<const Problem> problem, const FitOptions& options) {
-  const double seconds = options.seconds == 0 && options.evaluations == 0 ? 10 : options.seconds;
+  const double seconds =
+      options.seconds == 0 && options.evaluations == 0 ? default_seconds : options.seconds;
   return {std::move(problem),
           options.engine ? *options.engine : auto_engine(),
           {.seconds = seconds - std::min(0.3, seconds / 8),

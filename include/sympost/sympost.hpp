@@ -12,6 +12,7 @@
 #include <sympost/io/figure.hpp>
 #include <sympost/io/json.hpp>
 #include <sympost/io/report.hpp>
+#include <sympost/latent_map.hpp>
 #include <sympost/mcmc/diagnostics.hpp>
 #include <sympost/mcmc/gphmc.hpp>
 #include <sympost/mcmc/hmc.hpp>

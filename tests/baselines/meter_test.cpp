@@ -17,6 +17,7 @@ std::vector<Formula> relatives(const Dataset& data) {
     texts.push_back("sin(" + left + ")*x - tanh(" + texts[random.below(33)] + ")");
   }
   std::vector<Formula> formulas;
+  formulas.reserve(texts.size());
   for (const std::string& text : texts) formulas.push_back(read_formula(text, vocabulary));
   for (const double value : {0.5, 0.7}) {
     formulas.push_back(read_formula("exp(const*y)", vocabulary));

@@ -66,7 +66,7 @@ TEST_CASE("a library keeps each usable term once, and refuses the unusable") {
     texts += to_text(term, vocabulary) + ";";
   }
   CHECK(texts == "1;a;b;log(b);a**2;a*b;");
-  const auto refused = [&](Library library) {
+  const auto refused = [&](TermLibrary library) {
     return refusal([&] { return library_terms(library, data, vocabulary); });
   };
   CHECK_THAT(refused({1, {"log(a)"}}), mentions("'log(a)': it is not finite"));

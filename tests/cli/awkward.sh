@@ -43,7 +43,7 @@ fit flat.csv
 check "near(value(best('fit.json')['formula']), 7)"
 check "simulate('twins.csv', ['x', 'one', 'copy', 'y'], lambda r: (x := r.uniform(1, 2), 1, x, 3 * x))"
 fit twins.csv
-has out "cannot tell them apart"
+has out "cannot tell them apart" "Left out column 'one'"
 check "near(value(best('fit.json')['formula'], x=9, copy=9, one=1), 27)"
 printf 'x,y\n1,2.3\n2,5.9\n' >two.csv
 fit two.csv
@@ -84,3 +84,11 @@ for bar in 0 -1; do
   printf 'x,y,s\n1,2,1\n2,3,%s\n3,4,1\n' $bar >bars.csv
   refused "line 3" fit bars.csv --sigma-column s
 done
+printf 'x,y\n#0,0\n1,2\n2,4.1\n3,5.9\n' >commented.csv
+fit commented.csv
+has out "3 rows" "Skipped 1 comment line"
+printf 'x,y,s\n1,2,1\n2,3,1\n3,4,1\n' >bars.csv
+fit bars.csv --sigma-column s --test commented.csv
+has out "3 rows of commented.csv"
+printf '%0.s[' {1..100000} >deep.json
+refused "nested" predict deep.json --grid x=1

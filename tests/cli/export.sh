@@ -8,7 +8,7 @@ simulate('data.csv', names + ['<y> & \"\"\"\nz'],
          lambda r: [r.uniform(1, 2) for _ in names] + [r.gauss(30, 1)])"
 sympost fit data.csv --evaluations 1000 --report page.html --figure figure.svg
 sympost score data.csv --json fit.json --report page.html --formula '
-  a*N**(3/2) - E/(1/2 + I) + b*sin(pi*pi_)*exp(-exp_) - (lambda_ - k1)**2/T_K + sqrt(x9)**-2*np
+  class*log10(N)**(3/2) - E/(1/2 + I) + b*sin(pi*pi_)*exp(-exp_) - (lambda_ - k1)**2/T_K + sqrt(x9)**-2*np
   + log(int)*tanh(errno) + asin(1/M_PI) + acos(1/NAN) - atan(__debug__)*erf(np_) + abs(-std)
   + pdiv(formula, script - script) + aq(x_1_1, 2) + 2**-1*cosh(a_b_import_os) - -double'
 sympost predict fit.json data.csv

@@ -19,7 +19,7 @@ check "same_answer('planets.json', 'again.json')"
 
 for engine in latent tree enumerate; do
   sympost fit "$sorption" --grammar "$langmuir" --engine $engine --evaluations 500 --json fit.json
-  has out "S_T, k" "(not columns, so fitted)"
+  has out "S_T, k" "(not inputs, so fitted)"
   check "
 assert '$engine' in load('fit.json')['diagnostics']['by_engine']
 for name, truth in {'S_T': 420, 'k1': 0.18}.items():

@@ -12,6 +12,11 @@ near(constants('s.json')['a']['value'], 1.99)
 near(constants('s.json')['a']['sd'], 0.2 / math.sqrt(30), 1e-3)
 near(best('s.json')['test_rmse'], math.sqrt((0.05**2 + 0.06**2) / 2), 1e-6)"
 
+check "assert load('s.json')['diagnostics']['prior'] == 'equal'"
+refused "names the target" score line.csv --formula 'y*x'
+refused "do not overlap" score line.csv --formula 'a*x' --bound a=0:1 --bound a=2:3
+refused "writes SVG" score line.csv --formula 'a*x' --figure line.png
+
 sympost score line.csv --formula 'a*x' --sigma 0.2 --prior 'a=normal(1, 0.1)' --json s.json
 check "near(constants('s.json')['a']['value'], (59.7 / 0.04 + 100) / (30 / 0.04 + 100), 1e-5)"
 for knowledge in --bound=a=0:1.5 --bound=a=:1.5 '--prior=a=uniform(0,1.5)'; do

@@ -59,7 +59,7 @@ TEST_CASE("storage round-trips, and refuses damaged, newer and foreign files") {
   Writer writer({"model", 2});
   writer(stored);
   const std::string bytes = std::move(writer).finish();
-  const auto load = [](const std::string& file, Format format = {"model", 2}) {
+  const auto load = [](const std::string& file, StorageFormat format = {"model", 2}) {
     Stored result;
     Reader(file, format, "m.bin")(result);
     return result;

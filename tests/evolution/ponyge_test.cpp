@@ -29,7 +29,6 @@ TEST_CASE("the settings of Schreurs' thesis are read") {
   CHECK(parameters.dataset_train == "f2/Train.txt");
   CHECK(parameters.dataset_test.empty());
   CHECK(parameters.optimize_constants);
-  CHECK_FALSE(parameters.seeded);
   CHECK(parameters.ignored == std::vector<std::string>{"DEBUG", "VERBOSE"});
   CHECK(population.limits.max_depth == 17);
   CHECK(population.limits.max_length == 500U);

@@ -23,7 +23,7 @@ double misspelling(const std::vector<std::string>& letters) {
 }
 double score(const Derivation& derivation) { return misspelling(words().yield(derivation)); }
 
-const Format format{"population"};
+const StorageFormat format{"population"};
 std::string bytes_of(const Population& population) {
   Writer writer(format);
   writer(population);

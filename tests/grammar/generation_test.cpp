@@ -105,8 +105,8 @@ TEST_CASE("the enumerator numbers every derivation once, by rising size") {
   auto expected = derivations_by_brute_force(grammar, 9);
   const DerivationEnumerator enumerator(grammar, 9);
   REQUIRE(enumerator.count() == static_cast<double>(expected.size()));
-  std::vector<Derivation> listed;
-  for (std::size_t i = 0; i < expected.size(); ++i) listed.push_back(enumerator.at(i));
+  std::vector<Derivation> listed(expected.size());
+  for (std::size_t i = 0; i < expected.size(); ++i) listed[i] = enumerator.at(i);
   CHECK(std::ranges::is_sorted(listed, {}, &Derivation::size));
   std::ranges::sort(listed);
   std::ranges::sort(expected);

@@ -115,7 +115,7 @@ TEST_CASE("disabling rules keeps their numbers and renormalises the rest") {
 }
 
 TEST_CASE("a stored grammar is validated on loading") {
-  const Format format{"grammar"};
+  const StorageFormat format{"grammar"};
   const auto reload = [&](const auto&... values) {
     Writer writer(format);
     writer(values...);

@@ -21,7 +21,7 @@ inline std::shared_ptr<const Problem> doubtful_problem(std::size_t max_rules = 4
 
 template <class VAE = GrammarVAE>
 std::shared_ptr<const LatentSpace> small_space(const Prior& prior, std::uint64_t steps) {
-  const ModelOptions<VAE> options{
+  const LatentModelOptions<VAE> options{
       .network = {.latent_size = 2, .max_length = 10, .encoder_width = 16, .decoder_width = 16},
       .corpus = {.size = 1000, .distinct = false},
       .training = {.steps = steps, .batch_size = 32, .shards = 1, .beta = 0.7, .threads = 1}};

@@ -1,6 +1,7 @@
 #include <Eigen/Cholesky>
 #include <support/catch.hpp>
 #include <support/simulate.hpp>
+#include <sympost/formula/canonical.hpp>
 #include <sympost/model/inherit.hpp>
 
 namespace scorer_test {
@@ -133,6 +134,33 @@ TEST_CASE("bounds hold, and a normal prior gives the conjugate posterior and evi
   CHECK(fit.score.log_evidence == Approx(std::log(integral)));
   CHECK_THAT(refusal([&] { return Fitted(data, "a*x", {.constants = {{"K", {}}}}); }),
              mentions("'K'"));
+}
+
+TEST_CASE("bounds renormalise the prior that they cut") {
+  const Dataset data = simulate({.formula = "2*x", .error_bars = true});
+  const auto gain = [&](const ConstantPrior& whole, double lower) {
+    ConstantPrior cut = whole;
+    cut.lower = lower;
+    return Fitted(data, "a*x", {.constants = {{"a", cut}}}).score.log_evidence -
+           Fitted(data, "a*x", {.constants = {{"a", whole}}}).score.log_evidence;
+  };
+  CHECK(gain(ConstantPrior::normal(0, 3), 0) == Approx(std::log(2)));
+  CHECK(gain(ConstantPrior::lognormal(0, 3), 1) == Approx(std::log(2)));
+  CHECK(gain(ConstantPrior::uniform(-5, 3), 1) == Approx(std::log(4)));
+}
+
+TEST_CASE("a pole among the rows pays for how near to one it was put") {
+  Vocabulary vocabulary({"x"});
+  const Columns<double> inputs(Eigen::MatrixXd(Eigen::VectorXd::LinSpaced(11, 0, 10)));
+  const auto factor = [&](const char* text, double place) {
+    Formula formula = read_formula(text, vocabulary);
+    formula.set_constants(std::array{place});
+    return detail::log_pole_factor(canonical(formula), vocabulary.operators(), inputs);
+  };
+  CHECK(factor("x/(x - b)", 3.01) == Approx(std::log(0.001)));
+  CHECK(factor("(x - b)**-2", 3.01) == Approx(std::log(0.001)));
+  CHECK(factor("x/(x - b)", -0.01) == 0);
+  CHECK(factor("b/(x - 3.01)", 1) == 0);
 }
 
 TEST_CASE("Student noise passes outliers by, and relative noise weighs by size") {

@@ -30,6 +30,7 @@ TEST_CASE("a mixture's quantiles leave the right tails") {
   Random random(1);
   for (int trial = 0; trial < 200; ++trial) {
     std::vector<detail::StudentComponent> parts;
+    parts.reserve(4);
     for (std::size_t k = 0; k < 4; ++k) {
       parts.push_back({0.4 - (0.1 * static_cast<double>(k)),
                        random.normal() * std::exp(2 * random.normal()),

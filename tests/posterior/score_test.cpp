@@ -51,12 +51,39 @@ TEST_CASE("a start chooses the optimum, and an undefined one is replaced") {
 
 TEST_CASE("scored formulas are not merged, and take the grammar's prior only if all have one") {
   const Dataset data = simulate({.formula = "3*x/(2 + x)"});
-  const Posterior inside = scored(data, {"a*x/(b + x)", "a*x/(1 + b*x)", "a*x"});
+  const Posterior inside =
+      scored(data, {"a*x/(b + x)", "a*x/(1 + b*x)", "a*x"}, {}, {}, {.grammar_prior = true});
   CHECK(inside.formulas().size() == 3);
   CHECK_FALSE(inside.diagnostics().run.prior_by_size);
-  const Posterior outside = scored(data, {"a*x/(b + x)", "a*x/(17 + x)"});
+  const Posterior outside =
+      scored(data, {"a*x/(b + x)", "a*x/(17 + x)"}, {}, {}, {.grammar_prior = true});
   CHECK(outside.best().log_prior == Approx(-7 * std::log(17)));
   CHECK_THAT(outside.diagnostics().notes.at(0), mentions("size"));
+}
+
+TEST_CASE("without a grammar's prior, two spellings of one law are equally probable") {
+  const Posterior posterior =
+      scored(simulate({.formula = "3*x/(2 + x)"}), {"a*x/(b + x)", "a*b*x/(1 + b*x)"});
+  CHECK(posterior.best().probability == Approx(0.5).margin(1e-4));
+  CHECK(posterior.diagnostics().run.equal_priors);
+}
+
+TEST_CASE("a constant at its bound draws a warning, and none is named like the target") {
+  const Dataset data = simulate({.formula = "2*x"});
+  const auto warnings = [&](double upper) {
+    return warnings_of(
+        scored(data, {"a*x"}, {.constants = {{"a", ConstantPrior::bounded(0, upper)}}}));
+  };
+  CHECK_THAT(warnings(1.5), mentions("a stopped at its bound of 1.5"));
+  CHECK_THAT(warnings(3), !mentions("bound"));
+  CHECK_THAT(refusal([&] { return scored(data, {"y*x"}); }), mentions("names the target"));
+}
+
+TEST_CASE("a prediction has intervals where their square would overflow") {
+  const Posterior posterior = scored(simulate({.formula = "2*x"}), {"a*x"});
+  const Prediction far = posterior.predict(Eigen::MatrixXd::Constant(1, 1, 1e200), {.level = 0.95});
+  CHECK(far.curve_upper[0] ==
+        Approx(1e200 * posterior.best().constants[0].upper.value()).epsilon(1e-4));
 }
 
 TEST_CASE("formulas that cannot be scored are named") {

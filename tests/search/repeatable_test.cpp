@@ -108,6 +108,10 @@ TEST_CASE("a checkpoint of another run is refused and left as it is") {
   };
   refused(saturation(2), TemperedChains(), options, "other data");
   refused(saturation(1, 20), TemperedChains(), options, "another grammar");
+  refused(problem_of(saturation()->data(), "", 0, {.evidence = FixedGPrior{}}), TemperedChains(),
+          options, "another evidence");
+  refused(problem_of(saturation()->data(), "", 0, {.likelihood = StudentNoise()}), TemperedChains(),
+          options, "another noise model");
   refused(saturation(), Enumeration(), options, "another engine");
   refused(saturation(), TemperedChains({.temperatures = {1, 2}}), options, "other settings");
   refused(saturation(), TemperedChains({.moves = {{Regrow()}}}), options, "other settings");
@@ -117,6 +121,14 @@ TEST_CASE("a checkpoint of another run is refused and left as it is") {
   other = options;
   other.islands = 4;
   refused(saturation(), TemperedChains(), other, "another number of islands");
+}
+
+TEST_CASE("an engine's invalid derivation is refused") {
+  struct Careless {
+    static std::string name() { return "careless"; }
+    static void run(Island& island) { island.log_evidence({60000}); }
+  };
+  CHECK_THROWS_WITH(digest_of(Careless(), {.evaluations = 10}), mentions("not a derivation"));
 }
 
 TEST_CASE("chains refuse a stored state that their grammar does not derive") {

@@ -26,11 +26,12 @@ inline sympost::Findings findings_of(const sympost::Problem& problem,
 inline sympost::Posterior scored(const sympost::Dataset& data,
                                  const std::vector<std::string>& texts,
                                  const sympost::Scoring& scoring = {},
-                                 const std::map<std::string, double>& starts = {}) {
+                                 const std::map<std::string, double>& starts = {},
+                                 const sympost::ComparisonOptions& options = {}) {
   using namespace sympost;
   Vocabulary vocabulary(data.names);
   const auto formulas = read_formulas(texts, vocabulary, starts);
-  return score(Problem(data, Prior(vocabulary), scoring), formulas);
+  return score(Problem(data, Prior(vocabulary), scoring), formulas, options);
 }
 
 inline std::string warnings_of(const sympost::Posterior& posterior) {

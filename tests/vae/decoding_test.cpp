@@ -66,7 +66,8 @@ TEST_CASE("a Character VAE is a distribution over the strings within its length"
   std::vector<Sequence> all(1);
   for (std::size_t i = 0; all[i].size() < 3; ++i) {
     for (std::uint16_t symbol = 0; symbol < 5; ++symbol) {
-      all.emplace_back(Sequence(all[i])).push_back(symbol);
+      all.push_back(all[i]);
+      all.back().push_back(symbol);
     }
   }
   check_distribution(tiny<CharacterVAE>(3), all);

@@ -22,7 +22,7 @@ TEMPLATE_TEST_CASE("a model comes back from its file", "[vae]", CharacterVAE, Gr
   CHECK(same_rules(loaded.grammar().value(), sums()));
   CHECK(save_model(loaded) == bytes);
 
-  const std::string halved = save_model(vae, Precision::half);
+  const std::string halved = save_model(vae, WeightPrecision::half);
   CHECK(halved.size() <= bytes.size() - (2 * vae.weights().size()));
   CHECK(load_model<TestType>(halved).weights().isApprox(vae.weights(), 0x1p-11F));
 }
@@ -56,7 +56,7 @@ TEST_CASE("a wrong, damaged or boastful model file is refused by name", "[vae]")
 TEMPLATE_TEST_CASE("a model with any byte changed is refused, or works", "[vae]", CharacterVAE,
                    GrammarVAE) {
   const auto vae = tiny<TestType>(9);
-  const std::string bytes = save_model(vae, Precision::half);
+  const std::string bytes = save_model(vae, WeightPrecision::half);
   typename TestType::Workspace space;
   int refused = 0;
   int broken = 0;

@@ -36,6 +36,7 @@ void run(const bench::Settings& settings) {
     const double began = bench::processor_seconds();
     Brood brood = population.conceive();
     std::vector<Formula> formulas;
+    formulas.reserve(brood.unscored_count());
     for (std::size_t i = 0; i < brood.unscored_count(); ++i) {
       formulas.push_back(prior.literal_formula(brood.unscored(i)));
     }

@@ -12,18 +12,26 @@
 
 namespace sympost {
 
-/// A file's bytes.
-inline std::string read_file(const std::filesystem::path& path) {
+namespace detail {
+
+inline std::ifstream open_to_read(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) {
     throw InputError({path.string()}, "is a folder, not a file");
   }
-  const std::ifstream file(path, std::ios::binary);
+  std::ifstream file(path, std::ios::binary);
   if (!file) {
     throw InputError({path.string()}, "cannot be read: " + std::generic_category().message(errno));
   }
+  return file;
+}
+
+}  // namespace detail
+
+/// A file's bytes.
+inline std::string read_file(const std::filesystem::path& path) {
   std::ostringstream bytes;
-  bytes << file.rdbuf();
+  bytes << detail::open_to_read(path).rdbuf();
   return std::move(bytes).str();
 }
 

@@ -22,7 +22,7 @@ namespace sympost {
 static_assert(std::endian::native == std::endian::little, "stored files are little-endian");
 
 /// What a stored file holds, and the newest version of its layout that this build writes and reads.
-struct Format {
+struct StorageFormat {
   std::string_view kind;
   std::uint32_t version = 1;
 };
@@ -50,7 +50,7 @@ class Writer {
  public:
   static constexpr bool loading = false;
 
-  explicit Writer(Format format) : bytes_(detail::storage_magic), version_(format.version) {
+  explicit Writer(StorageFormat format) : bytes_(detail::storage_magic), version_(format.version) {
     (*this)(std::string(format.kind), format.version);
   }
 
@@ -100,7 +100,7 @@ class Reader {
   static constexpr bool loading = true;
 
   /// `bytes` must outlive the reader; `source` names them in messages.
-  Reader(std::string_view bytes, Format format, std::string source)
+  Reader(std::string_view bytes, StorageFormat format, std::string source)
       : rest_(bytes), source_(std::move(source)) {
     const std::string wanted(format.kind);
     if (!rest_.starts_with(detail::storage_magic)) fail("is not a sympost " + wanted + " file");

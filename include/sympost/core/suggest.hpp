@@ -9,7 +9,8 @@
 #include <sympost/core/error.hpp>
 #include <vector>
 
-namespace sympost::detail {
+namespace sympost {
+namespace detail {
 
 /// The text with its ASCII letters in lower case, whatever the locale.
 inline std::string ascii_lower(std::string_view text) {
@@ -40,23 +41,25 @@ inline std::size_t typing_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+}  // namespace detail
+
 /// "; did you mean 'name'?" for the name that `word` is most likely a slip for, or "" if none is
 /// near. Case is free, and so is nearly a unit after the name, as in "T (K)".
 inline std::string did_you_mean(std::string_view word, std::span<const std::string> names) {
   constexpr std::size_t longest = 64;
-  const std::string typed = ascii_lower(word.substr(0, longest));
+  const std::string typed = detail::ascii_lower(word.substr(0, longest));
   std::size_t nearest = ((typed.size() + 1) / 3) + 1;
   std::string result;
   for (const auto& name : names) {
-    const std::string known = ascii_lower(std::string_view(name).substr(0, longest));
+    const std::string known = detail::ascii_lower(std::string_view(name).substr(0, longest));
     const bool has_unit = known.find_first_of(" ([_") == typed.size() && known.starts_with(typed);
-    const std::size_t distance = typing_distance(typed, known);
+    const std::size_t distance = detail::typing_distance(typed, known);
     if (distance < nearest || (has_unit && result.empty())) {
       nearest = has_unit ? 1 : distance;
-      result = "; did you mean " + in_quotes(name) + "?";
+      result = "; did you mean " + detail::in_quotes(name) + "?";
     }
   }
   return result;
 }
 
-}  // namespace sympost::detail
+}  // namespace sympost

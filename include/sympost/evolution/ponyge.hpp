@@ -16,7 +16,6 @@ namespace sympost {
 /// What a PonyGE2 parameter file for regression says. Paths are as written, and empty if unset.
 struct PonyGEParameters {
   EvolutionOptions evolution;
-  bool seeded = false;  ///< whether the file set `evolution.seed`
   std::size_t runs = 1;
   std::string grammar_file;
   std::string dataset_train;
@@ -133,7 +132,6 @@ inline PonyGEParameters read_ponyge_parameters(std::string_view text,
   evolution.generations =
       file.count("GENERATIONS", 0, detail::largest_ponyge_count).value_or(evolution.generations);
   const auto seed = file.count("RANDOM_SEED", 0, std::numeric_limits<std::uint64_t>::max());
-  result.seeded = seed.has_value();
   evolution.seed = seed.value_or(evolution.seed);
   const auto cores = static_cast<int>(file.count("CORES", 1, 1024).value_or(0));
   evolution.threads = file.flag("MULTICORE").value_or(false) ? cores : 1;

@@ -54,6 +54,7 @@ class OperatorTable {
     add_vectorised();
     add_scalar();
     add_protected();
+    insert({"log10", 1, {}, {{Op::log}, Node::number(10), {Op::log}, {Op::divide}}});
   }
 
   /// Adds a function of one argument, with its derivative.
@@ -157,12 +158,13 @@ class OperatorTable {
     insert({"psqrt", 1, {}, {{Op::abs}, {Op::sqrt}}});
     insert({"plog", 1, {}, {{Op::abs}, one, {Op::add}, {Op::log}}});
     insert({"aq", 2, {}, {Node::number(2), {Op::power}, one, {Op::add}, {Op::sqrt}, {Op::divide}}});
+    // In Python, 0**abs(b) tests for zero in a way that NumPy and SymPy both understand.
     add_binary(
         "pdiv", [](double a, double b) { return b == 0 ? 1 : a / b; },
         [](double a, double b) {
           return b == 0 ? std::array{0.0, 0.0} : std::array{1 / b, -a / (b * b)};
         },
-        {.python = "((({0})*(({1}) != 0) + (({1}) == 0))/(({1}) + (({1}) == 0)))",
+        {.python = "((({0})*(1 - 0**abs({1})) + 0**abs({1}))/(({1}) + 0**abs({1})))",
          .cpp = "(({1}) == 0 ? 1.0 : ({0})/({1}))"});
   }
 

@@ -10,6 +10,18 @@
 #include <vector>
 
 namespace sympost {
+namespace detail {
+
+inline bool is_python_keyword(std::string_view name) {
+  static constexpr auto words = std::to_array<std::string_view>(
+      {"False", "None",     "True",  "and",    "as",   "assert", "async",  "await",    "break",
+       "class", "continue", "def",   "del",    "elif", "else",   "except", "finally",  "for",
+       "from",  "global",   "if",    "import", "in",   "is",     "lambda", "nonlocal", "not",
+       "or",    "pass",     "raise", "return", "try",  "while",  "with",   "yield"});
+  return std::ranges::find(words, name) != words.end();
+}
+
+}  // namespace detail
 
 /// The names behind a formula's code: its functions, its variables and its named constants.
 class Vocabulary {
@@ -86,13 +98,8 @@ class Vocabulary {
 
  private:
   [[nodiscard]] bool reserved(std::string_view name) const {
-    static constexpr auto words = std::to_array<std::string_view>(
-        {"pi",     "var",    "const",  "False",   "None",     "True",     "and",    "as",
-         "assert", "async",  "await",  "break",   "class",    "continue", "def",    "del",
-         "elif",   "else",   "except", "finally", "for",      "from",     "global", "if",
-         "import", "in",     "is",     "lambda",  "nonlocal", "not",      "or",     "pass",
-         "raise",  "return", "try",    "while",   "with",     "yield"});
-    return std::ranges::find(words, name) != words.end() || operators_.find(name) != nullptr;
+    return name == "pi" || name == "var" || name == "const" || detail::is_python_keyword(name) ||
+           operators_.find(name) != nullptr;
   }
 
   [[nodiscard]] bool taken(std::string_view name) const {

@@ -11,16 +11,13 @@ enum class KernelOperation : unsigned char { sum, product };
 /// What `+` and `*` make of two kernels. The hyperparameters are the left's, then the right's.
 template <KernelOperation Operation, CovarianceKernel Left, CovarianceKernel Right>
 class CombinedKernel {
-  using Lanes = detail::KernelLanes;
+  using Lanes = KernelLanes;
   static constexpr bool sum = Operation == KernelOperation::sum;
   static constexpr bool tiled = detail::TiledKernel<Left> && detail::TiledKernel<Right>;
 
  public:
   CombinedKernel() = default;
   CombinedKernel(Left left, Right right) : left_(std::move(left)), right_(std::move(right)) {}
-
-  [[nodiscard]] const Left& left() const { return left_; }
-  [[nodiscard]] const Right& right() const { return right_; }
 
   double operator()(VectorIn x, VectorIn y) const {
     return combine<double>(left_(x, y), right_(x, y));

@@ -232,7 +232,7 @@ class GaussianProcess {
     values.resize(tile_count(count) * lanes);
     if constexpr (detail::TiledKernel<Kernel>) {
       for (Index t = 0; t < tile_count(count); ++t) {
-        Eigen::Map<detail::KernelLanes> part(&values[t * lanes]);
+        Eigen::Map<KernelLanes> part(&values[t * lanes]);
         part = kernel_.tile_values(x, tile(t));
       }
     } else {
@@ -245,7 +245,7 @@ class GaussianProcess {
     double sum = 0;
     if constexpr (detail::TiledKernel<Kernel>) {
       for (Index t = 0; t < tile_count(size()); ++t) {
-        const detail::KernelLanes part = Eigen::Map<const detail::KernelLanes>(&weights[t * lanes]);
+        const KernelLanes part = Eigen::Map<const KernelLanes>(&weights[t * lanes]);
         sum += (part * kernel_.add_tile_gradient(x, tile(t), part, gradient)).sum();
       }
     } else {

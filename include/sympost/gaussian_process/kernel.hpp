@@ -27,12 +27,13 @@ concept LearnableKernel =
       fixed.add_parameter_gradient(x, x, 1.0, gradient);
     };
 
+/// Points are also kept in tiles, a point to a lane, so that one vector instruction serves several
+/// points and all temporaries have a fixed size.
+using KernelLanes = Eigen::Array<double, 32, 1>;
+
 namespace detail {
 
-/// Points are also kept in tiles of this many, a point to a row, so that one vector instruction
-/// serves several points and all temporaries have a fixed size.
-inline constexpr int kernel_lanes = 32;
-using KernelLanes = Eigen::Array<double, kernel_lanes, 1>;
+inline constexpr int kernel_lanes = KernelLanes::SizeAtCompileTime;
 using KernelTile = Eigen::Map<const Eigen::Array<double, kernel_lanes, Eigen::Dynamic>>;
 
 /// A kernel that evaluates a tile at once. `add_tile_gradient` returns the values too.

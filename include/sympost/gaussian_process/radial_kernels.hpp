@@ -18,9 +18,9 @@ struct Correlation {
 
 /// f(s) for `RadialKernel`, with f(0) = 1.
 template <class P>
-concept RadialProfile = requires(const P& profile, const detail::KernelLanes& lanes) {
+concept RadialProfile = requires(const P& profile, const KernelLanes& lanes) {
   { profile(1.0) } -> std::same_as<Correlation<double>>;
-  { profile(lanes) } -> std::same_as<Correlation<detail::KernelLanes>>;
+  { profile(lanes) } -> std::same_as<Correlation<KernelLanes>>;
 };
 
 /// k(x, y) = variance · f(Σ (xᵢ − yᵢ)² / lengthᵢ²), as in Rasmussen and Williams (2006), §4.2.
@@ -28,7 +28,7 @@ concept RadialProfile = requires(const P& profile, const detail::KernelLanes& la
 /// and of the lengths.
 template <RadialProfile Profile>
 class RadialKernel {
-  using Lanes = detail::KernelLanes;
+  using Lanes = KernelLanes;
   static constexpr bool shaped = requires(Profile profile) { profile.alpha_slope(1.0); };
   static constexpr Eigen::Index first_length = shaped ? 2 : 1;
 
@@ -51,7 +51,6 @@ class RadialKernel {
     refresh();
   }
 
-  [[nodiscard]] double variance() const { return variance_; }
   [[nodiscard]] double length(Eigen::Index dimension = 0) const {
     return std::exp(logs_[first_length + slot(dimension)]);
   }

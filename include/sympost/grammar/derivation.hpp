@@ -24,7 +24,9 @@ inline std::size_t subtree_end(const RuleSet& rules, std::span<const RuleId> der
 /// Whether any numbers at all are a complete derivation of the start symbol. A disabled rule does
 /// not make a derivation invalid, only its probability zero.
 inline bool derives(const RuleSet& rules, std::span<const RuleId> derivation) {
-  std::vector<std::uint32_t> open{RuleSet::start()};
+  std::vector<std::uint32_t> open;
+  open.reserve(derivation.size() + 1);
+  open.push_back(RuleSet::start());
   for (const RuleId id : derivation) {
     if (open.empty() || open.size() > derivation.size() || id >= rules.rules().size()) return false;
     const Rule& rule = rules.rule(id);

@@ -17,7 +17,7 @@
 namespace sympost::detail {
 
 /// Twelve digits: enough to round-trip in practice, too few to show rounding error.
-inline std::string probability_text(double probability) {
+inline std::string stated_probability(double probability) {
   std::array<char, 32> text{};
   char* const first = text.data();
   return {
@@ -43,7 +43,7 @@ class RuleSetDraft {
   void add(Rule rule, std::optional<double> probability) {
     if (probability && !(*probability >= 0 && *probability <= 1)) {
       fail(rule.line, "a rule for " + quoted(rule.left) + " has the probability " +
-                          probability_text(*probability) + ", which is not between 0 and 1");
+                          stated_probability(*probability) + ", which is not between 0 and 1");
     }
     symbols_ += rule.right.size();
     const auto limit = [&](std::size_t count, std::size_t most, const char* what) {
@@ -117,7 +117,8 @@ class RuleSetDraft {
     const bool open = share.unstated > 0;
     if (open ? share.stated < 1 - 1e-12 : std::abs(share.stated - 1) <= rounding) return;
     fail(*share.line,
-         "the probabilities of " + quoted(symbol) + " add up to " + probability_text(share.stated) +
+         "the probabilities of " + quoted(symbol) + " add up to " +
+             stated_probability(share.stated) +
              (open ? ", which leaves nothing for its alternatives without one" : ", not to 1"));
   }
 

@@ -196,7 +196,7 @@ inline std::string to_nltk(const Grammar<std::string>& grammar) {
       text += terminal ? detail::nltk_terminal(grammar.terminals()[index]) : names[index];
     }
     if (rule.right.empty()) text += " ''";
-    if (uneven[rule.left]) text += " [" + detail::probability_text(rule.probability) + ']';
+    if (uneven[rule.left]) text += " [" + detail::stated_probability(rule.probability) + ']';
     text += '\n';
     previous = &rule;
   }

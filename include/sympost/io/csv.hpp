@@ -66,6 +66,12 @@ inline std::size_t default_target(Table& table, const CsvOptions& options) {
   throw InputError({table.source}, "has no column of numbers left to be the target");
 }
 
+inline bool never_changes(const TableColumn& column) {
+  const auto first = std::ranges::find_if(column.values, [](double v) { return !std::isnan(v); });
+  return std::all_of(first, column.values.end(),
+                     [&](double v) { return std::isnan(v) || v == *first; });
+}
+
 inline std::vector<std::size_t> default_inputs(Table& table, const ColumnRoles& roles) {
   std::vector<std::size_t> inputs;
   std::string reason;
@@ -91,6 +97,15 @@ inline std::vector<std::size_t> default_inputs(Table& table, const ColumnRoles& 
                      "has no column of numbers to be an input, besides the target " +
                          in_quotes(table.columns[roles.target].name) + reason);
   }
+  // A column that never changes would only stand in for constants.
+  const auto fixed = [&](std::size_t j) { return never_changes(table.columns[j]); };
+  if (std::ranges::all_of(inputs, fixed)) return inputs;
+  for (const std::size_t j : inputs) {
+    if (!fixed(j)) continue;
+    table.notes.push_back("Left out column " + in_quotes(table.columns[j].name) +
+                          ", which is the same in every row; --inputs can keep it.");
+  }
+  std::erase_if(inputs, fixed);
   return inputs;
 }
 
@@ -214,11 +229,14 @@ inline void review_columns(Dataset& data) {
   review_column(data, data.target, data.y.data());
 }
 
-/// Each column is freed once it is copied, so that the numbers are never held twice.
-inline Dataset dataset_from_table(Table table, const CsvOptions& options) {
-  const ColumnRoles roles = assign_column_roles(table, options);
-  const std::vector<bool> kept = complete_rows(table, roles);
-  if (roles.sigma) check_error_bars(table, *roles.sigma, kept);
+}  // namespace detail
+
+/// Gives a table's columns their parts. Each is freed once it is copied, so that the numbers are
+/// never held twice.
+inline Dataset to_dataset(Table table, const CsvOptions& options = {}) {
+  const detail::ColumnRoles roles = detail::assign_column_roles(table, options);
+  const std::vector<bool> kept = detail::complete_rows(table, roles);
+  if (roles.sigma) detail::check_error_bars(table, *roles.sigma, kept);
   const auto move_column = [&](std::size_t j, double* out) {
     const std::vector<double> values = std::move(table.columns[j].values);
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -243,21 +261,19 @@ inline Dataset dataset_from_table(Table table, const CsvOptions& options) {
   data.notes = std::move(table.notes);
   data.warnings = std::move(table.warnings);
   data.validate();
-  review_columns(data);
+  detail::review_columns(data);
   return data;
 }
 
-}  // namespace detail
-
 /// Reads a data file. Whatever was assumed or left out is in the result's notes and warnings.
 inline Dataset read_csv(const std::filesystem::path& path, const CsvOptions& options = {}) {
-  return detail::dataset_from_table(read_table(path, options.table), options);
+  return to_dataset(read_table(path, options.table), options);
 }
 
 /// The same from a stream, such as standard input, which messages call `source`.
 inline Dataset read_csv(std::istream& stream, const CsvOptions& options = {},
                         const std::string& source = "input") {
-  return detail::dataset_from_table(read_table(stream, options.table, source), options);
+  return to_dataset(read_table(stream, options.table, source), options);
 }
 
 }  // namespace sympost

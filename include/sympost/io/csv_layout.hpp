@@ -20,8 +20,8 @@ namespace sympost::detail {
 struct CsvLayout {
   char delimiter = ',';
   std::vector<std::string> names;  ///< one for each column; empty where the file gives none
-  bool has_header = false;
-  std::vector<bool> numeric;  ///< the columns that start out as numbers
+  std::size_t header_line = 0;     ///< 0 if there is no header
+  std::vector<bool> numeric;       ///< the columns that start out as numbers
   std::size_t first_line = 0;
   std::vector<std::string> notes;
 };
@@ -182,7 +182,7 @@ class CsvLayoutFinder {
   }
 
   void take_header(const Row& header, std::size_t first) {
-    layout_.has_header = true;
+    layout_.header_line = header.line;
     layout_.names = header.texts;
     std::size_t needed = 0;
     for (std::size_t i = first; i < rows_.size(); ++i) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 namespace sympost {
+namespace detail {
 
 /// Each constant, rounded to its uncertainty.
 inline std::vector<std::string> rounded_constants(const FittedFormula& fitted) {
@@ -20,8 +21,6 @@ inline std::vector<std::string> rounded_constants(const FittedFormula& fitted) {
   }
   return texts;
 }
-
-namespace detail {
 
 /// A column's name, which can neither end a comment's line nor continue it.
 inline std::string name_in_comment(std::string_view name) {
@@ -108,7 +107,7 @@ inline std::string export_cpp(const FittedFormula& fitted, std::string_view targ
 /// An equation for LaTeX's math mode, with each constant rounded to its uncertainty.
 inline std::string export_latex(const FittedFormula& fitted, std::string_view target) {
   const Vocabulary& vocabulary = *fitted.vocabulary;
-  const std::vector<std::string> constants = rounded_constants(fitted);
+  const std::vector<std::string> constants = detail::rounded_constants(fitted);
   std::string text = detail::export_comment(fitted, target, vocabulary.variables(), "%");
   for (std::size_t k = 0; k < constants.size(); ++k) {
     text += "% " + fitted.constants[k].name + " = " + constants[k] + ", " +

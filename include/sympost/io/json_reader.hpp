@@ -146,6 +146,7 @@ inline Diagnostics read_diagnostics(const JsonField& field) {
                 .resumed_from = field["resumed_from"].count(),
                 .ranks = static_cast<int>(field["ranks"].number(1, 1e9)),
                 .prior_by_size = field["prior"].text() == "size",
+                .equal_priors = field["prior"].text() == "equal",
                 .exhausted = field["exhausted"].flag(),
                 .interrupted = field["interrupted"].flag()};
   const JsonField engines = field["by_engine"];
@@ -187,6 +188,19 @@ inline Posterior read_posterior(const Json& json, OperatorTable operators) {
   return Posterior(std::move(contents));
 }
 
+/// The JSON library copies nested values by recursion, so deep nesting would overflow the stack.
+inline void check_json_depth(std::string_view text) {
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\\') ++i;
+    if (c == '"') quoted = !quoted;
+    if (!quoted) depth += int{c == '[' || c == '{'} - int{c == ']' || c == '}'};
+    require(depth <= 100, "it is nested more than 100 deep, so it is not a sympost result");
+  }
+}
+
 }  // namespace detail
 
 /// Reads what `to_json` wrote; `source` names it in messages. The posterior has the formulas that
@@ -195,6 +209,7 @@ inline Posterior read_posterior(const Json& json, OperatorTable operators) {
 inline Posterior read_result(std::string_view text, const std::string& source,
                              OperatorTable operators = {}) {
   try {
+    detail::check_json_depth(text);
     return detail::read_posterior(detail::Json::parse(text), std::move(operators));
   } catch (const detail::Json::parse_error& error) {
     if (error.byte > text.size()) throw InputError({source}, "the result is empty or cut short");

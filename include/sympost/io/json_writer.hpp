@@ -76,7 +76,9 @@ inline Json json_of(const Diagnostics& diagnostics) {
           {"seed", run.seed},
           {"rows", diagnostics.rows},
           {"formulas_met", diagnostics.formulas_met},
-          {"prior", run.prior_by_size ? "size" : "grammar"},
+          {"prior", run.equal_priors    ? "equal"
+                    : run.prior_by_size ? "size"
+                                        : "grammar"},
           {"exhausted", run.exhausted},
           {"interrupted", run.interrupted},
           {"missing_mass", json_of(diagnostics.missing_mass)},

@@ -217,8 +217,8 @@ class Plot {
   [[nodiscard]] std::string legend(double left, double& top) const {
     std::string result;
     double x = options_.width;
-    for (auto entry = series_.rbegin(); entry != series_.rend(); ++entry) {
-      const auto& [kind, series] = *entry;
+    for (std::size_t i = series_.size(); i-- > 0;) {
+      const auto& [kind, series] = series_[i];
       if (series.label.empty()) continue;
       const double width = 26 + width_of(series.label);
       if (x + width > options_.width) {

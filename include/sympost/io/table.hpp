@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cmath>
 #include <cstddef>
 #include <filesystem>
@@ -13,12 +12,11 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <sympost/core/error.hpp>
+#include <sympost/core/file.hpp>
 #include <sympost/core/suggest.hpp>
 #include <sympost/io/csv_layout.hpp>
 #include <sympost/io/table_column.hpp>
 #include <sympost/io/table_options.hpp>
-#include <system_error>
 #include <vector>
 
 namespace sympost {
@@ -62,8 +60,7 @@ struct Table {
       std::vector<std::string> names(columns.size());
       std::ranges::transform(columns, names.begin(), &TableColumn::name);
       throw InputError({source}, "has no column " + detail::in_quotes(name) + " (it has " +
-                                     detail::quoted_list(names) + ")" +
-                                     detail::did_you_mean(name, names));
+                                     detail::quoted_list(names) + ")" + did_you_mean(name, names));
     }
     if (!column->problem.empty()) throw InputError(column->problem);
     return column - columns.begin();
@@ -116,11 +113,10 @@ inline std::vector<TableColumnBuilder> read_table_rows(CsvLines lines, const Csv
   std::size_t comments = 0;
   std::size_t summary_line = 0;
   for (CsvRecords row(std::move(lines), layout.delimiter); row.next();) {
-    if (row.line() < layout.first_line) continue;
-    if (row.is_comment()) {
-      ++comments;
-      continue;
-    }
+    const bool in_table =
+        row.line() > (layout.header_line > 0 ? layout.header_line : layout.first_line);
+    if (row.is_comment() && in_table) ++comments;
+    if (row.is_comment() || row.line() < layout.first_line) continue;
     if (row.is_open()) throw row.open_quote_error();
     check_row_width(row, layout, table);
     table.lines.push_back(row.line());
@@ -208,7 +204,7 @@ inline Table read_table(std::istream& stream, const TableOptions& options = {},
             .finish(names[j], {source, 0, j + 1}, options.decimal, usual, table.notes);
     const bool unnamed = layout.names[j].empty();
     if (unnamed && column.kind == empty) continue;  // a spreadsheet's margin
-    if (j == 0 && layout.has_header && detail::holds_row_names(column, layout.names[j])) {
+    if (j == 0 && layout.header_line > 0 && detail::holds_row_names(column, layout.names[j])) {
       column.kind = row_names;
     } else if (unnamed) {
       invented.push_back(column.name);
@@ -216,22 +212,16 @@ inline Table read_table(std::istream& stream, const TableOptions& options = {},
     table.columns.push_back(std::move(column));
   }
   if (!invented.empty()) {
-    table.notes.push_back((layout.has_header ? "Columns without a name are called "
-                                             : "There is no header, so the columns are called ") +
+    table.notes.push_back((layout.header_line > 0
+                               ? "Columns without a name are called "
+                               : "There is no header, so the columns are called ") +
                           detail::quoted_list(invented) + ".");
   }
   return table;
 }
 
 inline Table read_table(const std::filesystem::path& path, const TableOptions& options = {}) {
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) {
-    throw InputError({path.string()}, "is a folder, not a file");
-  }
-  std::ifstream file(path, std::ios::binary);
-  if (!file) {
-    throw InputError({path.string()}, "cannot be read: " + std::generic_category().message(errno));
-  }
+  std::ifstream file = detail::open_to_read(path);
   return read_table(file, options, path.string());
 }
 

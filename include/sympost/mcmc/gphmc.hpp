@@ -194,7 +194,6 @@ class GPHMC {
 
   [[nodiscard]] const GPHMCState<Payload>& state() const { return state_; }
   [[nodiscard]] const Surrogate<Kernel>& surrogate() const { return surrogate_; }
-  [[nodiscard]] double step_size() const { return step_size_; }
 
   /// Calls of the density by this object.
   [[nodiscard]] std::uint64_t evaluations() const { return evaluations_; }

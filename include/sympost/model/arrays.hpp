@@ -49,7 +49,8 @@ template <class Inputs, class Target>
 Dataset make_dataset(const Inputs& x, const Target& y, std::vector<std::string> names = {}) {
   const Eigen::MatrixXd target = to_matrix(y);
   detail::require(target.cols() == 1, "the target must be one column");
-  Dataset data{.names = std::move(names), .x = to_matrix(x), .y = target.col(0)};
+  Dataset data{.x = to_matrix(x), .y = target.col(0)};
+  data.names.swap(names);
   if (data.names.empty()) {
     data.names.assign(data.x.cols(), "x");
     for (Eigen::Index j = 0; data.x.cols() > 1 && j < data.x.cols(); ++j) {

@@ -35,6 +35,7 @@ struct ConstantPrior {
     detail::require(
         std::isfinite(location) && scale > 0 && std::isfinite(scale),
         "the prior of " + name + " needs a finite location and a positive, finite width");
+    detail::require(mass() > 0, "the bounds of " + name + " leave nothing of its prior");
   }
 
   [[nodiscard]] bool allows(double value) const {
@@ -51,6 +52,16 @@ struct ConstantPrior {
   [[nodiscard]] double slope(double value) const {
     if (shape == Shape::none) return 0;
     return 1 / (shape == Shape::lognormal ? scale * value : scale);
+  }
+
+  /// The share of the distribution that the bounds leave.
+  [[nodiscard]] double mass() const {
+    if (shape == Shape::none) return 1;
+    if (shape == Shape::uniform) return (upper - lower) / (scale * std::sqrt(2 * std::numbers::pi));
+    const double low = shape == Shape::lognormal && lower <= 0 ? -infinity : score(lower);
+    const double high = score(upper);
+    const auto tail = [](double z) { return std::erfc(z / std::numbers::sqrt2) / 2; };
+    return low > 0 ? tail(low) - tail(high) : tail(-high) - tail(-low);
   }
 
   void serialize(auto& archive) { archive(shape, location, scale, lower, upper); }

@@ -7,7 +7,7 @@
 #include <sympost/model/projection.hpp>
 #include <vector>
 
-namespace sympost::detail {
+namespace sympost {
 
 /// The Gaussian approximation to the posterior of a formula's constants.
 struct ConstantCovariance {
@@ -19,6 +19,8 @@ struct ConstantCovariance {
   /// The logarithm of the factor by which those priors scale the evidence, by Laplace's method.
   double log_prior_factor = 0;
 };
+
+namespace detail {
 
 /// The Jacobian, compressed to a square, over a row for each constant's prior. `rows` must be
 /// weighted so that the noise has variance `noise`². Empty if the formula is not finite.
@@ -47,8 +49,8 @@ inline ConstantCovariance constant_covariance(Eigen::MatrixXd columns,
     return !priors.empty() && priors[k].shape != ConstantPrior::Shape::none;
   };
   std::vector<Eigen::Index> order;
-  std::vector<double> lengths;
-  for (Eigen::Index k = 0; k < count; ++k) lengths.push_back(columns.col(k).norm());
+  std::vector<double> lengths(count);
+  for (Eigen::Index k = 0; k < count; ++k) lengths[k] = columns.col(k).norm();
   for (const bool last : {false, true}) {
     for (Eigen::Index k = 0; k < count; ++k) {
       if (has_prior(k) == last) order.push_back(k);
@@ -79,7 +81,7 @@ inline ConstantCovariance constant_covariance(Eigen::MatrixXd columns,
     if (has_prior(k)) {
       const double score = priors[k].score(values[k]);
       result.log_prior_factor +=
-          std::log(priors[k].slope(values[k]) / length) - (0.5 * score * score);
+          std::log(priors[k].slope(values[k]) / length / priors[k].mass()) - (0.5 * score * score);
     } else {
       ++result.free_rank;
     }
@@ -88,4 +90,5 @@ inline ConstantCovariance constant_covariance(Eigen::MatrixXd columns,
   return result;
 }
 
-}  // namespace sympost::detail
+}  // namespace detail
+}  // namespace sympost

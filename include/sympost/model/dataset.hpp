@@ -24,6 +24,27 @@ struct Dataset {
 
   [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(y.size()); }
 
+  /// The listed rows, in that order, without the notes on reading.
+  template <class RowNumbers>
+  [[nodiscard]] Dataset subset(const RowNumbers& numbers) const {
+    const Eigen::Index count = std::ssize(numbers);
+    Dataset part{names,
+                 Eigen::MatrixXd(count, x.cols()),
+                 Eigen::VectorXd(count),
+                 Eigen::VectorXd(sigma.size() > 0 ? count : 0),
+                 target,
+                 sigma_name,
+                 source};
+    for (Eigen::Index i = 0; i < count; ++i) {
+      const auto row = static_cast<Eigen::Index>(numbers[i]);
+      detail::require(row >= 0 && row < y.size(), "a subset names a row that the data lacks");
+      part.x.row(i) = x.row(row);
+      part.y[i] = y[row];
+      if (sigma.size() > 0) part.sigma[i] = sigma[row];
+    }
+    return part;
+  }
+
   /// Throws unless the shapes agree, every value is finite and every error bar is positive.
   void validate() const {
     const auto check = [&](bool condition, const std::string& cause) {

@@ -57,4 +57,6 @@ struct FixedGPrior {
   }
 };
 
+static_assert(Evidence<EmpiricalGPrior> && Evidence<FixedGPrior>);
+
 }  // namespace sympost

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <sympost/model/dataset.hpp>
 #include <sympost/model/prior.hpp>
 #include <sympost/model/scorer.hpp>
@@ -16,6 +17,12 @@ class Problem {
         prior_(std::move(prior)),
         scorer_(data_, prior_.vocabulary(), std::move(scoring)) {
     detail::require(data_.names == vocabulary().columns(), "the prior was made for other columns");
+    for (const std::string& name : {data_.target, data_.sigma_name}) {
+      detail::require(vocabulary().find_constant(name) == 0,
+                      detail::in_quotes(name) +
+                          " names the target or its error bars, so it cannot stand in a formula; "
+                          "give the constant another name");
+    }
   }
 
   [[nodiscard]] const Dataset& data() const { return data_; }

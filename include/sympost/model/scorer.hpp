@@ -13,6 +13,7 @@
 #include <sympost/model/evidence.hpp>
 #include <sympost/model/fitter.hpp>
 #include <sympost/model/likelihood.hpp>
+#include <sympost/model/poles.hpp>
 #include <utility>
 #include <vector>
 
@@ -68,8 +69,9 @@ class Scorer {
     set_first_weights(data);
     for (const auto& [name, prior] : scoring_.constants) {
       const std::size_t id = vocabulary.find_constant(name);
-      detail::require(id != 0, "there is a bound or a prior for " + detail::in_quotes(name) +
-                                   ", but no grammar or formula has a constant of that name");
+      detail::require(id != 0,
+                      "there is a bound or a prior for " + detail::in_quotes(name) +
+                          ", but no grammar or formula of your own has a constant of that name");
       prior.validate(name);
       priors_.resize(std::max(priors_.size(), id + 1));
       priors_[id] = prior;
@@ -110,6 +112,9 @@ class Scorer {
       summary.rank = laplace.free_rank;
       log_prior_factor = summary.rank < rows() ? laplace.log_prior_factor : -infinity;
     }
+    if (scoring_.likelihood.kind == NoiseKind::student && summary.log_likelihood > -infinity) {
+      log_prior_factor += detail::log_pole_factor(formula, operators_, x_);
+    }
     score.log_evidence = scoring_.evidence(summary) + log_prior_factor;
     return std::isfinite(score.log_evidence) ? score : Score{};
   }
@@ -123,8 +128,8 @@ class Scorer {
   }
 
   /// The uncertainty of a fitted formula's constants.
-  detail::ConstantCovariance covariance(const Formula& formula, const Score& score,
-                                        ScorerWorkspace& space) const {
+  ConstantCovariance covariance(const Formula& formula, const Score& score,
+                                ScorerWorkspace& space) const {
     gather_priors(formula, space);
     const auto& likelihood = scoring_.likelihood;
     predict(formula, space);

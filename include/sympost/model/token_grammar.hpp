@@ -73,6 +73,7 @@ class TokenGrammar {
 
   static std::vector<std::string> names_of(const RuleSet& rules) {
     std::vector<std::string> names;
+    names.reserve(rules.nonterminal_count());
     for (std::uint32_t i = 0; i < rules.nonterminal_count(); ++i) names.push_back(rules.name(i));
     return names;
   }

@@ -68,6 +68,7 @@ class FamilySorter {
       mass += std::exp(spellings_[i].log_posterior() - log_total);
     }
     std::vector<Family> families;
+    families.reserve(groups_.size());
     for (Group& group : groups_) families.push_back(summarise(std::move(group.members)));
     return families;
   }
@@ -106,7 +107,7 @@ class FamilySorter {
   [[nodiscard]] std::vector<std::size_t> neighbours(const Score& score, double reach) const {
     reach += 1e-9 * std::abs(score.log_evidence);
     std::vector<std::size_t> found;
-    const auto take = [&](auto at, auto end) {
+    const auto take = [&](auto at, const auto& end) {
       for (int left = neighbours_each_side; left > 0 && at != end; --left, ++at) {
         const auto [rank, log_evidence] = at->first;
         if (rank != score.rank || std::abs(log_evidence - score.log_evidence) > reach) return;

@@ -54,7 +54,7 @@ class PosteriorReader {
     contents.diagnostics.run = findings_->run;
     contents.diagnostics.formulas_met = ledger_.size();
     compare_groups(*findings_, spellings, families, contents.diagnostics);
-    judge_run(contents.diagnostics);
+    judge_run(contents.diagnostics, fits_exactly(problem_->data(), contents.formulas[0]));
     judge_formulas(*problem_, contents);
     return Posterior(std::move(contents));
   }

@@ -122,9 +122,10 @@ class Predictor {
       const Eigen::MatrixXd spread = jacobian.lazyProduct(*fitted.covariance_root);
       for (Eigen::Index i = 0; i < count; ++i) {
         const double bar = sigma.size() > 0 ? sigma[begin + i] : noise_->level;
-        const double curve = spread.row(i).norm();
+        double curve = spread.row(i).norm();
+        if (std::isinf(curve)) curve = spread.row(i).hypotNorm();  // its square overflowed
         const double noise = scatter(means[i], noise_->known ? bar : fitted.noise);
-        const double total = std::sqrt((curve * curve) + (noise * noise));
+        const double total = std::hypot(curve, noise);
         if (!std::isfinite(means[i] + total)) continue;
         curves[i].push_back({fitted.probability, means[i], curve, shapes_[k].first});
         measurements[i].push_back({fitted.probability, means[i], total, shapes_[k].second});
@@ -184,7 +185,8 @@ class Predictor {
           std::to_string(first - result.undefined.begin() + 1) + ") " + what);
     };
     constexpr double all = 1 - 1e-15;
-    report(all, 1, "no probable formula is defined, so there is no prediction");
+    report(all, 1,
+           "an input is missing or no probable formula is defined, so there is no prediction");
     report(0.01, all, "formulas with over 1% of the probability are undefined and were left out");
     if (mass_ < 0.9) {
       result.warnings.push_back("the " + std::to_string(formulas_.size()) +

@@ -145,6 +145,17 @@ class ResidualChecks {
   double relative_error_ = 0;
 };
 
+inline void warn_of_bounds(const Problem& problem, const FittedFormula& fitted,
+                           std::vector<std::string>& warnings) {
+  for (const Node& node : fitted.formula.constant_nodes()) {
+    const ConstantPrior prior = problem.scorer().prior_of(node);
+    if (node.value > prior.lower && node.value < prior.upper) continue;
+    warnings.push_back(fitted.constants[node.index].name + " stopped at its bound of " +
+                       number_text(node.value, 6) +
+                       ": the data would take it further, and its standard error means little");
+  }
+}
+
 /// Names the constants of a formula that have no standard error; empty if there are none.
 inline std::string unidentified_message(const FittedFormula& fitted) {
   std::string names;

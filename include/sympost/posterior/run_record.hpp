@@ -15,6 +15,7 @@ struct RunRecord {
   int ranks = 1;
   double seconds = 0;
   bool prior_by_size = false;  ///< the run left the grammar
+  bool equal_priors = false;   ///< for formulas that were given
   bool exhausted = false;      ///< nothing was left to propose
   bool interrupted = false;    ///< the progress callback stopped it
   /// False if the two groups shared one task out, so that comparing them says nothing.

@@ -47,9 +47,11 @@ inline std::vector<Formula> read_formulas(const std::vector<std::string>& texts,
   return formulas;
 }
 
-struct ScoreOptions {
+struct ComparisonOptions {
   std::uint64_t seed = 1;  ///< for the starting values that were not given
   int threads = 0;
+  /// Whether the formulas take the problem's prior. Otherwise they are equally probable beforehand.
+  bool grammar_prior = false;
 };
 
 namespace detail {
@@ -154,10 +156,10 @@ inline std::string zero_evidence_message(const Problem& problem, const Formula& 
 }  // namespace detail
 
 /// Fits the given formulas and compares them with one another. They keep their forms and names,
-/// and nothing is merged. The prior is the grammar's if it derives all of them, and otherwise one
-/// on size. Throws if none has evidence.
+/// and nothing is merged. With `grammar_prior`, the prior is the grammar's if it derives all of
+/// them, and otherwise one on size. Throws if none has evidence.
 inline Posterior score(const Problem& problem, const std::vector<Formula>& formulas,
-                       ScoreOptions options = {}) {
+                       ComparisonOptions options = {}) {
   detail::require(!formulas.empty(), "there is no formula to score");
   detail::require(options.threads >= 0, "threads must not be negative");
   std::vector<detail::Family> families(formulas.size());
@@ -169,7 +171,10 @@ inline Posterior score(const Problem& problem, const std::vector<Formula>& formu
     family.formula = formulas[i];
     family.members.push_back(i);
     family.score = detail::fit_given_formula(problem, family.formula, options.seed);
-    family.log_prior = detail::grammar_log_prior(problem.prior(), formulas[i]).value_or(-infinity);
+    family.log_prior =
+        options.grammar_prior
+            ? detail::grammar_log_prior(problem.prior(), formulas[i]).value_or(-infinity)
+            : -std::log(formulas.size());
   });
   const bool by_size =
       std::ranges::any_of(families, [](auto& f) { return f.log_prior == -infinity; });
@@ -190,14 +195,19 @@ inline Posterior score(const Problem& problem, const std::vector<Formula>& formu
   diagnostics.run = {.seed = options.seed,
                      .evaluations = formulas.size(),
                      .prior_by_size = by_size,
+                     .equal_priors = !options.grammar_prior,
                      .exhausted = true};
   diagnostics.formulas_met = formulas.size();
   if (by_size && formulas.size() > 1) {
     diagnostics.notes.emplace_back(
         "the grammar does not derive every formula, so the prior depends only on a formula's size");
   }
+  if (!options.grammar_prior && formulas.size() > 1) {
+    diagnostics.notes.emplace_back("The formulas are taken as equally probable before the data.");
+  }
   diagnostics.warnings.insert(diagnostics.warnings.end(), failures.begin(), failures.end());
   detail::ResidualChecks(problem, contents.formulas[0]).warn(diagnostics.warnings);
+  detail::warn_of_bounds(problem, contents.formulas[0], diagnostics.warnings);
   for (const FittedFormula& fitted : contents.formulas) {
     const std::string message = detail::unidentified_message(fitted);
     if (!message.empty()) diagnostics.warnings.push_back(message);

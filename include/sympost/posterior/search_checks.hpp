@@ -55,7 +55,13 @@ inline void compare_groups(const Findings& findings, std::span<const Spelling> s
   diagnostics.disagreement = distance < 1 ? distance : 1;
 }
 
-inline void judge_run(Diagnostics& diagnostics) {
+/// No search can improve on a formula that gives every row to nine digits, with rows to spare.
+inline bool fits_exactly(const Dataset& data, const FittedFormula& fitted) {
+  return data.rows() >= fitted.constants.size() + 3 &&
+         fitted.rmse < 1e-9 * (data.y.maxCoeff() - data.y.minCoeff());
+}
+
+inline void judge_run(Diagnostics& diagnostics, bool exact) {
   const RunRecord& run = diagnostics.run;
   if (run.interrupted) diagnostics.notes.emplace_back("the search was stopped early");
   if (run.prior_by_size) {
@@ -68,7 +74,9 @@ inline void judge_run(Diagnostics& diagnostics) {
         "the enumeration was cut short after " + std::to_string(run.evaluations) +
         " formulas, so the probabilities leave out all that it did not reach; run longer, or allow "
         "fewer rules");
-  } else if (diagnostics.disagreement.value_or(0) > 0.35) {
+  } else if (!diagnostics.disagreement && run.evaluations < 100) {
+    diagnostics.warnings.emplace_back("the search was too short to check itself; run longer");
+  } else if (diagnostics.disagreement.value_or(0) > 0.35 && !exact) {
     diagnostics.warnings.push_back(
         "the search was too short: two independent halves of it disagree about " +
         percent_text(diagnostics.disagreement.value_or(0)) +
@@ -111,6 +119,7 @@ inline void judge_formulas(const Problem& problem, Posterior::Contents& contents
                                    " rows, the leading formula may fit by chance; measure more");
   }
   ResidualChecks(problem, contents.formulas[0]).warn(diagnostics.warnings);
+  warn_of_bounds(problem, contents.formulas[0], diagnostics.warnings);
   std::string ranks;
   for (std::size_t i = 0; i < std::min<std::size_t>(contents.formulas.size(), 10); ++i) {
     const std::string message = unidentified_message(contents.formulas[i]);

@@ -178,10 +178,11 @@ class TemperedChains {
 
   void try_move(Island& island, AnyMove& move, std::size_t rung) {
     State& state = chains_[rung];
-    std::optional<Proposal> proposal = move.propose(*prior_, state.derivation, island.random());
+    auto proposal = detail::checked_proposal(move, *prior_, state.derivation, island.random());
     const std::uint64_t work = std::max<std::uint64_t>(move.work(), 1);
     island.add_work(work);
-    if (!proposal || proposal->derivation == state.derivation || !in_support(*proposal, move)) {
+    if (!proposal || proposal->derivation == state.derivation ||
+        prior_->log_probability(proposal->derivation) == -infinity) {
       idle_work_ += work;
       if (idle_work_ < idle_work_per_evaluation) return;
       idle_work_ = 0;
@@ -192,14 +193,6 @@ class TemperedChains {
     const double log_acceptance = next.log_prior - state.log_prior + proposal->log_ratio +
                                   ((next.log_evidence - state.log_evidence) / ladder_[rung]);
     if (std::log(island.random().uniform()) < log_acceptance) state = std::move(next);
-  }
-
-  [[nodiscard]] bool in_support(const Proposal& proposal, const AnyMove& move) const {
-    if (!derives(prior_->rules(), proposal.derivation)) {
-      throw InputError("the move " + detail::in_quotes(move.name()) +
-                       " proposed rules that are not a derivation of the prior's grammar");
-    }
-    return prior_->log_probability(proposal.derivation) > -infinity;
   }
 
   void try_exchange(std::size_t rung, Random& random) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <sympost/search/climb/archive.hpp>
 #include <sympost/search/climb/edits.hpp>
@@ -26,7 +28,6 @@ class Climb {
  public:
   explicit Climb(ClimbOptions options = {}) : options_(std::move(options)) {
     detail::require(!options_.moves.empty(), "climbing needs at least one move");
-    for (const WeightedMove& move : options_.moves) move_weights_.push_back(move.weight);
   }
 
   [[nodiscard]] std::string name() const { return options_.name; }
@@ -40,6 +41,7 @@ class Climb {
   }
 
   void run(Island& island) {
+    if (!island.done() && round_ != island.round()) begin_round(island);
     while (!island.done()) {
       if (fruitless_ > patience_ || restarts_ == 0) restart(island);
       const std::uint64_t before = island.work();
@@ -51,8 +53,11 @@ class Climb {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(archive_, seen_, fruitless_, patience_, restarts_);
-    if constexpr (Archive::loading)
+    for (WeightedMove& move : options_.moves) archive(move.move);
+    if constexpr (Archive::loading) {
       archive.check(archive_.valid_for(*problem_), "a formula is invalid");
+      round_.reset();
+    }
   }
 
  private:
@@ -66,6 +71,15 @@ class Climb {
   /// The nats by which a formula must beat all simpler ones to count as progress.
   static constexpr double clear_lead = 5;
 
+  void begin_round(Island& island) {
+    round_ = island.round();
+    move_weights_.clear();
+    for (WeightedMove& move : options_.moves) {
+      move.move.adapt(island);
+      move_weights_.push_back(move.move.available() ? move.weight : 0);
+    }
+  }
+
   void step(Island& island) {
     Random& random = island.random();
     if (archive_.empty() || random.chance(fresh_share)) {
@@ -73,9 +87,11 @@ class Climb {
     } else if (const Candidate& parent = archive_.draw(random);
                options_.algebra && random.chance(algebra_share)) {
       edit_formula(island, parent.formula);
+    } else if (std::ranges::max(move_weights_) == 0) {
+      island.count();
     } else {
-      auto proposal = options_.moves[random.categorical(move_weights_)].move.propose(
-          island.prior(), parent.derivation, random);
+      AnyMove& move = options_.moves[random.categorical(move_weights_)].move;
+      auto proposal = detail::checked_proposal(move, island.prior(), parent.derivation, random);
       if (!proposal) return island.count(1000);
       consider(island, std::move(proposal->derivation), &parent.formula);
     }
@@ -191,7 +207,8 @@ class Climb {
   }
 
   ClimbOptions options_;
-  std::vector<double> move_weights_;
+  std::vector<double> move_weights_;  ///< in this round
+  std::optional<std::uint64_t> round_;
   const Problem* problem_ = nullptr;
   detail::Archive archive_;
   detail::Memo<double> seen_;  ///< the best log evidence of each formula

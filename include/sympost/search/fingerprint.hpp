@@ -7,6 +7,7 @@
 #include <sympost/core/storage.hpp>
 #include <sympost/model/problem.hpp>
 #include <sympost/posterior/ledger.hpp>
+#include <sympost/search/engine.hpp>
 #include <utility>
 #include <vector>
 
@@ -17,7 +18,7 @@ struct Fingerprint {
   /// A hash of each part of the run, after the words that say that it differs.
   std::vector<std::pair<std::string, std::uint64_t>> parts;
 
-  static Fingerprint of(const Problem& problem, const std::string& engine, std::uint64_t seed,
+  static Fingerprint of(const Problem& problem, const AnyEngine& engine, std::uint64_t seed,
                         std::size_t islands) {
     Fingerprint result;
     const auto add = [&](const char* difference, const auto&... values) {
@@ -29,9 +30,13 @@ struct Fingerprint {
     const Scoring& scoring = problem.scorer().scoring();
     add("other data", data.names, hash_of(data.x), hash_of(data.y), hash_of(data.sigma));
     add("another grammar", problem.prior().grammar(), problem.prior().max_rules());
-    add("another noise model", scoring.likelihood.kind, scoring.likelihood.degrees);
+    add("other functions", own_functions(problem.vocabulary().operators()));
+    // Code is told apart by what it gives, to fewer digits than builds differ in.
+    const AnyLikelihood& noise = scoring.likelihood;
+    add("another noise model", noise.kind, static_cast<float>(noise.log_density(3, 2, 0.7)));
+    add("another evidence", static_cast<float>(scoring.evidence({20, 3, false, -9, 17, 900, 400})));
     add("other bounds or priors on constants", scoring.constants);
-    add("another engine", engine);
+    add("another engine", engine.name(), engine.leaves_grammar());
     add("another seed", seed);
     add("another number of islands", islands);
     return result;
@@ -47,6 +52,15 @@ struct Fingerprint {
   void serialize(auto& archive) { archive(parts); }
 
  private:
+  static std::vector<std::string> own_functions(const OperatorTable& operators) {
+    const OperatorTable standard;
+    std::vector<std::string> names;
+    for (const Operator& function : operators.all()) {
+      if (standard.find(function.name) == nullptr) names.push_back(function.name);
+    }
+    return names;
+  }
+
   static std::uint64_t hash_of(const auto& matrix) {
     std::uint64_t hash = 0;
     for (const double value : std::span(matrix.data(), matrix.size())) {

@@ -80,6 +80,7 @@ class GrammaticalEvolution {
   void serialize(Archive& archive) {
     archive(*population_, referee_, champion_, history_, fitness_, proposed_, seconds_);
     if constexpr (Archive::loading) {
+      archive.check(referee_.accepts(champion_), "a formula is invalid");
       brood_.reset();
       measured_.clear();
       if (proposed_ == 0 && fitness_.empty()) return;
@@ -147,6 +148,7 @@ class GrammaticalEvolution {
       for (std::size_t i = first; i < measured_.size(); ++i) work += measured_[i].work;
     }
     std::vector<Formula> formulas;
+    formulas.reserve(measured_.size());
     for (const Measured& one : measured_) formulas.push_back(one.formula.value_or(Formula()));
     const std::vector<MeanErrors> errors = referee_.measure(formulas);
     for (std::size_t i = 0; i < errors.size(); ++i) {

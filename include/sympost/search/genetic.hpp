@@ -75,6 +75,7 @@ class GeneticProgramming {
   void serialize(Archive& archive) {
     archive(referee_, champion_, parents_, children_, proposed_, generation_);
     if constexpr (Archive::loading) {
+      archive.check(referee_.accepts(champion_), "a formula is invalid");
       const auto fits = [&](const std::vector<Member>& members) {
         return (members.empty() || members.size() == options_.population) &&
                std::ranges::all_of(members, [&](auto& m) { return space_->holds(m.program); });

@@ -78,6 +78,7 @@ class Island {
   /// The frozen log evidence, which depends on nothing but the formula, the data and the seed.
   /// Chains that count as samples use it.
   double log_evidence(const Derivation& derivation) {
+    check(derivation);
     count_scored();
     const double log_prior = log_prior_of(derivation);
     Formula formula = prior().formula(derivation);
@@ -99,6 +100,7 @@ class Island {
   /// depends on history, so this is exploration.
   Candidate explore(Derivation derivation, const Formula* parent = nullptr,
                     const Effort& effort = {}) {
+    check(derivation);
     Formula formula = prior().formula(derivation);
     if (parent != nullptr) inherit_constants(*parent, formula);
     return explore(std::move(derivation), std::move(formula), effort);
@@ -120,6 +122,8 @@ class Island {
   /// Fits a formula that comes without a derivation. If the grammar does not derive it, it has no
   /// prior mass, unless the engine declares that it leaves the grammar.
   Candidate propose(const Formula& formula, const Effort& effort = {}) {
+    detail::require(problem().vocabulary().covers(formula),
+                    "an engine proposed a formula of another vocabulary");
     Derivation derivation;
     if (!orders_.prior_by_size) derivation = prior().derive(formula).value_or(Derivation{});
     return explore(std::move(derivation), canonical(formula), effort);
@@ -187,6 +191,11 @@ class Island {
   void serialize(auto& archive) { archive(random_, frozen_, report_.finished); }
 
  private:
+  void check(const Derivation& derivation) const {
+    detail::require(derives(prior().rules(), derivation),
+                    "an engine proposed rules that are not a derivation of the prior's grammar");
+  }
+
   void count_scored() {
     count(1200);
     ++scored_;

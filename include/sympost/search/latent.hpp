@@ -8,6 +8,7 @@
 #include <sympost/search/latent/explorer.hpp>
 #include <sympost/search/latent/move.hpp>
 #include <sympost/search/latent/source.hpp>
+#include <sympost/search/latent/with_space.hpp>
 #include <utility>
 
 namespace sympost {
@@ -25,9 +26,9 @@ struct LatentOptions {
 /// thesis on Bayesian symbolic regression in a latent space. A `LatentChain` samples it and a
 /// `LatentExplorer` looks near the best formulas; both feed the ledger.
 template <CovarianceKernel Kernel = RBF>
-class Latent {
+class LatentEngine {
  public:
-  explicit Latent(LatentOptions options = {}, Kernel kernel = Kernel(latent_length_scale))
+  explicit LatentEngine(LatentOptions options = {}, Kernel kernel = Kernel(latent_length_scale))
       : options_(std::move(options)),
         kernel_(std::move(kernel)),
         source_({options_.model, options_.training_share, true}) {
@@ -90,6 +91,8 @@ class Latent {
   double lead_ = 0;  ///< the chain's work beyond its share
 };
 
-inline AnyEngine latent_engine(LatentOptions options = {}) { return Latent<>(std::move(options)); }
+inline AnyEngine latent_engine(LatentOptions options = {}) {
+  return LatentEngine<>(std::move(options));
+}
 
 }  // namespace sympost

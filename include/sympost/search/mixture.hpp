@@ -19,6 +19,7 @@ class Mixture {
   Mixture& add(AnyEngine engine, double share = 1) {
     detail::require(share > 0 && std::isfinite(share), "an engine's share must be positive");
     leaves_grammar = leaves_grammar || engine.leaves_grammar();
+    uses_all_rows = uses_all_rows || engine.uses_all_rows();
     parts_.push_back({std::move(engine), share});
     return *this;
   }
@@ -68,7 +69,8 @@ class Mixture {
     }
   }
 
-  bool leaves_grammar = false;
+  bool leaves_grammar = false;  ///< if any part does
+  bool uses_all_rows = false;   ///< if any part does
 
  private:
   struct Part {

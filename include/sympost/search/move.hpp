@@ -118,4 +118,18 @@ struct WeightedMove {
   std::string engine;  ///< the name that its evaluations count under, if not that of the chains
 };
 
+namespace detail {
+
+/// Proposes by a move that may be a user's, whose mistake must not reach the grammar's tables.
+inline std::optional<Proposal> checked_proposal(AnyMove& move, const Prior& prior,
+                                                const Derivation& state, Random& random) {
+  std::optional<Proposal> proposal = move.propose(prior, state, random);
+  if (proposal && !derives(prior.rules(), proposal->derivation)) {
+    throw InputError("the move " + in_quotes(move.name()) +
+                     " proposed rules that are not a derivation of the prior's grammar");
+  }
+  return proposal;
+}
+
+}  // namespace detail
 }  // namespace sympost

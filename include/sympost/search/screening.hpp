@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 #include <numeric>
+#include <span>
 #include <sympost/core/parallel.hpp>
 #include <sympost/model/problem.hpp>
 #include <sympost/posterior/ledger.hpp>
@@ -81,20 +82,8 @@ class Screening {
 
   [[nodiscard]] std::shared_ptr<const Problem> subset(std::size_t count) const {
     const Problem& whole = *levels_.back();
-    const Dataset& data = whole.data();
-    Dataset part{.names = data.names,
-                 .x = Eigen::MatrixXd(count, data.x.cols()),
-                 .y = Eigen::VectorXd(count),
-                 .sigma = Eigen::VectorXd(data.sigma.size() > 0 ? count : 0),
-                 .target = data.target,
-                 .source = data.source};
-    for (std::size_t i = 0; i < count; ++i) {
-      part.x.row(i) = data.x.row(order_[i]);
-      part.y[i] = data.y[order_[i]];
-      if (data.sigma.size() > 0) part.sigma[i] = data.sigma[order_[i]];
-    }
-    return std::make_shared<const Problem>(std::move(part), whole.prior(),
-                                           whole.scorer().scoring());
+    return std::make_shared<const Problem>(whole.data().subset(std::span(order_).first(count)),
+                                           whole.prior(), whole.scorer().scoring());
   }
 
   /// In the order of their claim to be refitted. More rows forgive more complexity, so the closest
@@ -111,6 +100,9 @@ class Screening {
       if (closer.empty() || entry->score.rss < closer.back()->score.rss) closer.push_back(entry);
     }
     Ledger chosen;
+    for (const Ledger& group : groups) {  // a group without survivors could not disagree
+      for (const LedgerEntry* leader : group.best(1)) chosen.record(*leader);
+    }
     for (std::size_t i = 0; i < probable.size(); ++i) {
       chosen.record(*probable[i]);
       if (i % 2 == 1 && i / 2 < closer.size()) chosen.record(*closer[i / 2]);

@@ -25,6 +25,9 @@ struct Cluster {
   std::function<std::vector<std::string>(const std::string&)> all_gather;
 };
 
+/// How long a search runs if it is given no budget.
+inline constexpr double default_seconds = 10;
+
 struct SearchOptions {
   double seconds = 0;             ///< 10 if neither this nor `evaluations` is given
   std::uint64_t evaluations = 0;  ///< proposals, repeats included
@@ -44,8 +47,6 @@ struct SearchOptions {
 /// and the number of evaluations, and not on threads, ranks or interruptions.
 class Search {
  public:
-  static constexpr Format checkpoint_format{"checkpoint", 1};
-
   Search(std::shared_ptr<const Problem> problem, AnyEngine engine, SearchOptions options = {})
       : problem_(std::move(problem)),
         options_(validated(std::move(options))),
@@ -72,11 +73,15 @@ class Search {
   }
 
   /// Runs rounds until the budget is spent, the engine has finished or the callback says to stop.
-  const Findings& run() {
+  const Findings& run() & {
     RunRecord& record = findings_.run;
     double saved = clock_.seconds();
     // A checkpoint would keep a model whose training was cut short, and change the resumed result.
-    if (record.interrupted && round_ == 0) options_.checkpoint.clear();
+    if (round_ == 0 && !options_.checkpoint.empty() &&
+        std::ranges::any_of(gather(Message{.interrupted = record.interrupted}),
+                            &Message::interrupted)) {
+      options_.checkpoint.clear();
+    }
     while (!stop_ && !record.exhausted &&
            (options_.evaluations == 0 || record.evaluations < options_.evaluations)) {
       const bool save_after =
@@ -94,6 +99,8 @@ class Search {
     return findings_;
   }
 
+  Findings run() && { return run(); }
+
   [[nodiscard]] const Findings& findings() const { return findings_; }
   /// Each island's copy of the engine, for what it keeps besides the ledger.
   [[nodiscard]] const std::vector<AnyEngine>& engines() const { return engines_; }
@@ -109,6 +116,7 @@ class Search {
     void serialize(auto& archive) { archive(reports, stop, interrupted, save); }
   };
 
+  static constexpr StorageFormat checkpoint_format{"checkpoint", 1};
   /// Long enough to make merging cheap, and short enough to stop on time.
   static constexpr double work_per_island = 12e6;
   /// What a step from one level of screening to the next may cost, of the work so far.
@@ -125,7 +133,7 @@ class Search {
     detail::require(cluster.rank >= 0 && cluster.rank < cluster.size &&
                         (cluster.size == 1 || cluster.all_gather),
                     "a cluster needs a rank below its size, and all_gather");
-    if (options.seconds == 0 && options.evaluations == 0) options.seconds = 10;
+    if (options.seconds == 0 && options.evaluations == 0) options.seconds = default_seconds;
     return options;
   }
 
@@ -181,7 +189,7 @@ class Search {
       all.push_back(std::move(own));
       return all;
     }
-    constexpr Format format{"message", 1};
+    constexpr StorageFormat format{"message", 1};
     Writer writer(format);
     writer(own);
     for (const std::string& bytes : options_.cluster.all_gather(std::move(writer).finish())) {
@@ -259,7 +267,7 @@ class Search {
   }
 
   [[nodiscard]] detail::Fingerprint fingerprint() const {
-    return detail::Fingerprint::of(*problem_, engines_[0].name(), options_.seed, options_.islands);
+    return detail::Fingerprint::of(*problem_, engines_[0], options_.seed, options_.islands);
   }
 
   void transfer_shared(auto& archive) {

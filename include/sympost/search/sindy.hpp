@@ -15,7 +15,7 @@
 namespace sympost {
 
 struct SindyOptions {
-  Library library;
+  TermLibrary library;
   ThresholdingOptions thresholding;
   /// By default, 16 for each of 8 decades, down from where hardly a term is left.
   std::vector<double> thresholds;
@@ -61,7 +61,18 @@ class Sindy {
     }
   }
 
-  void serialize(auto& archive) { archive(taken_, last_key_); }
+  template <class Archive>
+  void serialize(Archive& archive) {
+    std::pair<std::vector<std::uint64_t>, std::vector<double>> own{{}, options_.thresholds};
+    own.first.resize(terms_.size());
+    std::ranges::transform(terms_, own.first.begin(), &Formula::key);
+    auto stored = own;
+    archive(stored, taken_, last_key_);
+    if constexpr (Archive::loading) {
+      if (stored == own) return;
+      archive.fail("was saved with other terms or thresholds, so this run cannot continue it");
+    }
+  }
 
  private:
   /// None if no term is left, or too many for one formula.

@@ -85,7 +85,7 @@ class ConvolutionalEncoder {
   }
 
  private:
-  static const Options& checked(const Options& options) {
+  static Options checked(const Options& options) {
     require_vae_size("channels", options.channels);
     require_vae_size("window", options.window);
     return options;

@@ -12,9 +12,11 @@
 
 namespace sympost {
 
-inline constexpr Format model_format{"model", 1};
+namespace detail {
+inline constexpr StorageFormat model_format{"model", 1};
+}
 
-enum class Precision : std::uint8_t { single, half };
+enum class WeightPrecision : std::uint8_t { single, half };
 
 /// Either kind of model, as a file may hold.
 using AnyVAE = std::variant<CharacterVAE, GrammarVAE>;
@@ -22,10 +24,10 @@ using AnyVAE = std::variant<CharacterVAE, GrammarVAE>;
 /// A file holds the kind, the options, the language, the precision and the weights.
 struct detail::ModelFile {
   template <class VAE>
-  static std::string write(const VAE& vae, Precision precision) {
-    Writer writer(model_format);
+  static std::string write(const VAE& vae, WeightPrecision precision) {
+    Writer writer(detail::model_format);
     writer(std::string(VAE::kind), vae.options(), vae.language(), precision);
-    if (precision == Precision::single) {
+    if (precision == WeightPrecision::single) {
       writer(vae.weights());
     } else {
       std::vector<std::uint16_t> halves;
@@ -62,14 +64,14 @@ struct detail::ModelFile {
   }
 
   static nn::Vector<float> read_weights(Reader& reader) {
-    Precision precision{};
+    WeightPrecision precision{};
     reader(precision);
     nn::Vector<float> weights;
-    if (precision == Precision::single) {
+    if (precision == WeightPrecision::single) {
       reader(weights);
       return weights;
     }
-    reader.check(precision == Precision::half, "the precision of the weights is unknown");
+    reader.check(precision == WeightPrecision::half, "the precision of the weights is unknown");
     std::vector<std::uint16_t> halves;
     reader(halves);
     weights.resize(std::ssize(halves));
@@ -82,7 +84,7 @@ struct detail::ModelFile {
 
 /// The bytes of a model file, for `write_file`. Half precision takes two bytes a weight.
 template <class VAE>
-std::string save_model(const VAE& vae, Precision precision = Precision::single) {
+std::string save_model(const VAE& vae, WeightPrecision precision = WeightPrecision::single) {
   return detail::ModelFile::write(vae, precision);
 }
 
@@ -90,7 +92,7 @@ std::string save_model(const VAE& vae, Precision precision = Precision::single) 
 template <class VAE = AnyVAE>
 VAE load_model(std::string_view bytes, const std::string& source = "model") {
   using File = detail::ModelFile;
-  Reader reader(bytes, model_format, source);
+  Reader reader(bytes, detail::model_format, source);
   const std::string kind = File::read_kind(reader);
   if constexpr (std::same_as<VAE, AnyVAE>) {
     if (kind == CharacterVAE::kind) return File::read<CharacterVAE>(reader);

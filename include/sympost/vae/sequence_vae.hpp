@@ -30,7 +30,7 @@ inline void require_vae_size(const std::string& name, int value, int limit = VAE
 
 /// Checks the options that both kinds have.
 template <class Options>
-const Options& checked_vae_options(const Options& options) {
+Options checked_vae_options(const Options& options) {
   require_vae_size("latent_size", options.latent_size);
   require_vae_size("max_length", options.max_length);
   require_vae_size("embedding_size", options.embedding_size);

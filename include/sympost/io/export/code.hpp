@@ -32,7 +32,9 @@ struct CodeNames {
   }
 };
 
-inline bool risky_in_python(std::string_view name) { return name == "np"; }
+inline bool risky_in_python(std::string_view name) {
+  return name == "np" || is_python_keyword(name);
+}
 
 /// Keywords, and whatever the standard headers or the compiler may define as a macro.
 inline bool risky_in_cpp(std::string_view name) {
@@ -48,7 +50,8 @@ inline bool risky_in_cpp(std::string_view name) {
   const auto capital = [](char c) { return c >= 'A' && c <= 'Z'; };
   const bool like_macro = name.size() > 1 && capital(name[0]) && !name.ends_with('_') &&
                           (capital(name[1]) || is_digit(name[1]) || name[1] == '_');
-  return like_macro || words.find(std::string(" ").append(name) += ' ') != std::string_view::npos;
+  return like_macro || is_python_keyword(name) ||
+         words.find(std::string(" ").append(name) += ' ') != std::string_view::npos;
 }
 
 /// The formula as an expression of Python, or of C++, where every number must be a double.
@@ -71,14 +74,19 @@ inline std::string code_expression(const Formula& formula, const OperatorTable& 
   return fold_phrases(formula, write).text;
 }
 
-/// The lines that define the standard functions of a formula for arrays.
+/// The lines that define for arrays the standard functions that a formula's Python forms call.
 inline std::string python_imports(const Formula& formula, const OperatorTable& operators) {
   const OperatorTable standard;
   std::set<std::string> used;
   for (const Node& node : formula.code()) {
     if (node.op < Op::call2 || node.op == Op::negate) continue;
-    const std::string& name = operators.of(node).name;
-    if (standard.find(name) != nullptr && name != "pdiv") used.insert(name);
+    const std::string form = ' ' + operators.of(node).forms.python;
+    for (const Operator& function : standard.all()) {
+      const std::string call = function.name + '(';
+      for (auto at = form.find(call); at != std::string::npos; at = form.find(call, at + 1)) {
+        if (!is_name_part(form[at - 1]) && form[at - 1] != '.') used.insert(function.name);
+      }
+    }
   }
   const bool erf = used.erase("erf") != 0;
   std::string text = erf ? "import math\n\nimport numpy as np\n" : "import numpy as np\n";

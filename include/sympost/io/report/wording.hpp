@@ -51,17 +51,7 @@ inline std::vector<Eigen::Index> spread_rows(Eigen::Index rows, Eigen::Index mos
 
 /// The same data in at most `most` rows.
 inline Dataset thinned(const Dataset& data, Eigen::Index most) {
-  const auto rows = spread_rows(data.y.size(), most);
-  Dataset result{.names = data.names, .target = data.target, .sigma_name = data.sigma_name};
-  result.x.resize(std::ssize(rows), data.x.cols());
-  result.y.resize(std::ssize(rows));
-  result.sigma.resize(data.sigma.size() == 0 ? 0 : std::ssize(rows));
-  for (Eigen::Index i = 0; i < std::ssize(rows); ++i) {
-    result.x.row(i) = data.x.row(rows[i]);
-    result.y[i] = data.y[rows[i]];
-    if (data.sigma.size() != 0) result.sigma[i] = data.sigma[rows[i]];
-  }
-  return result;
+  return data.subset(spread_rows(data.y.size(), most));
 }
 
 }  // namespace detail

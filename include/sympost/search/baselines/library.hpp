@@ -15,7 +15,7 @@
 namespace sympost {
 
 /// The terms from which SINDy chooses.
-struct Library {
+struct TermLibrary {
   static constexpr std::size_t max_terms = 500;
 
   /// Every product of up to this many inputs is a term; 0 gives only the constant.
@@ -28,7 +28,7 @@ struct Library {
 namespace detail {
 
 inline void check_library_size(std::size_t terms) {
-  require(terms <= Library::max_terms,
+  require(terms <= TermLibrary::max_terms,
           "the library has more than 500 terms; lower its degree or use fewer inputs");
 }
 
@@ -65,7 +65,7 @@ inline std::string with_var_as(std::string_view text, const std::string& name) {
 
 /// The library's distinct terms. A term with `var` is left out for the inputs on which it is not
 /// finite; any other term that is not finite on every row is refused.
-inline std::vector<Formula> library_terms(const Library& library, const Dataset& data,
+inline std::vector<Formula> library_terms(const TermLibrary& library, const Dataset& data,
                                           const Vocabulary& vocabulary) {
   std::vector<Formula> terms = detail::monomials(vocabulary.columns().size(), library.degree);
   std::unordered_set<std::uint64_t> keys;

@@ -48,6 +48,7 @@ class Referee {
   template <std::floating_point T>
   static Referee of(const Problem& problem, int threads) {
     Referee referee;
+    referee.problem_ = &problem;
     const auto meter =
         std::make_shared<const ErrorMeter<T>>(problem.data(), problem.vocabulary().operators());
     referee.measure_ = [=](std::span<const Formula> batch) { return (*meter)(batch, threads); };
@@ -83,6 +84,10 @@ class Referee {
     reach_ = errors.squared * std::exp(2 * nats / rows);
   }
 
+  [[nodiscard]] bool accepts(const Champion& champion) const {
+    return problem_->vocabulary().covers(champion.formula);
+  }
+
   void serialize(auto& archive) { archive(least_by_size_, lead_, reach_, credit_); }
 
  private:
@@ -102,6 +107,7 @@ class Referee {
   }
 
   std::function<std::vector<MeanErrors>(std::span<const Formula>)> measure_;
+  const Problem* problem_ = nullptr;
   std::size_t rows_ = 1;
   std::vector<double> least_by_size_;  ///< the least squared error up to each size
   double lead_ = -infinity;            ///< the best log posterior

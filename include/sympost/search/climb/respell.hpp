@@ -71,8 +71,9 @@ inline bool snap(Sites& sites, Random& random) {
     changed = true;
   }
   // From the inside out, since dropping a phase moves the terms of its angle.
-  for (auto site = sites.factors.rbegin(); site != sites.factors.rend(); ++site) {
-    changed = snap_phase(*site->first, site->first->factors[site->second], within) || changed;
+  for (std::size_t i = sites.factors.size(); i-- > 0;) {
+    const auto [term, place] = sites.factors[i];
+    changed = snap_phase(*term, term->factors[place], within) || changed;
   }
   return changed;
 }

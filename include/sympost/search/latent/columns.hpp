@@ -62,7 +62,7 @@ class ColumnProposal {
   }
 
   template <class Iterator>
-  [[nodiscard]] std::size_t count_vars(Iterator first, Iterator last) const {
+  [[nodiscard]] std::size_t count_vars(Iterator first, const Iterator& last) const {
     std::size_t count = 0;
     for (; first != last; ++first) {
       count += std::ranges::count(prior_->rules().rule(*first).children, prior_->column_symbol());

@@ -47,6 +47,7 @@ class LatentExplorer {
 
   /// One proposal.
   void step(Island& island) {
+    if (std::exchange(loaded_, false)) check_starts(island.prior());
     if (std::exchange(next_round_, island.round() + 1) != island.round() + 1) read_ledger(island);
     const std::uint64_t before = island.work();
     Random& random = island.random();
@@ -71,6 +72,7 @@ class LatentExplorer {
                           start.encoding.log_sd.size() == space_->dimension(),
                       "an encoding has the wrong size");
       }
+      loaded_ = true;
     }
   }
 
@@ -86,6 +88,14 @@ class LatentExplorer {
   static constexpr double first_reach = 0.3;
   /// A quarter turn under ½|z|², at which the end is independent of the start.
   static constexpr double farthest = 1.57;
+
+  /// Only an island brings the prior that stored starts must fit.
+  void check_starts(const Prior& prior) const {
+    for (const Start& start : starts_) {
+      detail::require(derives(prior.rules(), start.candidate.derivation),
+                      "the checkpoint is damaged: a derivation is invalid");
+    }
+  }
 
   void read_ledger(Island& island) {
     const Ledger& ledger = island.ledger();
@@ -168,6 +178,7 @@ class LatentExplorer {
   std::vector<Start> starts_;  ///< the best first
   detail::Memo<bool> seen_;    ///< the keys of formulas that have been fitted
   std::uint64_t next_round_ = 0;
+  bool loaded_ = false;
   LatentSpace::Workspace workspace_;
 };
 

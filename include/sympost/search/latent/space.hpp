@@ -98,7 +98,8 @@ class LatentSpace {
                                               });
     }
     if (!matches) {
-      const std::string own = vae.grammar() ? " (" + vae.grammar()->source() + ")" : "";
+      const bool named = vae.grammar() && !vae.grammar()->source().empty();
+      const std::string own = named ? " (" + vae.grammar()->source() + ")" : "";
       throw InputError({name}, "was trained for another grammar" + own + ", whose rules are not " +
                                    "those of " + grammar.source() + "; train one for this grammar");
     }

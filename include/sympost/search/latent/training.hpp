@@ -12,8 +12,8 @@
 namespace sympost {
 
 /// How to make a `GrammarVAE` or a `CharacterVAE` of a grammar's formulas.
-template <class VAE = GrammarVAE>
-struct ModelOptions {
+template <Autoencoder VAE = GrammarVAE>
+struct LatentModelOptions {
   typename VAE::Options network;  ///< its `max_length` bounds the formulas that are drawn
   CorpusOptions corpus{.size = 100'000};
   TrainingOptions training;
@@ -21,9 +21,9 @@ struct ModelOptions {
 
 /// A model trained on the given derivations. Stopped by the progress callback, it returns the model
 /// as trained so far.
-template <class VAE = GrammarVAE>
+template <Autoencoder VAE = GrammarVAE>
 VAE train_model(const Grammar<std::string>& grammar, std::vector<Derivation> corpus,
-                const ModelOptions<VAE>& options = {}) {
+                const LatentModelOptions<VAE>& options = {}) {
   if constexpr (std::same_as<VAE, CharacterVAE>) {
     for (Derivation& derivation : corpus) derivation = spell(grammar, derivation);
   }
@@ -33,8 +33,8 @@ VAE train_model(const Grammar<std::string>& grammar, std::vector<Derivation> cor
 }
 
 /// A model trained on draws from the grammar. `var` is one symbol, so it serves any columns.
-template <class VAE = GrammarVAE>
-VAE train_model(const Grammar<std::string>& grammar, const ModelOptions<VAE>& options = {}) {
+template <Autoencoder VAE = GrammarVAE>
+VAE train_model(const Grammar<std::string>& grammar, const LatentModelOptions<VAE>& options = {}) {
   const auto length = static_cast<std::size_t>(options.network.max_length);
   CorpusOptions drawing = options.corpus;
   std::size_t max_rules = length;
