@@ -30,7 +30,7 @@ int main() try {
   sympost::Random random(1);
   for (double& y : data.y) y += 0.03 * random.normal();
 
-  const sympost::Latent engine({}, custom_kernel::Cauchy{.length = 2});
+  const sympost::LatentEngine engine({}, custom_kernel::Cauchy{.length = 2});
   const auto posterior = sympost::fit(data, {.evaluations = 4000, .engine = engine});
 
   std::cout << "simulated from 5*exp(-0.8*t):\n";

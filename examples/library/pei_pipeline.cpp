@@ -24,11 +24,12 @@ int main() try {
   sympost::Random random(1);
   for (double& y : data.y) y += 0.6 * random.normal();
 
-  const sympost::FitOptions options{.evaluations = 40'000,
-                                    .islands = 2,
-                                    .grammar = grammar,
-                                    .max_rules = 6,
-                                    .engine = sympost::Latent({.model = vae, .chain_share = 1})};
+  const sympost::FitOptions options{
+      .evaluations = 40'000,
+      .islands = 2,
+      .grammar = grammar,
+      .max_rules = 6,
+      .engine = sympost::LatentEngine({.model = vae, .chain_share = 1})};
   const auto problem = sympost::make_problem(data, options);
   sympost::Search search = sympost::make_search(problem, options);
   const auto posterior = sympost::make_posterior(*problem, search.run(), {});
