@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 import pyoperon as op
 from bingo.symbolic_regression import AGraph
+from bingo.symbolic_regression.agraph.agraph import AGraph as ParsedGraph
 from harness import Array, Setup, heading, row, seconds_per_call
+from numpy.typing import NDArray
 from pysips.laplace_nmll import LaplaceNmll
 
 NAMES = ["X1", "X2", "X3"]
@@ -50,6 +52,13 @@ class Task:
         self.hashes = {variable.Name: variable.Hash for variable in self.dataset.Variables}
         self.trees = [op.InfixParser.Parse(text, self.hashes) for text in self.texts]
 
+    def well_conditioned(self) -> NDArray[np.bool_]:
+        """Whether single precision can give a formula's first value, unlike a large angle's sine."""
+        scope = {name: getattr(np, name) for name in FUNCTIONS}
+        scope |= dict(zip(NAMES, np.outer(self.x[0], [1, 1 + 1e-7]), strict=True))
+        with np.errstate(all="ignore"):
+            return np.array([np.isclose(*eval(text, scope), 1e-3, 1e-3) for text in self.texts])
+
 
 def operon_evaluation(task: Task) -> tuple[float, Array]:
     """The quicker of its two ways, and each formula's value on the first row."""
@@ -77,7 +86,8 @@ def evaluation(setup: Setup) -> None:
             portable = setup.workload("evaluate", *task.files, portable=True)
             seconds, values = operon_evaluation(task)
             for result in ours, portable:
-                np.testing.assert_allclose(result["first_values"], values, rtol=1e-2, atol=1e-2)
+                error = np.abs(result["first_values"] - values) / (1 + np.abs(values))
+                assert np.all(error[task.well_conditioned()] < 1e-2), "the tools' values differ"
             nodes = 1e-9 * NODES * rows * len(task.texts)
             rate = nodes / ours["float"][0]
             others = [nodes / portable["float"][0], nodes / ours["double"][0]]
@@ -97,7 +107,7 @@ def operon_fits(task: Task) -> tuple[float, Array]:
     """Its default Levenberg-Marquardt, on the formula's constants and not on variables' weights."""
     problem = op.Problem(task.dataset)
     problem.TrainingRange = problem.TestRange = task.range
-    problem.Target = task.dataset.GetVariable("X4")
+    problem.Target = next(each for each in task.dataset.Variables if each.Name == "X4")
     problem.InputHashes = [task.hashes[name] for name in NAMES]
     table, random = op.DispatchTable(), op.RandomGenerator(1)
     optimizer = op.LMOptimizer(table, problem)
@@ -116,7 +126,9 @@ def operon_fits(task: Task) -> tuple[float, Array]:
 def pysips_fits(task: Task) -> float:
     score = LaplaceNmll(task.x, task.y)
     texts = [text.replace("X3", "X0").replace("X", "X_") for text in task.texts[:200]]
-    graphs = [AGraph(equation=text) for text in texts]
+    graphs = [AGraph() for _ in texts]  # the compiled kind, which reads no text
+    for graph, text in zip(graphs, texts, strict=True):
+        graph.command_array = ParsedGraph(equation=text).command_array
     began = time.process_time()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

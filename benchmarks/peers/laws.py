@@ -41,7 +41,7 @@ class Law:
         numbers = sorted(found.atoms(sympy.Float))
         factors = [sympy.Dummy() for _ in range(len(numbers) + 1)]
         scaled = found.xreplace({n: n * f for n, f in zip(numbers, factors[1:], strict=True)})
-        curve = sympy.lambdify([*self.names, *factors], factors[0] * scaled)
+        curve = sympy.lambdify([*map(sympy.Symbol, self.names), *factors], factors[0] * scaled)
 
         def misfit(values: Array, x: Array, y: Array) -> Array:
             errors = np.real((curve(*x.T, *values) - y) / y.std())

@@ -58,7 +58,7 @@ TEST_CASE("evolution fits indexed constants, and its ledger leads with the law")
   const bool grammar_prior = GENERATE(false, true);
   Search search(problem,
                 GrammaticalEvolution({.population = {.size = 200}, .grammar_prior = grammar_prior}),
-                {.evaluations = 3000, .islands = 1});
+                {.evaluations = 18'000, .islands = 6});  // one population in ten misses it
   CHECK(search.run().run.prior_by_size == !grammar_prior);
   CHECK(best_individual<GrammaticalEvolution>(search.engines()).error < 2 * 0.05 * 0.05);
   const LedgerEntry& leader = *search.findings().groups[0].best(1)[0];

@@ -7,6 +7,35 @@
 namespace evaluator_test {
 using namespace sympost;
 
+TEST_CASE("elementary functions are within three units in the last place") {
+  using Exact = long double (*)(long double);
+  const std::map<std::string, std::pair<Exact, double>> functions{
+      {"exp(x)", {expl, 700}},
+      {"log(abs(x))", {[](long double v) { return logl(fabsl(v)); }, 1e300}},
+      {"log(1 + abs(x))",
+       {[](long double v) { return logl(1 + std::abs(static_cast<double>(v))); }, 3}},
+      {"sin(x)", {sinl, 8e5}},
+      {"cos(x)", {cosl, 8e5}},
+      {"tanh(x)", {tanhl, 50}}};
+  const Vocabulary vocabulary({"x"});
+  Random random(1);
+  for (const auto& [text, function] : functions) {
+    const auto [exact, reach] = function;
+    Eigen::VectorXd x(50'000);
+    for (double& v : x) v = random.uniform(-1, 1) * std::pow(reach, random.uniform(-1, 1));
+    const Eigen::VectorXd values = Evaluator(vocabulary.operators())
+                                       .values(read_formula(text, vocabulary), Columns<double>(x));
+    double worst = 0;
+    for (Eigen::Index i = 0; i < x.size(); ++i) {
+      const double unit = std::nextafter(std::abs(values[i]), infinity) - std::abs(values[i]);
+      const auto error = static_cast<double>(std::abs(values[i] - exact(x[i])) / unit);
+      if (!(error <= worst)) worst = std::isnan(error) ? infinity : error;
+    }
+    CAPTURE(text);
+    CHECK(worst < 3);
+  }
+}
+
 TEMPLATE_TEST_CASE("vector functions agree with the C library, at the edges too", "", float,
                    double) {
   using T = TestType;

@@ -58,7 +58,8 @@ double inside(const RuleSet& rules, const Tokens& text, Combine combine) {
     for (std::size_t from = 0; from < ends; ++from) {
       for (std::size_t to = from; to < ends; ++to) {
         const bool matches = to == from + 1 && text[from] == symbol.index;
-        const double step = symbol.terminal ? double(matches) : table[cell(symbol.index, from, to)];
+        const double step =
+            symbol.terminal ? static_cast<double>(matches) : table[cell(symbol.index, from, to)];
         next[to] = combine(next[to], reach[from] * step);
       }
     }

@@ -107,7 +107,7 @@ TEST_CASE("error bars must be positive, and are pointed out") {
 TEST_CASE("suspicious columns and rows are pointed out") {
   CHECK_THAT(joined(read("Date,y\n45293,1\n45325,2\n").notes), mentions("looks like a date"));
   const Dataset data = read("id,a,b,c,d,y\np,1,1,7,-999,-999\nTotal,2,2,7,4,4\n");
-  CHECK_THAT(joined(data.notes), mentions("'b' equals 'a'") && mentions("'c' is the same"));
+  CHECK_THAT(joined(data.notes), mentions("'b' equals 'a'") && mentions("'c', which is the same"));
   CHECK_THAT(joined(data.warnings), mentions("'d' equals the target") && mentions("-999") &&
                                         mentions("Line 3 looks like a total"));
 }

@@ -25,7 +25,7 @@ TEST_CASE("spellings of one family merge, under the simplest") {
          "const*x/(const + const*x)"}},
        {"2*x**0.7", "k1*x**k2", {"exp(const + const*log(x))", "const*x**const"}},
        {"2*sin(2*x + 1)",
-        "k1*sin(k2*x + k3)",
+        "k1*sin(k2 + k3*x)",
         {"const*sin(const*x + const)", "const*sin(2*const*x + const + 1)"}}}));
   const Posterior posterior = posterior_of(simulate({.formula = truth}), texts);
   REQUIRE(posterior.formulas().size() == 1);

@@ -1,4 +1,4 @@
-// Generations of grammatical evolution with Schreurs' grammar and settings, in double precision.
+// Generations of grammatical evolution with Schreurs' grammar and settings.
 #include <fmt/core.h>
 #include <fmt/ranges.h>
 
@@ -21,11 +21,12 @@ using namespace sympost;
 
 /// The time covers breeding, mapping, reading and scoring. The phenotypes that were new in every
 /// tenth generation, which are the ones timed, go to a file for the peer.
+template <class T>
 void run(const bench::Settings& settings) {
   const Dataset data = read_csv(settings.arguments.at(0));
   const std::filesystem::path folder = SYMPOST_SOURCE_DIR "/examples/grammars";
   const Prior prior(Vocabulary(data.names), read_bnf(read_file(folder / "schreurs.bnf")));
-  const ErrorMeter meter(data, prior.vocabulary().operators());
+  const ErrorMeter<T> meter(data, prior.vocabulary().operators());
   Population population(
       prior.rules(),
       read_ponyge_parameters(read_file(folder / "schreurs.txt")).evolution.population);
@@ -56,6 +57,7 @@ void run(const bench::Settings& settings) {
   fmt::print("seconds {}\nerrors {}\n", fmt::join(seconds, " "), fmt::join(errors, " "));
 }
 
-const bench::Registration registration("generations", "seconds a generation: DATA OUTPUT", run);
+const bench::Registration doubles("generations", "seconds a generation: DATA OUTPUT", run<double>);
+const bench::Registration floats("float_generations", "the same in single precision", run<float>);
 
 }  // namespace generation_workload

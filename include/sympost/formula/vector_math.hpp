@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
-#include <sympost/core/eigen.hpp>
+#include <sympost/formula/elementary.hpp>
+#include <type_traits>
 #include <vector>
-#include <xsimd/xsimd.hpp>
 
 // Elementary functions on vector registers, with the C library's results at the edges.
 namespace sympost::detail::simd {
@@ -50,80 +50,98 @@ Pack<T> each_lane(const Pack<T>& a, const Pack<T>& b, const Function& function) 
   return Pack<T>::load_unaligned(left.data());
 }
 
-/// Uses the vector function where every lane lies in (low, high), and the scalar one otherwise.
-template <class T, class Function>
-[[gnu::always_inline]] inline Pack<T> within(const Pack<T>& a, T low, T high,
-                                             const Function& function) {
-  if constexpr (wide) {
-    if (!xsimd::any((a <= Pack<T>(low)) | (a >= Pack<T>(high)))) return function(a);
-  }
-  return each_lane(a, a, [&](T v, T) { return function(v); });
-}
-
 template <class T>
 inline constexpr T largest = std::numeric_limits<T>::max();
 
-/// xsimd overflows a little early, and flushes subnormal results.
+/// Whether every lane that is not NaN lies in (low, high).
 template <class T>
-Pack<T> exp(const Pack<T>& a) {
-  constexpr T limit = sizeof(T) == 8 ? 708 : 87;
-  return within(a, -limit, limit, [](auto v) {
-    using std::exp;
-    return exp(v);
-  });
+[[gnu::always_inline]] inline bool within(const Pack<T>& a, T low, T high) {
+  return !xsimd::any((a <= Pack<T>(low)) | (a >= Pack<T>(high)));
+}
+
+/// The way out of a vector function's range. It stays out of line, so that the loops stay small.
+template <class T>
+[[gnu::noinline]] Pack<T> by_lanes(Pack<T> a, T (*function)(T)) {
+  return each_lane(a, a, [&](T v, T) { return function(v); });
+}
+
+/// The vector functions overflow a little early, and flush subnormal results.
+template <class T>
+[[gnu::always_inline]] inline Pack<T> exp(const Pack<T>& a) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (within<T>(a, -708, 708)) return elementary::exp(a);
+  } else if constexpr (wide) {
+    if (within<T>(a, -87, 87)) return xsimd::exp(a);
+  }
+  return by_lanes<T>(a, [](T v) { return std::exp(v); });
 }
 
 template <class T>
-Pack<T> log(const Pack<T>& a) {
-  return within(a, -largest<T>, largest<T>, [](auto v) {
-    using std::log;
-    return log(v);
-  });
-}
-
-/// Past this, xsimd's range reduction is several times slower than the C library's.
-template <class T>
-inline constexpr T largest_quick_angle = sizeof(T) == 8 ? 8e5 : 200;
-
-template <class T>
-Pack<T> sin(const Pack<T>& a) {
-  return within(a, -largest_quick_angle<T>, largest_quick_angle<T>, [](auto v) {
-    using std::sin;
-    return sin(v);
-  });
+[[gnu::noinline]] Pack<T> log_of_any(Pack<T> a) {
+  if constexpr (wide) {
+    if (within(a, -largest<T>, largest<T>)) return xsimd::log(a);
+  }
+  return by_lanes<T>(a, [](T v) { return std::log(v); });
 }
 
 template <class T>
-Pack<T> cos(const Pack<T>& a) {
-  return within(a, -largest_quick_angle<T>, largest_quick_angle<T>, [](auto v) {
-    using std::cos;
-    return cos(v);
-  });
+[[gnu::always_inline]] inline Pack<T> log(const Pack<T>& a) {
+  if constexpr (std::is_same_v<T, double>) {
+    const auto normal = (a >= Pack<T>(std::numeric_limits<T>::min())) & (a <= Pack<T>(largest<T>));
+    if (xsimd::all(normal)) return elementary::log(a);
+  }
+  return log_of_any(a);
+}
+
+/// In single precision, xsimd's range reduction past 200 is several times slower than the C
+/// library's.
+template <class T>
+[[gnu::always_inline]] inline Pack<T> sin(const Pack<T>& a) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (within(a, -8e5, 8e5)) return elementary::sin(a, 0);
+  } else if constexpr (wide) {
+    if (within<T>(a, -200, 200)) return xsimd::sin(a);
+  }
+  return by_lanes<T>(a, [](T v) { return std::sin(v); });
 }
 
 template <class T>
-Pack<T> tanh(const Pack<T>& a) {
-  return within(a, -largest<T>, largest<T>, [](auto v) {
-    using std::tanh;
-    return tanh(v);
-  });
+[[gnu::always_inline]] inline Pack<T> cos(const Pack<T>& a) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (within(a, -8e5, 8e5)) return elementary::sin(a, 1);
+  } else if constexpr (wide) {
+    if (within<T>(a, -200, 200)) return xsimd::cos(a);
+  }
+  return by_lanes<T>(a, [](T v) { return std::cos(v); });
+}
+
+template <class T>
+[[gnu::always_inline]] inline Pack<T> tanh(const Pack<T>& a) {
+  if constexpr (std::is_same_v<T, double>) {
+    return elementary::tanh(a);
+  } else {
+    if constexpr (wide) {
+      if (within(a, -largest<T>, largest<T>)) return xsimd::tanh(a);
+    }
+    return by_lanes<T>(a, [](T v) { return std::tanh(v); });
+  }
 }
 
 template <class T>
 Pack<T> asin(const Pack<T>& a) {
-  return within(a, -largest<T>, largest<T>, [](auto v) {
-    using std::asin;
-    return asin(v);
-  });
+  if constexpr (wide) {
+    if (within(a, -largest<T>, largest<T>)) return xsimd::asin(a);
+  }
+  return by_lanes<T>(a, [](T v) { return std::asin(v); });
 }
 
 /// xsimd's own is wrong at 0.
 template <class T>
 Pack<T> pow(const Pack<T>& a, const Pack<T>& b) {
-  if constexpr (wide) {
+  if constexpr (wide || std::is_same_v<T, double>) {
     const Pack<T> top(largest<T>);
     if (xsimd::all((a > Pack<T>(T{0})) & (a < top) & (xsimd::abs(b) < top))) {
-      return simd::exp(b * xsimd::log(a));
+      return simd::exp(b * simd::log(a));
     }
   }
   return each_lane(a, b, [](T u, T v) { return std::pow(u, v); });

@@ -18,11 +18,18 @@ inline double log_pole_factor(const Formula& formula, const OperatorTable& opera
   std::vector<std::uint32_t> starts;
   find_subtree_starts(code, starts);
   double log_factor = 0;
-  for (std::size_t i = 2; i < code.size(); ++i) {
-    const bool reciprocal = code[i].op == Op::power && code[i - 1].value < 0;
-    if (code[i].op != Op::divide && !reciprocal) continue;
-    const std::size_t last = reciprocal ? i - 2 : i - 1;
-    const Formula denominator({code.begin() + starts[last], code.begin() + last + 1});
+  std::vector<char> divides(code.size());  // whether the formula has a pole where a node is zero
+  for (std::size_t i = code.size(); i-- > 1;) {
+    const Op op = code[i].op;
+    if (op == Op::multiply || op == Op::divide || op == Op::power) {
+      const bool reciprocal =
+          op == Op::power && (code[i - 1].value < 0 || code[i - 1].op == Op::negate);
+      divides[starts[i - 1] - 1] = static_cast<char>(divides[i] != char{reciprocal});
+      divides[i - 1] = static_cast<char>(op != Op::power && divides[i] != char{op == Op::divide});
+      continue;
+    }
+    if (divides[i] == 0) continue;
+    const Formula denominator({code.begin() + starts[i], code.begin() + i + 1});
     if (denominator.constant_count() == 0 || !denominator.uses_any_column()) continue;
     const Eigen::VectorXd values = Evaluator<double>(operators).values(denominator, inputs);
     const double low = values.minCoeff();

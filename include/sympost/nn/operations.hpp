@@ -109,7 +109,7 @@ template <class Scalar>
 Variable<Scalar> gather_sum(std::vector<Lookup<Scalar>> lookups) {
   detail::require(!lookups.empty(), "gather_sum needs a lookup");
   Tape<Scalar>& tape = lookups[0].table.tape();
-  MatrixView<Scalar> sum = tape.zeros(lookups[0].table.rows(), std::ssize(lookups[0].columns));
+  MatrixView<Scalar> sum = tape.buffer(lookups[0].table.rows(), std::ssize(lookups[0].columns));
   for (const Lookup<Scalar>& lookup : lookups) {
     detail::require(lookup.table.rows() == sum.rows() && std::ssize(lookup.columns) == sum.cols(),
                     "the lookups' shapes differ");
@@ -119,7 +119,10 @@ Variable<Scalar> gather_sum(std::vector<Lookup<Scalar>> lookups) {
     }
   }
   for (Index j = 0; j < sum.cols(); ++j) {
-    for (const auto& [table, columns] : lookups) sum.col(j) += table.value().col(columns[j]);
+    sum.col(j) = lookups[0].table.value().col(lookups[0].columns[j]);
+    for (std::size_t k = 1; k < lookups.size(); ++k) {
+      sum.col(j) += lookups[k].table.value().col(lookups[k].columns[j]);
+    }
   }
   const auto y = tape.variable(sum);
   tape.record([y, parts = std::move(lookups)] {

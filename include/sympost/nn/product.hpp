@@ -24,6 +24,7 @@ struct TiledProduct {
   Index columns;
   Index b_row_stride;
   Index b_column_stride;
+  bool overwrite = false;  ///< C = A B instead, for a depth above zero
 
   EIGEN_DONT_INLINE void run() const {
     constexpr Index block = 128;  // so that a band of A stays in the first-level cache
@@ -33,6 +34,7 @@ struct TiledProduct {
       part.a += done * rows;
       part.b += done * b_row_stride;
       part.depth = std::min(block, depth - done);
+      part.overwrite = overwrite && done == 0;
       part.template bands<widest_lanes<Scalar>, packets>(0);
     }
   }
@@ -64,7 +66,9 @@ struct TiledProduct {
 #pragma GCC unroll 8
     for (Index j = 0; j < width; ++j) {
 #pragma GCC unroll 8
-      for (Index p = 0; p < packets; ++p) sums[j][p] = L::load(corner + (j * stride) + (p * count));
+      for (Index p = 0; p < packets; ++p) {
+        sums[j][p] = overwrite ? L::all(0) : L::load(corner + (j * stride) + (p * count));
+      }
     }
     for (Index k = 0; k < depth; ++k) {
       const Scalar* const left = a + row + (k * stride);
@@ -91,6 +95,13 @@ template <class C, class A, class B>
 void add_matrix_product(C&& c, const A& a, const B& b) {
   using Product = TiledProduct<typename A::Scalar>;
   Product{c.data(), a.data(), b.data(), a.rows(), a.cols(), b.cols(), 1, b.rows()}.run();
+}
+
+/// c = a b, likewise.
+template <class C, class A, class B>
+void set_matrix_product(C&& c, const A& a, const B& b) {
+  using Product = TiledProduct<typename A::Scalar>;
+  Product{c.data(), a.data(), b.data(), a.rows(), a.cols(), b.cols(), 1, b.rows(), true}.run();
 }
 
 /// c += a bᵀ, likewise.

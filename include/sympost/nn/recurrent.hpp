@@ -30,8 +30,7 @@ class Recurrence {
       auto gates = packing_.at_step(gates_, step);
       const Scalar* state = step == 0 ? initial_.value().data() : &hidden_(0, previous(step));
       std::copy_n(state, before.size(), before.data());
-      std::fill_n(gates.data(), gates.size(), Scalar{0});
-      add_matrix_product(gates, weights_.value(), before);
+      set_matrix_product(gates, weights_.value(), before);
       for (int i = 0; i < packing_.running(step); ++i) Cell::forward(values(i, step));
     }
     return output_;

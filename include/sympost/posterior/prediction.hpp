@@ -82,9 +82,9 @@ class Predictor {
 
   void validate(const Eigen::MatrixXd& x, const PredictOptions& options) const {
     const std::size_t inputs = formulas_[0].vocabulary->columns().size();
-    require(static_cast<std::size_t>(x.cols()) == inputs,
-            "a prediction takes " + std::to_string(inputs) + " inputs in each row, not " +
-                std::to_string(x.cols()));
+    require(std::cmp_equal(x.cols(), inputs), "a prediction takes " + std::to_string(inputs) +
+                                                  " inputs in each row, not " +
+                                                  std::to_string(x.cols()));
     require(options.level > 0 && options.level <= 0.999999,
             "the level must be above 0 and at most 0.999999, such as 0.9");
     if (options.sigma.size() == 0) return;
