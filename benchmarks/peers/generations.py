@@ -1,3 +1,35 @@
+"""Generations of grammatical evolution, 500 by 40,000 simulated rows, on one thread."""
+
+import time
+
+import numpy as np
+from harness import Setup, heading, row
+
+
+def compare(setup: Setup, precision: str, workload: str) -> None:
+    """NumPy only evaluates the phenotypes that were new, and takes their errors, as PonyGE2 does."""
+    x = np.random.default_rng(1).uniform(-5, 5, (400 if setup.quick else 40_000, 2))
+    y = (x[:, 0] ** 2 + 3 * x[:, 1] ** 2 + x[:, 0] * x[:, 1]) / 125
+    files = setup.table("landscape.csv", ["x0", "x1"], x, y), setup.file("phenotypes.txt")
+    portable = setup.workload(workload, *files, portable=True)
+    ours = setup.workload(workload, *files)
+    scope = {
+        "np": np,
+        "x": x.T.copy(),
+        "psqrt": lambda a: np.sqrt(np.abs(a)),
+        "plog": lambda a: np.log(1 + np.abs(a)),
+        "aq": lambda a, b: a / np.sqrt(1 + np.square(np.float64(b))),
+    }
+    phenotypes = files[1].read_text().splitlines()
+    began = time.process_time()
+    with np.errstate(all="ignore"):
+        errors = np.array([np.mean(np.square(eval(text, scope) - y)) for text in phenotypes])
+    seconds = (time.process_time() - began) / len(ours["seconds"])
+    agreeing = np.isclose(errors, ours["errors"], rtol=1e-4)[np.isfinite(errors)].mean()
+    own, plain = ours["seconds"].mean(), portable["seconds"].mean()
+    row(precision, 1e3 * own, f"{1e3 * seconds:.0f}", seconds / own, 1e3 * plain, f"{agreeing:.1%}")
+
+
 def run(setup: Setup) -> None:
     """NumPy computes in double precision in both rows, as it does in PonyGE2."""
     heading("ms a generation", "sympost", "NumPy", "ratio", "portable", "errors that agree")

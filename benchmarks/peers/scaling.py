@@ -15,23 +15,35 @@ def table(setup: Setup, rows: int) -> Path:
 
 
 def threads(setup: Setup) -> None:
-    """The best of three runs each, by the clock, for the whole process."""
-    fit = (table(setup, 200), "--evaluations", 10_000 if setup.quick else 400_000, "--threads")
-    seconds = np.min([[setup.fit(*fit, n).seconds for n in (1, 2)] for _ in range(3)], axis=0)
-    heading("seconds on one thread", "on two", "ratio")
-    row(*seconds, seconds[0] / seconds[1])
+    """The best of three runs each, by the clock, for the whole process. Two separate runs at once,
+    on one thread each, show what the machine allows."""
+    fit = (table(setup, 200), "--evaluations", 10_000 if setup.quick else 60_000, "--threads")
+
+    def pair() -> float:
+        began = time.monotonic()
+        for process in [setup.start(*fit, 1), setup.start(*fit, 1)]:
+            process.wait()
+        return time.monotonic() - began
+
+    runs = [[setup.fit(*fit, 1).seconds, setup.fit(*fit, 2).seconds, pair()] for _ in range(3)]
+    one, two, both = np.min(runs, axis=0)
+    heading("seconds on one thread", "on two", "ratio", "ratio for two separate runs")
+    row(one, two, one / two, 2 * one / both)
 
 
 def rows(setup: Setup) -> None:
-    """The seconds include reading the file. A formula's time is that of a fit on all rows."""
-    heading("rows of 10 columns", "found", "seconds, with --time 10", "MB", "ms a formula")
+    """A formula's time is that of a fit on all rows."""
+    heading(
+        "rows of 10 columns", "found", "seconds to read", "seconds after that", "MB", "ms a formula"
+    )
     setup.file("formulas.txt").write_text(f"{LAW.formula}\n1.0*exp(0.1*a) + 0.5*c\n")
     for count in (2000, 20_000) if setup.quick else (10_000, 100_000, 1_000_000):
         data = table(setup, count)
         fit = setup.fit(data, "--time", 1 if setup.quick else 10, "--threads", setup.threads)
         each = setup.workload("fit", data, setup.file("formulas.txt"))["seconds"][0] / 2
+        reading = setup.workload("read", data)["seconds"][0]
         found = "yes" if LAW.matches(fit.formula) else fit.formula
-        row(f"{count:,}", found, fit.seconds, fit.megabytes, 1e3 * each)
+        row(f"{count:,}", found, reading, fit.seconds - reading, fit.megabytes, 1e3 * each)
 
 
 def long_run(setup: Setup) -> None:

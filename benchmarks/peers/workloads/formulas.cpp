@@ -5,6 +5,7 @@
 #include <sstream>
 #include <string>
 #include <sympost/core/file.hpp>
+#include <sympost/core/progress.hpp>
 #include <sympost/formula/canonical.hpp>
 #include <sympost/formula/read.hpp>
 #include <sympost/io/csv.hpp>
@@ -26,7 +27,12 @@ struct Task {
   explicit Task(const bench::Settings& settings) : data(read_csv(settings.arguments.at(0))) {
     std::istringstream lines(read_file(settings.arguments.at(1)));
     for (std::string line; std::getline(lines, line);) {
-      formulas.push_back(read_formula(line, vocabulary));
+      const Formula read = read_formula(line, vocabulary);
+      std::vector<Node> code(read.code().begin(), read.code().end());
+      for (Node& node : code) {  // as in the peers, every number is a constant to fit
+        if (node.op == Op::number) node = Node::constant(node.value);
+      }
+      formulas.emplace_back(std::move(code));
     }
   }
 };
@@ -69,6 +75,13 @@ void fit(const bench::Settings& settings) {
   fmt::print("seconds {}\nrss {}\n", seconds, fmt::join(rss, " "));
 }
 
+void read(const bench::Settings& settings) {
+  const Stopwatch clock;
+  read_csv(settings.arguments.at(0));
+  fmt::print("seconds {}\n", clock.seconds());
+}
+
+const bench::Registration reading("read", "seconds to read: DATA", read);
 const bench::Registration evaluating("evaluate", "seconds to evaluate: DATA FORMULAS", evaluate);
 const bench::Registration fitting("fit", "seconds to fit and score: DATA FORMULAS", fit);
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <sympost/core/file.hpp>
 #include <sympost/core/parallel.hpp>
+#include <sympost/core/sort.hpp>
 #include <sympost/posterior/findings.hpp>
 #include <sympost/search/engine.hpp>
 #include <sympost/search/fingerprint.hpp>
@@ -234,6 +235,9 @@ class Search {
       stop_ = stop_ || message.stop || message.interrupted;
       save = save || message.save;
     }
+    // The slowest islands start first next time, so that no thread waits long for the last one.
+    sort_stably(own_,
+                [&](std::size_t a, std::size_t b) { return reports[a].work > reports[b].work; });
     merge(reports);
     return save;
   }
