@@ -236,8 +236,8 @@ class Search {
       save = save || message.save;
     }
     // The slowest islands start first next time, so that no thread waits long for the last one.
-    sort_stably(own_,
-                [&](std::size_t a, std::size_t b) { return reports[a].work > reports[b].work; });
+    detail::sort_stably(
+        own_, [&](std::size_t a, std::size_t b) { return reports[a].work > reports[b].work; });
     merge(reports);
     return save;
   }
