@@ -12,7 +12,7 @@ namespace sympost {
 namespace detail {
 
 /// The two leading eigenvectors of the points' scatter, by power iteration.
-std::array<Eigen::VectorXd, 2> principal_axes(const std::vector<Eigen::VectorXd>& centred) {
+inline std::array<Eigen::VectorXd, 2> principal_axes(const std::vector<Eigen::VectorXd>& centred) {
   const Eigen::Index size = centred[0].size();
   std::array<Eigen::VectorXd, 2> axes{Eigen::VectorXd::Zero(size), Eigen::VectorXd::Zero(size)};
   Random random(1);
