@@ -21,8 +21,8 @@ Matrix<Scalar> random_matrix(Index rows, Index columns, Random& random) {
 
 TEMPLATE_TEST_CASE("tiled products agree with Eigen's at every remainder", "[nn]", float, double) {
   Random random(1);
-  for (const Index rows : {1, 3, 4, 15, 64, 127}) {
-    for (const Index columns : {1, 2, 6, 11}) {
+  for (const Index rows : {1, 3, 4, 15, 64, 96, 127}) {
+    for (const Index columns : {1, 2, 6, 11, 15}) {
       for (const Index depth : {1, 7, 131}) {
         const auto a = random_matrix<TestType>(rows, depth, random);
         const auto b = random_matrix<TestType>(depth, columns, random);
@@ -91,6 +91,17 @@ TEST_CASE("every operation, layer and loss has the right gradient", "[nn]") {
     Random random(1);
     return reparameterise(t[x], t[y], random);
   });
+}
+
+TEST_CASE("recurrences have the right gradient across stretches of steps", "[nn]") {
+  const Packing packing({40, 40, 33, 30, 17, 2});
+  Layout layout;
+  const Parameter x = layout.add(2, packing.columns(), {1});
+  const GRU gru(layout, 2, 3);
+  const LSTM lstm(layout, 3, 2);
+  CHECK(gradient_error(layout, [&](Tape<double>& tape) {
+          return lstm(gru.recur(gru.input()(tape[x]), packing), packing);
+        }) < gradient_tolerance);
 }
 
 TEST_CASE("layers and losses give their closed forms", "[nn]") {

@@ -19,8 +19,8 @@ struct CellValues {
 template <class Scalar>
 struct CellGradients {
   const Scalar* hidden;
-  Scalar* memory;         ///< by this step's memory on entry, by the previous one's on exit
-  Scalar* input;          ///< added to
+  Scalar* memory;  ///< by this step's memory on entry, by the previous one's on exit
+  Scalar* input;
   Scalar* hidden_before;  ///< added to, except for the path through U
 };
 
@@ -59,9 +59,9 @@ struct GRUCell {
       const L by_update = let_in * update * (L::load(v.hidden_before + i) - fresh);
       const L by_reset = by_fresh * L::load(g + (2 * w)) * reset * reset.complement();
       (by_hidden * update).add_to(d.hidden_before + i);
-      by_reset.add_to(d.input + i);
-      by_update.add_to(d.input + i + w);
-      by_fresh.add_to(d.input + i + (2 * w));
+      by_reset.store(d.input + i);
+      by_update.store(d.input + i + w);
+      by_fresh.store(d.input + i + (2 * w));
       by_reset.store(g);
       by_update.store(g + w);
       (by_fresh * reset).store(g + (2 * w));
@@ -108,7 +108,7 @@ struct LSTMCell {
       const L by_memory = L::load(d.memory + i) + (let_out * (squashed * squashed).complement());
       const auto by_gate = [&](int gate, L derivative) {
         derivative.store(g + (gate * w));
-        derivative.add_to(d.input + i + (gate * w));
+        derivative.store(d.input + i + (gate * w));
       };
       by_gate(0, by_memory * fresh * in * in.complement());
       by_gate(1, by_memory * L::load(v.memory_before + i) * forget * forget.complement());

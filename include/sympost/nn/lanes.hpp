@@ -26,6 +26,7 @@ struct Lanes {
 
   static Lanes all(Scalar value) { return {Eigen::internal::pset1<Packet>(value)}; }
   static Lanes load(const Scalar* from) { return {Eigen::internal::ploadu<Packet>(from)}; }
+  static void prefetch(const Scalar* from) { Eigen::internal::prefetch(from); }
   void store(Scalar* to) const { Eigen::internal::pstoreu(to, packet); }
   void add_to(Scalar* to) const { (load(to) + *this).store(to); }
 

@@ -23,7 +23,13 @@ class Dense {
 
   template <class Scalar>
   Variable<Scalar> operator()(Variable<Scalar> x) const {
-    return affine(x.tape()[weights_], x, x.tape()[bias_]);
+    return deferred(x).evaluate();
+  }
+
+  /// The same, for a recurrent layer to compute as it goes.
+  template <class Scalar>
+  detail::Deferred<Scalar> deferred(Variable<Scalar> x) const {
+    return detail::deferred_affine(x.tape()[weights_], x, x.tape()[bias_]);
   }
 
   /// The same for one example, without a tape.

@@ -27,15 +27,21 @@ struct TiledProduct {
   bool overwrite = false;  ///< C = A B instead, for a depth above zero
 
   EIGEN_DONT_INLINE void run() const {
-    constexpr Index block = 128;  // so that a band of A stays in the first-level cache
-    constexpr int packets = EIGEN_ARCH_DEFAULT_NUMBER_OF_REGISTERS >= 32 ? 4 : 2;
+    constexpr Index block = 128;  // so that a band of A stays in the cache
+    constexpr int count = widest_lanes<Scalar>;
     for (Index done = 0; done < depth; done += block) {
       TiledProduct part = *this;
       part.a += done * rows;
       part.b += done * b_row_stride;
       part.depth = std::min(block, depth - done);
       part.overwrite = overwrite && done == 0;
-      part.template bands<widest_lanes<Scalar>, packets>(0);
+      if constexpr (EIGEN_ARCH_DEFAULT_NUMBER_OF_REGISTERS < 32) {
+        part.template bands<count, 2>(0);
+      } else if (rows % (4 * count) != 0 && rows % (3 * count) == 0) {
+        part.template bands<count, 3>(0);
+      } else {
+        part.template bands<count, 4>(0);
+      }
     }
   }
 
@@ -43,12 +49,13 @@ struct TiledProduct {
   template <int count, int packets>
   void bands(Index row) const {
     constexpr Index height = Index{count} * packets;
+    constexpr int wide = packets == 1 || packets == 3 ? 8 : 6;  // as many sums as registers hold
     for (; row + height <= rows; row += height) {
       Index column = 0;
-      for (; column + 6 <= columns; column += 6) tile<count, packets, 6>(row, column);
-      for (; column + 3 <= columns; column += 3) tile<count, packets, 3>(row, column);
-      if (column + 2 == columns) tile<count, packets, 2>(row, column);
-      if (column + 1 == columns) tile<count, packets, 1>(row, column);
+      for (; column + wide <= columns; column += wide) tile<count, packets, wide>(row, column);
+      for (; column + 4 <= columns; column += 4) tile<count, packets, 4>(row, column);
+      for (; column + 2 <= columns; column += 2) tile<count, packets, 2>(row, column);
+      if (column < columns) tile<count, packets, 1>(row, column);
     }
     if constexpr (packets > 1) {
       bands<count, packets / 2>(row);
@@ -58,7 +65,7 @@ struct TiledProduct {
   }
 
   template <int count, int packets, int width>
-  void tile(Index row, Index column) const {
+  EIGEN_DONT_INLINE void tile(Index row, Index column) const {
     using L = Lanes<Scalar, count>;
     const Index stride = rows;
     Scalar* const corner = c + row + (column * stride);
@@ -73,6 +80,10 @@ struct TiledProduct {
     for (Index k = 0; k < depth; ++k) {
       const Scalar* const left = a + row + (k * stride);
       const Scalar* const right = b + (k * b_row_stride) + (column * b_column_stride);
+      if constexpr (packets > 2 && width > 2) {
+#pragma GCC unroll 8
+        for (Index p = 0; p < packets; ++p) L::prefetch(left + (4 * stride) + (p * count));
+      }
 #pragma GCC unroll 8
       for (Index j = 0; j < width; ++j) {
         const L factor = L::all(right[j * b_column_stride]);

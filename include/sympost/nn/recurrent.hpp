@@ -1,79 +1,118 @@
 #pragma once
 
+#include <algorithm>
+#include <numeric>
+#include <optional>
 #include <sympost/nn/cells.hpp>
 #include <sympost/nn/layers.hpp>
+#include <type_traits>
+#include <utility>
+#include <vector>
 
 namespace sympost::detail {
 
 /// A recurrence over whole packed sequences, as one operation of the tape. Only the product with
-/// the previous state is made step by step; the derivative by its weights is one product.
+/// the previous state is made step by step. The input and the derivative by the weights are made
+/// for a stretch of steps at a time: enough columns for a quick product, and few enough for the
+/// cache.
 template <class Cell, class Scalar>
 class Recurrence {
   using Variable = nn::Variable<Scalar>;
+  using View = nn::MatrixView<Scalar>;
 
  public:
-  Recurrence(Variable weights, Variable input, Variable initial, const nn::Packing& packing)
+  Recurrence(Variable weights, Deferred<Scalar> input, Variable initial, const nn::Packing& packing)
       : packing_(packing),
+        input_(std::move(input)),
         weights_(weights),
-        input_(input),
         initial_(initial),
-        gates_(input.tape().buffer(input.rows(), input.columns())),
-        before_(input.tape().buffer(initial.rows(), input.columns())),
-        hidden_(input.tape().buffer(initial.rows(), input.columns())),
-        memory_(input.tape().buffer(initial.rows(), input.columns())),
-        no_memory_(input.tape().zeros(initial.rows(), 1)),
-        output_(input.tape().variable(hidden_)) {}
+        gates_(tape().buffer(input_.rows, input_.columns)),
+        hidden_(tape().buffer(initial.rows(), input_.columns)),
+        memory_(tape().buffer(initial.rows(), input_.columns)),
+        no_memory_(tape().zeros(initial.rows(), 1)),
+        fed_(tape().buffer(input_.rows, stretch_columns + packing.sequences())),
+        output_(tape().variable(hidden_)) {
+    for (int step = 1; step <= packing.steps(); ++step) {
+      if (step == packing.steps() || first(step) - first(stretches_.back()) >= stretch_columns) {
+        stretches_.push_back(step);
+      }
+    }
+  }
 
   Variable forward() {
-    for (int step = 0; step < packing_.steps(); ++step) {
-      auto before = packing_.at_step(before_, step);
-      auto gates = packing_.at_step(gates_, step);
-      const Scalar* state = step == 0 ? initial_.value().data() : &hidden_(0, previous(step));
-      std::copy_n(state, before.size(), before.data());
-      set_matrix_product(gates, weights_.value(), before);
-      for (int i = 0; i < packing_.running(step); ++i) Cell::forward(values(i, step));
+    for (std::size_t k = 1; k < stretches_.size(); ++k) {
+      const int begin = first(stretches_[k - 1]);
+      input_.compute(leading(fed_, first(stretches_[k]) - begin), begin);
+      for (int step = stretches_[k - 1]; step < stretches_[k]; ++step) {
+        set_matrix_product(packing_.at_step(gates_, step), weights_.value(), before(step));
+        for (int i = 0; i < packing_.running(step); ++i) {
+          Cell::forward(values(i, step, &fed_(0, first(step) - begin + i)));
+        }
+      }
     }
     return output_;
   }
 
   void backward() {
-    const auto transposed = transposed_on_tape(weights_);
-    auto by_memory = input_.tape().zeros(initial_.rows(), initial_.columns());
-    for (int step = packing_.steps() - 1; step >= 0; --step) {
-      auto by_before = (step == 0 ? initial_ : output_)
-                           .gradient()
-                           .middleCols(step == 0 ? 0 : previous(step), packing_.running(step));
-      for (int i = 0; i < packing_.running(step); ++i) {
-        const int column = packing_.column(i, step);
-        Cell::backward(values(i, step), CellGradients<Scalar>{
-                                            .hidden = &output_.gradient()(0, column),
-                                            .memory = &by_memory(0, i),
-                                            .input = &input_.gradient()(0, column),
-                                            .hidden_before = &by_before(0, i),
-                                        });
+    const View transposed = transposed_on_tape(weights_);
+    View by_memory = tape().zeros(initial_.rows(), initial_.columns());
+    View states = tape().buffer(initial_.rows(), fed_.cols());
+    for (std::size_t k = stretches_.size() - 1; k > 0; --k) {
+      const int begin = first(stretches_[k - 1]);
+      const int count = first(stretches_[k]) - begin;
+      for (int step = stretches_[k] - 1; step >= stretches_[k - 1]; --step) {
+        const int place = first(step) - begin;
+        auto by_before = (step == 0 ? initial_ : output_)
+                             .gradient()
+                             .middleCols(step == 0 ? 0 : first(step - 1), packing_.running(step));
+        for (int i = 0; i < packing_.running(step); ++i) {
+          Cell::backward(values(i, step, nullptr),
+                         CellGradients<Scalar>{.hidden = &output_.gradient()(0, first(step) + i),
+                                               .memory = &by_memory(0, i),
+                                               .input = &fed_(0, place + i),
+                                               .hidden_before = &by_before(0, i)});
+        }
+        add_matrix_product(by_before, transposed, packing_.at_step(gates_, step));
+        std::copy_n(before(step).data(), before(step).size(), &states(0, place));
       }
-      add_matrix_product(by_before, transposed, packing_.at_step(gates_, step));
+      add_outer_products(weights_.gradient(), gates_.middleCols(begin, count),
+                         leading(states, count));
+      input_.pull_back(leading(fed_, count), begin);
     }
-    add_outer_products(weights_.gradient(), gates_, before_);
   }
 
  private:
-  [[nodiscard]] int previous(int step) const { return packing_.column(0, step - 1); }
+  static constexpr int stretch_columns = 64;
 
-  CellValues<Scalar> values(int sequence, int step) {
-    const int column = packing_.column(sequence, step);
-    return {.width = hidden_.rows(),
-            .input = input_.value().col(column).data(),
-            .gates = &gates_(0, column),
-            .hidden_before = &before_(0, column),
-            .memory_before = step == 0 ? no_memory_.data() : &memory_(0, previous(step) + sequence),
-            .hidden = &hidden_(0, column),
-            .memory = &memory_(0, column)};
+  static View leading(View matrix, int columns) { return {matrix.data(), matrix.rows(), columns}; }
+
+  [[nodiscard]] nn::Tape<Scalar>& tape() const { return *input_.tape; }
+  [[nodiscard]] int first(int step) const { return packing_.column(0, step); }
+
+  /// The states that enter a step.
+  [[nodiscard]] nn::ConstMatrixView<Scalar> before(int step) const {
+    return {step == 0 ? initial_.value().data() : hidden_.col(first(step - 1)).data(),
+            hidden_.rows(), packing_.running(step)};
+  }
+
+  CellValues<Scalar> values(int sequence, int step, const Scalar* input) {
+    const int column = first(step) + sequence;
+    return {
+        .width = hidden_.rows(),
+        .input = input,
+        .gates = &gates_(0, column),
+        .hidden_before = before(step).col(sequence).data(),
+        .memory_before = step == 0 ? no_memory_.data() : &memory_(0, first(step - 1) + sequence),
+        .hidden = &hidden_(0, column),
+        .memory = &memory_(0, column)};
   }
 
   nn::Packing packing_;
-  Variable weights_, input_, initial_;
-  nn::MatrixView<Scalar> gates_, before_, hidden_, memory_, no_memory_;
+  std::vector<int> stretches_{0};  ///< the steps at which they begin, and the end
+  Deferred<Scalar> input_;
+  Variable weights_, initial_;
+  View gates_, hidden_, memory_, no_memory_;
+  View fed_;  ///< a stretch's input, and later its gradient
   Variable output_;
 };
 
@@ -92,6 +131,9 @@ struct RecurrentState {
 /// A recurrent layer over packed sequences; its result is the hidden state after every element.
 template <class Cell>
 class Recurrent {
+  template <class Scalar>
+  using Initial = std::optional<Variable<std::type_identity_t<Scalar>>>;
+
  public:
   static constexpr int gates = Cell::gates;
 
@@ -106,28 +148,33 @@ class Recurrent {
 
   template <class Scalar>
   Variable<Scalar> operator()(Variable<Scalar> x, const Packing& packing) const {
-    return recur(input_(x), packing);
+    return recur(input_.deferred(x), packing);
   }
 
-  /// Runs on inputs that have already passed through `input()`, from a hidden state of zero.
-  template <class Scalar>
-  Variable<Scalar> recur(Variable<Scalar> projected, const Packing& packing) const {
-    Tape<Scalar>& tape = projected.tape();
-    return recur(projected, packing, tape.variable(tape.zeros(width(), packing.sequences())));
-  }
-
-  /// The same from the hidden states in the columns of `initial`.
+  /// Runs on inputs that have already passed through `input()`, from the hidden states in the
+  /// columns of `initial`, or from zero.
   template <class Scalar>
   Variable<Scalar> recur(Variable<Scalar> projected, const Packing& packing,
-                         Variable<Scalar> initial) const {
-    detail::require(projected.rows() == recurrent_.rows && projected.columns() == packing.columns(),
+                         Initial<Scalar> initial = {}) const {
+    std::vector<int> all(projected.columns());
+    std::iota(all.begin(), all.end(), 0);
+    return recur(detail::deferred_sum<Scalar>({{projected, std::move(all)}}), packing, initial);
+  }
+
+  /// The same on `input().deferred(x)`, which is quicker.
+  template <class Scalar>
+  Variable<Scalar> recur(detail::Deferred<Scalar> projected, const Packing& packing,
+                         Initial<Scalar> initial = {}) const {
+    Tape<Scalar>& tape = *projected.tape;
+    const auto start = initial ? *initial : tape.variable(tape.zeros(width(), packing.sequences()));
+    detail::require(projected.rows == recurrent_.rows && projected.columns == packing.columns(),
                     "the input does not match the layer or its packing");
-    detail::require(initial.rows() == width() && initial.columns() == packing.sequences(),
+    detail::require(start.rows() == width() && start.columns() == packing.sequences(),
                     "each sequence needs one initial state of the layer's width");
-    Tape<Scalar>& tape = projected.tape();
-    detail::Recurrence<Cell, Scalar> recurrence(tape[recurrent_], projected, initial, packing);
+    detail::Recurrence<Cell, Scalar> recurrence(tape[recurrent_], std::move(projected), start,
+                                                packing);
     const auto output = recurrence.forward();
-    tape.record([recurrence]() mutable { recurrence.backward(); });
+    tape.record([rest = std::move(recurrence)]() mutable { rest.backward(); });
     return output;
   }
 

@@ -87,10 +87,10 @@ class RecurrentEncoder {
     });
     // Project whichever is smaller: the alphabet or the batch.
     const nn::Dense& input = layers_[0].input();
-    auto x = layers_[0].recur(end_marker_ < packing.columns()
-                                  ? nn::gather(input(embedding_.table(tape)), std::move(symbols))
-                                  : input(embedding_(tape, std::move(symbols))),
-                              packing);
+    auto fed = end_marker_ < packing.columns()
+                   ? deferred_sum<Scalar>({{input(embedding_.table(tape)), std::move(symbols)}})
+                   : input.deferred(embedding_(tape, std::move(symbols)));
+    auto x = layers_[0].recur(std::move(fed), packing);
     for (std::size_t i = 1; i < layers_.size(); ++i) x = layers_[i](x, packing);
     return nn::gather(x, packing.last_columns());
   }

@@ -6,6 +6,7 @@
 #include <sympost/nn/losses.hpp>
 #include <sympost/nn/recurrent.hpp>
 #include <sympost/vae/batch.hpp>
+#include <utility>
 #include <vector>
 
 namespace sympost::detail {
@@ -78,15 +79,16 @@ class SequenceDecoder {
     }
 
     nn::Tape<Scalar>& tape = z.tape();
-    auto x = nn::gather_sum<Scalar>({
+    auto fed = deferred_sum<Scalar>({
         {layers_[0].input()(z), packing.pack([](int i, int) { return i; })},
         {table(tape, 0, previous_),
          packing.pack([&](int i, int step) { return symbol(i, step - 1); })},
         {table(tape, 1, context_), std::move(contexts)},
         {table(tape, 2, step_), packing.pack([](int, int step) { return step; })},
     });
-    for (std::size_t i = 0; i < layers_.size(); ++i) {
-      x = layers_[i].recur(i == 0 ? x : layers_[i].input()(x), packing, nn::tanh(initial_[i](z)));
+    auto x = layers_[0].recur(std::move(fed), packing, nn::tanh(initial_[0](z)));
+    for (std::size_t i = 1; i < layers_.size(); ++i) {
+      x = layers_[i].recur(layers_[i].input().deferred(x), packing, nn::tanh(initial_[i](z)));
     }
     return nn::cross_entropy(output_(x), packing.pack(symbol), allowed);
   }
