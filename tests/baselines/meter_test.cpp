@@ -48,11 +48,12 @@ TEST_CASE("a batch's errors are those of each formula alone") {
         Approx(errors.back().squared).epsilon(1e-5));
 }
 
-TEST_CASE("a shared subtree is computed once") {
+TEST_CASE("a shared subtree is computed once, and one without a column beforehand") {
   const Vocabulary vocabulary({"x", "y"});
   const detail::SharedPlan plan(std::vector{read_formula("sin(x*y) + 1", vocabulary),
-                                            read_formula("y/sin(x*y)", vocabulary),
-                                            read_formula("sin(x*y)", vocabulary)});
+                                            read_formula("y/sin(x*y) + sin(2)", vocabulary),
+                                            read_formula("sin(x*y)", vocabulary)},
+                                [](std::span<const Node> /*code*/) { return 0.0; });
   std::ptrdiff_t sines = 0;
   for (const auto& piece : plan.pieces())
     sines += std::ranges::count(piece.code, Op::sin, &Node::op);

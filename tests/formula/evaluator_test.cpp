@@ -36,6 +36,19 @@ TEST_CASE("elementary functions are within three units in the last place") {
   }
 }
 
+TEST_CASE("square roots are the C library's to the last bit") {
+  const Vocabulary vocabulary({"x"});
+  Random random(1);
+  Eigen::VectorXd x(200'000);
+  for (Eigen::Index i = 0; i < x.size(); ++i) {
+    x[i] = i % 2 == 0 ? std::pow(10, random.uniform(-275, 275)) : static_cast<double>(i * i);
+  }
+  const Eigen::VectorXd roots =
+      Evaluator(vocabulary.operators())
+          .values(read_formula("sqrt(x)", vocabulary), Columns<double>(x));
+  CHECK((roots.array() != x.array().unaryExpr([](double v) { return std::sqrt(v); })).count() == 0);
+}
+
 TEMPLATE_TEST_CASE("vector functions agree with the C library, at the edges too", "", float,
                    double) {
   using T = TestType;
@@ -46,6 +59,7 @@ TEMPLATE_TEST_CASE("vector functions agree with the C library, at the edges too"
       {"cos(x)", [](T v) { return std::cos(v); }},
       {"tanh(x)", [](T v) { return std::tanh(v); }},
       {"asin(x)", [](T v) { return std::asin(v); }},
+      {"sqrt(x)", [](T v) { return std::sqrt(v); }},
       {"abs(x)", [](T v) { return std::abs(v); }},
       {"x**-1", [](T v) { return 1 / v; }},
       {"x**3", [](T v) { return v * v * v; }},
@@ -57,8 +71,9 @@ TEMPLATE_TEST_CASE("vector functions agree with the C library, at the edges too"
   for (const auto& [text, expected] : functions) {
     for (const double point : {0.0, 0.3, -0.7, 1.0, -1.0, 2.5, -40.0, 88.5, 150.0, 709.7, -720.0,
                                1e5, 1e12, 1e-30, infinity, -infinity, not_a_number}) {
-      const Columns<T> x(Eigen::VectorXd::Constant(3, point));
-      const T actual = evaluator.values(read_formula(text, vocabulary), x)[2];
+      Eigen::VectorXd x = Eigen::VectorXd::Constant(70, 0.5);
+      x[29] = point;
+      const T actual = evaluator.values(read_formula(text, vocabulary), Columns<T>(x))[29];
       const T wanted = expected(static_cast<T>(point));
       INFO(text << " at " << point << " gave " << actual << ", not " << wanted);
       CHECK((std::isnan(wanted) ? std::isnan(actual)

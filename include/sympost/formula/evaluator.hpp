@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <numbers>
 #include <span>
 #include <sympost/formula/operators.hpp>
@@ -56,6 +58,9 @@ struct Operand {
   }
 };
 
+/// Which nodes' values outlast a pass. Derivatives need all; reusing their space is quicker.
+enum class Keep : std::uint8_t { all, result };
+
 /// Runs postfix code on one block of rows, forwards for values and backwards for derivatives.
 template <class T>
 class BlockTape {
@@ -63,38 +68,51 @@ class BlockTape {
   /// A few dozen nodes of this many rows stay in the first-level cache.
   static constexpr std::size_t block_rows = 2048 / sizeof(T);
 
-  /// Evaluates the rows from `begin`, a multiple of `block_rows`. The result lives until the next
-  /// call.
+  BlockTape() = default;
+  /// With blocks of another length, a multiple of `block_rows`.
+  explicit BlockTape(std::size_t block) : block_(block) {}
+
+  /// Evaluates a block of rows from `begin`, a multiple of `block_rows`. The result lives until the
+  /// next call.
   Operand<T> forward(std::span<const Node> code, const double* constants,
-                     const OperatorTable& operators, const Columns<T>& x, std::size_t begin) {
+                     const OperatorTable& operators, const Columns<T>& x, std::size_t begin,
+                     Keep keep = Keep::all) {
     code_ = code;
     operators_ = &operators;
-    rows_ = simd::padded<T>(std::min(block_rows, x.rows() - begin));
+    rows_ = simd::padded<T>(std::min(block_, x.rows() - begin));
     if (steps_.size() < code.size()) {
       steps_.resize(code.size());
-      storage_.resize(2 * code.size() * block_rows);
+      storage_.resize(2 * code.size() * block_);
+      uniform_.resize(code.size() * Pack::size);
     }
+    std::uint32_t height = 0;  // of the stack of operands
     for (std::uint32_t i = 0; i < code.size(); ++i) {
       const Node& node = code[i];
+      const int operands = arity(node.op);
+      height += 1 - operands;
       Step& step = steps_[i];
       if (node.op == Op::variable) {
         step = {{x.column(node.index) + begin, ~std::size_t{0}}, {}, i, i, false};
-      } else if (arity(node.op) == 0) {
+      } else if (operands == 0) {
         const double number = node.op == Op::pi ? std::numbers::pi : node.value;
         const bool constant = node.op == Op::constant;
-        Pack(static_cast<T>(constant ? constants[node.index] : number)).store_aligned(cell(i));
-        step = {{cell(i), 0}, {}, i, i, constant};
+        Pack(static_cast<T>(constant ? constants[node.index] : number)).store_aligned(uniform(i));
+        step = {{uniform(i), 0}, {}, i, i, constant};
       } else {
-        step.left = arity(node.op) == 2 ? steps_[i - 1].start - 1 : i - 1;
+        step.left = operands == 2 ? steps_[i - 1].start - 1 : i - 1;
         step.start = steps_[step.left].start;
         step.active = steps_[step.left].active || steps_[i - 1].active;
-        compute(i);
+        const std::size_t mask = steps_[step.left].value.mask | steps_[i - 1].value.mask;
+        T* const out = mask == 0 ? uniform(i) : cell(keep == Keep::all ? i : height - 1);
+        compute(i, out, mask == 0 ? Pack::size : rows_);
+        step.value = {out, mask};
       }
     }
     return steps_[code.size() - 1].value;
   }
 
-  /// After `forward`, calls `sink(slot, seed · ∂f/∂constant)` for each use of a constant.
+  /// After a `forward` that keeps all, calls `sink(slot, seed · ∂f/∂constant)` for each use of a
+  /// constant.
   template <class Sink>
   void backward(Operand<T> seed, const Sink& sink) {
     steps_[code_.size() - 1].adjoint = seed;
@@ -127,25 +145,35 @@ class BlockTape {
 
   /// Cells are as long as the block, so that short data stays dense in the cache.
   T* cell(std::size_t i) { return storage_.data() + (i * rows_); }
+  T* uniform(std::size_t i) { return uniform_.data() + (i * Pack::size); }
 
   template <class Function>
-  Operand<T> fill(std::size_t i, std::size_t mask, const Function& function) {
-    T* const out = cell(i);
-    const std::size_t end = mask == 0 ? Pack::size : rows_;
-    for (std::size_t row = 0; row < end; row += Pack::size) function(row).store_aligned(out + row);
-    return {out, mask};
+  static void fill(T* out, std::size_t count, const Function& function) {
+    for (std::size_t row = 0; row < count; row += Pack::size)
+      function(row).store_aligned(out + row);
   }
 
-  /// Fills a cell with a scalar function of a node's operands.
+  /// The same for a cheap function of two operands, where masking their rows would double the work.
   template <class Function>
-  Operand<T> call(std::size_t node, std::size_t place, std::size_t mask, const Function& function) {
+  static void combine(T* out, std::size_t count, Operand<T> a, Operand<T> b, Function function) {
+    const auto row_of = [](Operand<T> x, std::size_t row) { return simd::load(x.values + row); };
+    if (a.mask == 0) {
+      fill(out, count, [=, u = a[0]](auto r) { return function(u, row_of(b, r)); });
+    } else if (b.mask == 0) {
+      fill(out, count, [=, v = b[0]](auto r) { return function(row_of(a, r), v); });
+    } else {
+      fill(out, count, [=](auto r) { return function(row_of(a, r), row_of(b, r)); });
+    }
+  }
+
+  /// Fills `out` with a scalar function of a node's operands.
+  template <class Function>
+  void call(std::size_t node, T* out, std::size_t count, const Function& function) const {
     const Operand<T> a = steps_[steps_[node].left].value;
     const Operand<T> b = steps_[node - 1].value;
-    T* const out = cell(place);
-    for (std::size_t row = 0; row < (mask == 0 ? Pack::size : rows_); ++row) {
+    for (std::size_t row = 0; row < count; ++row) {
       out[row] = static_cast<T>(function(a.values[row & a.mask], b.values[row & b.mask]));
     }
-    return {out, mask};
   }
 
   /// Twice an exponent that is one small multiple of ½ on all rows, and otherwise 0.
@@ -155,32 +183,34 @@ class BlockTape {
     return simple ? static_cast<int>(twice) : 0;
   }
 
-  void compute(std::size_t i) {
+  void compute(std::size_t i, T* out, std::size_t count) const {
     const Operand<T> a = steps_[steps_[i].left].value;
     const Operand<T> b = steps_[i - 1].value;
-    const auto set = [&](auto function) { steps_[i].value = fill(i, a.mask | b.mask, function); };
+    const auto set = [&](auto function) {
+      fill(out, count, [=](auto r) { return function(simd::load(a.values + r)); });
+    };
     // clang-format off
     switch (code_[i].op) {
-      case Op::add: return set([=](auto r) { return a[r] + b[r]; });
-      case Op::subtract: return set([=](auto r) { return a[r] - b[r]; });
-      case Op::multiply: return set([=](auto r) { return a[r] * b[r]; });
-      case Op::divide: return set([=](auto r) { return a[r] / b[r]; });
-      case Op::negate: return set([=](auto r) { return -a[r]; });
-      case Op::sqrt: return set([=](auto r) { return xsimd::sqrt(a[r]); });
-      case Op::exp: return set([=](auto r) { return simd::exp(a[r]); });
-      case Op::log: return set([=](auto r) { return simd::log(a[r]); });
-      case Op::sin: return set([=](auto r) { return simd::sin(a[r]); });
-      case Op::cos: return set([=](auto r) { return simd::cos(a[r]); });
-      case Op::tanh: return set([=](auto r) { return simd::tanh(a[r]); });
-      case Op::asin: return set([=](auto r) { return simd::asin(a[r]); });
-      case Op::abs: return set([=](auto r) { return xsimd::abs(a[r]); });
+      case Op::add: return combine(out, count, a, b, std::plus());
+      case Op::subtract: return combine(out, count, a, b, std::minus());
+      case Op::multiply: return combine(out, count, a, b, std::multiplies());
+      case Op::divide: return combine(out, count, a, b, std::divides());
+      case Op::negate: return set(std::negate());
+      case Op::sqrt: return simd::map<simd::Sqrt>(a.values, out, count);
+      case Op::exp: return simd::map<simd::Exp>(a.values, out, count);
+      case Op::log: return simd::map<simd::Log>(a.values, out, count);
+      case Op::sin: return simd::map<simd::Sin>(a.values, out, count);
+      case Op::cos: return simd::map<simd::Cos>(a.values, out, count);
+      case Op::tanh: return simd::map<simd::Tanh>(a.values, out, count);
+      case Op::asin: return set([](Pack u) { return simd::asin(u); });
+      case Op::abs: return set([](Pack u) { return xsimd::abs(u); });
       case Op::power: {
         const int halves = halves_of(b);
-        if (halves == 4) return set([=](auto r) { return a[r] * a[r]; });
-        if (halves != 0) return set([=](auto r) { return simd::half_integer_power(a[r], halves); });
-        return set([=](auto r) { return simd::pow(a[r], b[r]); });
+        if (halves == 4) return set([](Pack u) { return u * u; });
+        if (halves != 0) return set([=](Pack u) { return simd::half_integer_power(u, halves); });
+        return fill(out, count, [=](auto r) { return simd::pow(a[r], b[r]); });
       }
-      default: steps_[i].value = call(i, i, a.mask | b.mask, operators_->of(code_[i]).value);
+      default: call(i, out, count, operators_->of(code_[i]).value);
     }
     // clang-format on
   }
@@ -190,16 +220,17 @@ class BlockTape {
   void pass(std::size_t parent, std::size_t child, const Slope& slope) {
     if (!steps_[child].active) return;
     const Operand<T> adjoint = steps_[parent].adjoint;
-    steps_[child].adjoint =
-        fill(code_.size() + child, ~std::size_t{0}, [=](auto r) { return adjoint[r] * slope(r); });
+    T* const out = cell(code_.size() + child);
+    fill(out, rows_, [=](auto r) { return adjoint[r] * slope(r); });
+    steps_[child].adjoint = {out, ~std::size_t{0}};
   }
 
   void pass_call(std::size_t i, std::size_t child, int argument) {
     if (!steps_[child].active) return;
     const auto& gradient = operators_->of(code_[i]).gradient;
-    const Operand<T> slope = call(i, code_.size() + child, ~std::size_t{0},
-                                  [&](T u, T v) { return gradient(u, v)[argument]; });
-    pass(i, child, [=](auto r) { return slope[r]; });
+    T* const slope = cell(code_.size() + child);
+    call(i, slope, rows_, [&](T u, T v) { return gradient(u, v)[argument]; });
+    pass(i, child, [=](auto r) { return simd::load(slope + r); });
   }
 
   void pull_back_binary(std::size_t i) {
@@ -230,7 +261,7 @@ class BlockTape {
         }
         // 0**b is 0 for every positive b, although log 0 is not finite.
         return pass(i, right, [=](auto r) {
-          return f[r] * simd::log(xsimd::select(a[r] == Pack(T{0}), one, a[r]));
+          return f[r] * simd::at<simd::Log>(xsimd::select(a[r] == Pack(T{0}), one, a[r]));
         });
       default:
         pass_call(i, left, 0);
@@ -249,8 +280,8 @@ class BlockTape {
       case Op::sqrt: return by([=](auto r) { return one / (f[r] + f[r]); });
       case Op::exp: return by([=](auto r) { return f[r]; });
       case Op::log: return by([=](auto r) { return one / a[r]; });
-      case Op::sin: return by([=](auto r) { return simd::cos(a[r]); });
-      case Op::cos: return by([=](auto r) { return -simd::sin(a[r]); });
+      case Op::sin: return by([=](auto r) { return simd::at<simd::Cos>(a[r]); });
+      case Op::cos: return by([=](auto r) { return -simd::at<simd::Sin>(a[r]); });
       case Op::tanh: return by([=](auto r) { return one - (f[r] * f[r]); });
       case Op::asin: return by([=](auto r) { return one / xsimd::sqrt(one - (a[r] * a[r])); });
       case Op::abs: return by([=](auto r) { return xsimd::select(a[r] < Pack(T{0}), -one, one); });
@@ -261,9 +292,11 @@ class BlockTape {
 
   std::span<const Node> code_;
   const OperatorTable* operators_ = nullptr;
+  std::size_t block_ = block_rows;
   std::size_t rows_ = 0;
   std::vector<Step> steps_;
   simd::Buffer<T> storage_;
+  simd::Buffer<T> uniform_;  ///< one register for each node whose value is the same on all rows
 };
 
 }  // namespace detail
@@ -303,7 +336,9 @@ class Evaluator {
     Vector result(x.rows());
     for (std::size_t begin = 0; begin < x.rows(); begin += block) {
       const std::size_t count = std::min(block, x.rows() - begin);
-      const auto value = tape_.forward(formula.code(), constants.data(), *operators_, x, begin);
+      const auto value =
+          tape_.forward(formula.code(), constants.data(), *operators_, x, begin,
+                        jacobian == nullptr ? detail::Keep::result : detail::Keep::all);
       if (value.mask == 0) {
         std::fill_n(&result[begin], count, value.values[0]);
       } else {

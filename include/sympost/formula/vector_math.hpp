@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -65,67 +66,98 @@ template <class T>
   return each_lane(a, a, [&](T v, T) { return function(v); });
 }
 
+/// A function `F` at any argument. Its `quick` form is for doubles that it `covers`, and its `rest`
+/// for all else.
+template <class F, class T>
+[[gnu::noinline, gnu::flatten]] Pack<T> at(Pack<T> a) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (xsimd::all(F::covers(a))) return F::quick(a);
+  }
+  return F::rest(a);
+}
+
+/// The same for whole registers of numbers in memory, which may be replaced in place.
+template <class F, class T>
+[[gnu::noinline, gnu::flatten]] void map(const T* from, T* to, std::size_t count) {
+  using Pair = Twin<Pack<T>>;
+  using Group = std::conditional_t<EIGEN_ARCH_DEFAULT_NUMBER_OF_REGISTERS >= 32, Twin<Pair>, Pair>;
+  for (std::size_t i = 0; i < count;) {
+    if constexpr (std::is_same_v<T, double>) {
+      for (; i + Group::size <= count; i += Group::size) {
+        const auto x = Group::load_aligned(from + i);
+        if (!xsimd::all(flags_of(x, F::covers))) break;
+        F::quick(x).store_aligned(to + i);
+      }
+    }
+    for (const std::size_t end = std::min(count, i + Group::size); i < end; i += Pack<T>::size) {
+      at<F>(load(from + i)).store_aligned(to + i);
+    }
+  }
+}
+
+using Doubles = Pack<double>;
+
+struct Sqrt {
+  static auto covers(const Doubles& a) { return (a > Doubles(0x1p-900)) & (a < Doubles(0x1p900)); }
+  static auto quick(const auto& a) { return elementary::sqrt(a); }
+  static auto rest(const auto& a) { return xsimd::sqrt(a); }
+};
+
 /// The vector functions overflow a little early, and flush subnormal results.
-template <class T>
-[[gnu::always_inline]] inline Pack<T> exp(const Pack<T>& a) {
-  if constexpr (std::is_same_v<T, double>) {
-    if (within<T>(a, -708, 708)) return elementary::exp(a);
-  } else if constexpr (wide) {
-    if (within<T>(a, -87, 87)) return xsimd::exp(a);
+struct Exp {
+  static auto covers(const Doubles& a) { return ~(xsimd::abs(a) >= Doubles(708)); }
+  static auto quick(const auto& a) { return elementary::exp(a); }
+  template <class T>
+  static Pack<T> rest(const Pack<T>& a) {
+    if constexpr (wide && std::is_same_v<T, float>) {
+      if (within<T>(a, -87, 87)) return xsimd::exp(a);
+    }
+    return by_lanes<T>(a, [](T v) { return std::exp(v); });
   }
-  return by_lanes<T>(a, [](T v) { return std::exp(v); });
-}
+};
 
-template <class T>
-[[gnu::noinline]] Pack<T> log_of_any(Pack<T> a) {
-  if constexpr (wide) {
-    if (within(a, -largest<T>, largest<T>)) return xsimd::log(a);
+struct Log {
+  static auto covers(const Doubles& a) {
+    return (a >= Doubles(std::numeric_limits<double>::min())) & (a <= Doubles(largest<double>));
   }
-  return by_lanes<T>(a, [](T v) { return std::log(v); });
-}
-
-template <class T>
-[[gnu::always_inline]] inline Pack<T> log(const Pack<T>& a) {
-  if constexpr (std::is_same_v<T, double>) {
-    const auto normal = (a >= Pack<T>(std::numeric_limits<T>::min())) & (a <= Pack<T>(largest<T>));
-    if (xsimd::all(normal)) return elementary::log(a);
+  static auto quick(const auto& a) { return elementary::log(a); }
+  template <class T>
+  static Pack<T> rest(const Pack<T>& a) {
+    if constexpr (wide) {
+      if (within(a, -largest<T>, largest<T>)) return xsimd::log(a);
+    }
+    return by_lanes<T>(a, [](T v) { return std::log(v); });
   }
-  return log_of_any(a);
-}
+};
 
 /// In single precision, xsimd's range reduction past 200 is several times slower than the C
 /// library's.
-template <class T>
-[[gnu::always_inline]] inline Pack<T> sin(const Pack<T>& a) {
-  if constexpr (std::is_same_v<T, double>) {
-    if (within(a, -8e5, 8e5)) return elementary::sin(a, 0);
-  } else if constexpr (wide) {
-    if (within<T>(a, -200, 200)) return xsimd::sin(a);
+template <bool Cosine>
+struct Wave {
+  static auto covers(const Doubles& a) { return ~(xsimd::abs(a) >= Doubles(8e5)); }
+  static auto quick(const auto& a) { return elementary::sin(a, Cosine ? 1 : 0); }
+  template <class T>
+  static Pack<T> rest(const Pack<T>& a) {
+    if constexpr (wide && std::is_same_v<T, float>) {
+      if (within<T>(a, -200, 200)) return Cosine ? xsimd::cos(a) : xsimd::sin(a);
+    }
+    return by_lanes<T>(a, [](T v) { return Cosine ? std::cos(v) : std::sin(v); });
   }
-  return by_lanes<T>(a, [](T v) { return std::sin(v); });
-}
+};
+using Sin = Wave<false>;
+using Cos = Wave<true>;
 
-template <class T>
-[[gnu::always_inline]] inline Pack<T> cos(const Pack<T>& a) {
-  if constexpr (std::is_same_v<T, double>) {
-    if (within(a, -8e5, 8e5)) return elementary::sin(a, 1);
-  } else if constexpr (wide) {
-    if (within<T>(a, -200, 200)) return xsimd::cos(a);
-  }
-  return by_lanes<T>(a, [](T v) { return std::cos(v); });
-}
-
-template <class T>
-[[gnu::always_inline]] inline Pack<T> tanh(const Pack<T>& a) {
-  if constexpr (std::is_same_v<T, double>) {
-    return elementary::tanh(a);
-  } else {
-    if constexpr (wide) {
+struct Tanh {
+  static auto covers(const Doubles& /*any*/) { return Doubles::batch_bool_type(true); }
+  static auto quick(const auto& a) { return elementary::tanh(a); }
+  template <class T>
+  static Pack<T> rest(const Pack<T>& a) {
+    if constexpr (wide && std::is_same_v<T, float>) {
       if (within(a, -largest<T>, largest<T>)) return xsimd::tanh(a);
     }
     return by_lanes<T>(a, [](T v) { return std::tanh(v); });
   }
-}
+};
 
 template <class T>
 Pack<T> asin(const Pack<T>& a) {
@@ -141,7 +173,7 @@ Pack<T> pow(const Pack<T>& a, const Pack<T>& b) {
   if constexpr (wide || std::is_same_v<T, double>) {
     const Pack<T> top(largest<T>);
     if (xsimd::all((a > Pack<T>(T{0})) & (a < top) & (xsimd::abs(b) < top))) {
-      return simd::exp(b * simd::log(a));
+      return at<Exp>(b * at<Log>(a));
     }
   }
   return each_lane(a, b, [](T u, T v) { return std::pow(u, v); });

@@ -48,7 +48,7 @@ class ErrorMeter {
   ErrorMeter(const Dataset& data, OperatorTable operators)
       : operators_(std::move(operators)),
         rows_(data.rows()),
-        block_(std::min(detail::BlockTape<T>::block_rows, detail::simd::padded<T>(rows_))),
+        block_(std::min(block_rows, detail::simd::padded<T>(rows_))),
         stride_((rows_ + block_ - 1) / std::max<std::size_t>(block_, 1) * block_),
         inputs_(data.x.cols()),
         x_(stride_ * inputs_),
@@ -66,11 +66,14 @@ class ErrorMeter {
 
   /// At the values that the formulas' constants have. 0 threads stands for all cores.
   std::vector<MeanErrors> operator()(std::span<const Formula> formulas, int threads = 1) const {
-    const detail::SharedPlan plan(formulas);
+    std::vector<Scratch> scratch(thread_count(threads));
+    const Columns<T> no_columns(typename Evaluator<T>::Matrix(1, 0));
+    const detail::SharedPlan plan(formulas, [&](std::span<const Node> code) {
+      return scratch[0].tape.forward(code, nullptr, operators_, no_columns, 0).values[0];
+    });
     detail::require(std::ranges::all_of(plan.inputs(), [&](std::size_t j) { return j < inputs_; }),
                     "a formula uses a column that the data lacks");
     std::vector<std::vector<MeanErrors>> shards((stride_ + shard_rows - 1) / shard_rows);
-    std::vector<Scratch> scratch(thread_count(threads));
     parallel_for(shards.size(), threads, [&](std::size_t shard) {
       shards[shard] = sum_shard(plan, shard * shard_rows, scratch[thread_number()]);
     });
@@ -86,10 +89,12 @@ class ErrorMeter {
 
  private:
   using Pack = detail::simd::Pack<T>;
-  static constexpr std::size_t shard_rows = 4 * detail::BlockTape<T>::block_rows;
+  /// Without derivatives few nodes' values are kept, so the cache holds longer blocks.
+  static constexpr std::size_t block_rows = 2 * detail::BlockTape<T>::block_rows;
+  static constexpr std::size_t shard_rows = 2 * block_rows;
 
   struct Scratch {
-    detail::BlockTape<T> tape;
+    detail::BlockTape<T> tape{block_rows};
     Columns<T> table;
   };
 
@@ -107,7 +112,8 @@ class ErrorMeter {
         const auto& piece = plan.pieces()[i];
         const bool shared = piece.column != detail::SharedPlan::none;
         if (!shared && !std::isfinite(sums[i].squared)) continue;
-        const auto values = tape.forward(piece.code, nullptr, operators_, table, 0);
+        const auto values =
+            tape.forward(piece.code, nullptr, operators_, table, 0, detail::Keep::result);
         if (shared) std::copy_n(values.values, block_, table.column(piece.column));
         if (piece.whole) add_residuals(values, begin, sums[i]);
       }

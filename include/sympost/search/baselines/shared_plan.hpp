@@ -23,12 +23,19 @@ class SharedPlan {
     bool whole = false;         ///< whether it is one of the formulas
   };
 
-  explicit SharedPlan(std::span<const Formula> formulas) {
+  /// `fold(code)` gives the value of code that reads no column.
+  SharedPlan(std::span<const Formula> formulas, const auto& fold) {
     for (const Formula& formula : formulas) roots_.push_back(add(formula));
     columns_ = inputs_.size();
     for (Subtree& subtree : subtrees_) {
-      const bool shared = subtree.uses > 1 && subtree.varies && arity(subtree.node.op) > 0 &&
-                          columns_ < inputs_.size() + max_shared;
+      if (!subtree.varies && arity(subtree.node.op) > 0) {
+        std::vector<Node> code;
+        write(subtree, code);
+        subtree.node = Node::number(fold(code));
+        subtree.left = subtree.right = none;
+      }
+      const bool shared =
+          subtree.uses > 1 && arity(subtree.node.op) > 0 && columns_ < inputs_.size() + max_shared;
       if (!shared && !subtree.whole) continue;
       subtree.piece = pieces_.size();
       Piece& piece = pieces_.emplace_back();
