@@ -47,6 +47,21 @@ TEST_CASE("a parallel loop rethrows the first error") {
   CHECK(refusal(loop) == "5");
 }
 
+TEST_CASE("tasks in pieces all finish, and the first error is rethrown") {
+  const int threads = GENERATE(1, 2, 5);
+  std::vector<std::uint64_t> done(12);
+  const auto piece = [&](std::size_t i) { return (50 * i) + 1 - ++done[i]; };
+  detail::parallel_pieces(done.size(), threads, piece);
+  for (std::size_t i = 0; i < done.size(); ++i) CHECK(done[i] == (50 * i) + 1);
+  done.assign(12, 0);
+  CHECK(refusal([&] {
+          detail::parallel_pieces(done.size(), threads, [&](std::size_t i) {
+            if (i >= 3 && done[i] == 100 - i) throw InputError(std::to_string(i));
+            return piece(i);
+          });
+        }) == "3");
+}
+
 struct Stored {
   std::vector<std::pair<std::string, std::optional<double>>> list;
   Eigen::MatrixXf matrix;

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
+#include <limits>
+#include <mutex>
+#include <utility>
 #include <vector>
 
 #ifdef _OPENMP
@@ -30,6 +34,16 @@ inline int thread_number() {
 #endif
 }
 
+namespace detail {
+
+inline void rethrow_first(const std::vector<std::exception_ptr>& errors) {
+  for (const auto& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+}
+
+}  // namespace detail
+
 /// Calls `body(i)` for every i below `count`, in any order. If calls throw, the exception of the
 /// lowest i is rethrown, so that errors too are the same on any number of threads.
 template <class Body>
@@ -47,9 +61,45 @@ void parallel_for(std::size_t count, [[maybe_unused]] int threads, const Body& b
       errors[i] = std::current_exception();
     }
   }
-  for (const auto& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
+  detail::rethrow_first(errors);
 }
 
+namespace detail {
+
+/// Finishes `count` tasks, of which `advance(i)` does a piece and returns how much is left. A free
+/// thread takes the task with the most left, so that all end together even if their lengths cannot
+/// be foreseen. Errors are as in `parallel_for`.
+template <class Advance>
+void parallel_pieces(std::size_t count, int threads, const Advance& advance) {
+  const std::size_t team = std::min<std::size_t>(thread_count(threads), count);
+  constexpr auto unstarted = std::numeric_limits<std::uint64_t>::max();
+  std::vector<std::uint64_t> waiting(count, unstarted);  // 0 while a thread has the task
+  std::vector<std::exception_ptr> errors(count);
+  std::mutex mutex;
+  parallel_for(team, threads, [&](std::size_t /*member*/) {
+    for (std::unique_lock lock(mutex);;) {
+      const auto task = std::ranges::max_element(waiting);
+      if (*task == 0) return;
+      const auto i = static_cast<std::size_t>(task - waiting.begin());
+      // While there are tasks to spare, staying with one keeps it in the cache.
+      const bool stay =
+          team == 1 || std::cmp_greater(std::ranges::count(waiting, unstarted), 2 * team);
+      *task = 0;
+      lock.unlock();
+      std::uint64_t left = 0;
+      try {
+        left = advance(i);
+        while (stay && left > 0) left = advance(i);
+      } catch (...) {
+        errors[i] = std::current_exception();
+        left = 0;
+      }
+      lock.lock();
+      *task = left;
+    }
+  });
+  rethrow_first(errors);
+}
+
+}  // namespace detail
 }  // namespace sympost

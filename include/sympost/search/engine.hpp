@@ -24,7 +24,7 @@ struct Preparation {
 
 /// Proposes formulas to an island until `island.done()`. Every island has a copy of its own, so
 /// keep large, unchanging parts behind a `shared_ptr`. An engine that returns without proposing is
-/// finished.
+/// finished; any other is called again, perhaps on another thread.
 ///
 /// Optional members:
 /// - `prepare(const Problem&, const Preparation&)`, called once, before the copies are made;

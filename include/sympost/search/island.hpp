@@ -169,28 +169,36 @@ class Island {
     booked_ += own;
   }
 
-  /// One round of `engine`, which is how a `Search` drives an island.
-  template <class Engine>
-  detail::IslandReport run_round(Engine& engine, detail::IslandOrders orders) {
+  void serialize(auto& archive) { archive(random_, frozen_, report_.finished); }
+
+ private:
+  friend class Search;  // which runs a round in pieces, on whichever thread is free
+
+  void begin_round(detail::IslandOrders orders) {
     orders_ = std::move(orders);
     limit_ = orders_.quota;
     used_ = scored_ = booked_ = other_work_ = 0;
     work_before_ = workspace_.fitter.work();
     gain_ = 0;
     refit_a_leader();
-    while (!done() && !report_.finished) {
-      const std::uint64_t before = used_;
-      engine.run(*this);
-      if (used_ == before && !done()) finish();
-    }
+  }
+
+  /// Calls the engine once, and returns the evaluations that are left of the round.
+  template <class Engine>
+  std::uint64_t advance(Engine& engine) {
+    if (done() || report_.finished) return 0;
+    const std::uint64_t before = used_;
+    engine.run(*this);
+    if (used_ == before && !done()) finish();
+    return remaining();
+  }
+
+  detail::IslandReport end_round() {
     report_.work = work();
     const bool finished = report_.finished;
     return std::exchange(report_, {.finished = finished});
   }
 
-  void serialize(auto& archive) { archive(random_, frozen_, report_.finished); }
-
- private:
   void check(const Derivation& derivation) const {
     detail::require(derives(prior().rules(), derivation),
                     "an engine proposed rules that are not a derivation of the prior's grammar");

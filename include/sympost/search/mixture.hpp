@@ -40,12 +40,13 @@ class Mixture {
     for (Part& part : parts_) part.engine.prepare(problem, run);
   }
 
+  /// Returns after the first turn that proposes anything, so that threads can trade islands.
   void run(Island& island) {
-    while (!island.done()) {
+    const std::uint64_t remaining = island.remaining();
+    while (!island.done() && island.remaining() == remaining) {
       Part& part = *std::ranges::min_element(parts_, {}, &Part::clock);
       if (part.clock == infinity) return;
       const std::uint64_t work = island.work();
-      const std::uint64_t remaining = island.remaining();
       const std::uint64_t scored = island.scored();
       const double gain = island.gain();
       bool idle = false;

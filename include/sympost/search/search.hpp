@@ -219,11 +219,13 @@ class Search {
   bool run_round(bool save) {
     const double began = clock_.seconds();
     Message own{.save = save};
-    own.reports.resize(own_.size());
-    parallel_for(own_.size(), options_.threads, [&](std::size_t k) {
+    std::vector<char> begun(own_.size());
+    detail::parallel_pieces(own_.size(), options_.threads, [&](std::size_t k) {
       const std::size_t i = own_[k];
-      own.reports[k] = {i, islands_[i].run_round(engines_[i], orders_for(i))};
+      if (std::exchange(begun[k], 1) == 0) islands_[i].begin_round(orders_for(i));
+      return islands_[i].advance(engines_[i]);
     });
+    for (const std::size_t i : own_) own.reports.emplace_back(i, islands_[i].end_round());
     report_progress();
     own.interrupted = findings_.run.interrupted;
     own.stop = options_.seconds > 0 && (2 * clock_.seconds()) - began > deadline();
@@ -235,7 +237,7 @@ class Search {
       stop_ = stop_ || message.stop || message.interrupted;
       save = save || message.save;
     }
-    // The slowest islands start first next time, so that no thread waits long for the last one.
+    // The slowest islands start first next time, for engines that take a round in one piece.
     detail::sort_stably(
         own_, [&](std::size_t a, std::size_t b) { return reports[a].work > reports[b].work; });
     merge(reports);
