@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <span>
 #include <string>
 #include <sympost/posterior/customary.hpp>
 #include <sympost/posterior/describe.hpp>
 #include <sympost/posterior/findings.hpp>
+#include <sympost/posterior/hidden_poles.hpp>
 #include <sympost/posterior/posterior.hpp>
 #include <sympost/posterior/prior_mass.hpp>
 #include <sympost/posterior/search_checks.hpp>
@@ -17,6 +19,9 @@ namespace sympost {
 
 struct PosteriorOptions {
   int threads = 0;  ///< 0 for all cores; the result does not depend on it
+  /// Under the default grammar, this multiplies the prior of a formula that has a pole between rows
+  /// which give no sign of it. 1 leaves the grammar's prior as it is.
+  double hidden_pole_factor = 1e-3;
 };
 
 namespace detail {
@@ -24,11 +29,12 @@ namespace detail {
 /// The steps from a search's findings to its posterior. Each does a bounded count of work.
 class PosteriorReader {
  public:
-  PosteriorReader(const Problem& problem, const Findings& findings, int threads)
+  PosteriorReader(const Problem& problem, const Findings& findings, const PosteriorOptions& options)
       : problem_(&problem),
         findings_(&findings),
-        threads_(threads),
-        spaces_(thread_count(threads)),
+        threads_(options.threads),
+        log_pole_factor_(std::log(options.hidden_pole_factor)),
+        spaces_(thread_count(threads_)),
         ledger_(findings.groups[0]) {
     ledger_.merge(findings.groups[1]);
   }
@@ -37,6 +43,7 @@ class PosteriorReader {
     std::vector<Spelling> spellings = leading_spellings();
     sort_by_posterior(spellings);
     refit_leaders(spellings);
+    doubt_hidden_poles(spellings);
     sort_by_posterior(spellings);
     std::vector<Family> families = FamilySorter(*problem_, spellings).sort();
     sort_by_posterior(families);
@@ -141,6 +148,25 @@ class PosteriorReader {
     });
   }
 
+  /// The leaders are examined, and the rest lose the same share as they do together.
+  void doubt_hidden_poles(std::vector<Spelling>& spellings) {
+    if (findings_->run.prior_by_size || !problem_->prior().speller().usable()) return;
+    const auto leaders = std::span(spellings).first(std::min(3 * recounted, spellings.size()));
+    const auto log_mass = [&] {
+      double sum = -infinity;
+      for (const Spelling& leader : leaders) sum = log_add(sum, leader.log_posterior());
+      return sum;
+    };
+    const double before = log_mass();
+    const PoleFinder finder(problem_->data().x, problem_->vocabulary().operators());
+    parallel_for(leaders.size(), threads_, [&](std::size_t i) {
+      if (finder.hides_a_pole(leaders[i].formula)) leaders[i].log_prior += log_pole_factor_;
+    });
+    const double change = log_mass() - before;
+    for (Spelling& other : std::span(spellings).subspan(leaders.size())) other.log_prior += change;
+    log_tail_ += change;
+  }
+
   /// A user's own grammar keeps its spellings.
   void respell_shown(std::vector<Family>& families) const {
     if (!problem_->prior().speller().usable()) return;
@@ -158,6 +184,7 @@ class PosteriorReader {
   const Problem* problem_;
   const Findings* findings_;
   int threads_;
+  double log_pole_factor_;
   std::vector<ScorerWorkspace> spaces_;
   Ledger ledger_;
   double log_tail_ = -infinity;  ///< the mass of the entries that are only counted
@@ -170,7 +197,9 @@ class PosteriorReader {
 inline Posterior make_posterior(const Problem& problem, const Findings& findings,
                                 PosteriorOptions options = {}) {
   detail::require(options.threads >= 0, "threads must not be negative");
-  return detail::PosteriorReader(problem, findings, options.threads).read();
+  detail::require(options.hidden_pole_factor > 0 && options.hidden_pole_factor <= 1,
+                  "hidden_pole_factor must be above 0 and at most 1");
+  return detail::PosteriorReader(problem, findings, options).read();
 }
 
 }  // namespace sympost

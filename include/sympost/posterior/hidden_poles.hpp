@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <sympost/core/math.hpp>
+#include <sympost/model/poles.hpp>
+#include <utility>
+
+namespace sympost::detail {
+
+/// Finds poles that lie between rows which give no sign of them. A formula with one fits the data,
+/// and is wildly wrong on some later row.
+class PoleFinder {
+ public:
+  /// Looks at no more than about a thousand rows.
+  PoleFinder(const Eigen::MatrixXd& x, const OperatorTable& operators)
+      : operators_(&operators), x_(every_nth(x, 1 + (x.rows() / 1000))), columns_(x_) {}
+
+  [[nodiscard]] bool hides_a_pole(const Formula& formula) const {
+    Evaluator<double> evaluator(*operators_);
+    for (const Formula& denominator : denominators(formula)) {
+      const Eigen::ArrayXd d = evaluator.values(denominator, columns_);
+      Eigen::Index below = 0;
+      Eigen::Index above = 0;
+      if (!std::isfinite((d < 0).select(-d, infinity).minCoeff(&below) +
+                         (d > 0).select(d, infinity).minCoeff(&above))) {
+        continue;
+      }
+      // The rows show a pole if one of those two is among the tenth that stand out most.
+      const Eigen::ArrayXd f = evaluator.values(formula, columns_);
+      const double middle = median(f);
+      const Eigen::ArrayXd deviations = (f - middle).abs();
+      const double beside = std::max(deviations[below], deviations[above]);
+      if (10 * (deviations > beside).count() < f.size()) continue;
+
+      // Where the numerator vanishes too, as in sin(x)/x, the formula stays small.
+      Eigen::MatrixXd ends(2, x_.cols());
+      ends << x_.row(below), x_.row(above);
+      for (int round = 0; round < 4; ++round) ends = closer(ends, denominator, evaluator);
+      const Eigen::ArrayXd there = evaluator.values(formula, Columns<double>(ends));
+      if ((there.abs() > 100 * std::max(std::abs(f[below]), std::abs(f[above]))).any()) return true;
+    }
+    return false;
+  }
+
+ private:
+  static Eigen::MatrixXd every_nth(const Eigen::MatrixXd& x, Eigen::Index stride) {
+    Eigen::MatrixXd kept(x.rows() / stride, x.cols());
+    for (Eigen::Index i = 0; i < kept.rows(); ++i) kept.row(i) = x.row(i * stride);
+    return kept;
+  }
+
+  static double median(Eigen::ArrayXd values) {
+    double* const middle = values.data() + (values.size() / 2);
+    std::nth_element(values.data(), middle, values.data() + values.size());
+    return *middle;
+  }
+
+  /// The 31st part of the line between two points in which a denominator passes through zero.
+  static Eigen::MatrixXd closer(const Eigen::MatrixXd& ends, const Formula& denominator,
+                                Evaluator<double>& evaluator) {
+    constexpr int parts = 31;
+    Eigen::MatrixXd line(parts + 1, ends.cols());
+    for (int i = 0; i <= parts; ++i) {
+      const double share = static_cast<double>(i) / parts;
+      line.row(i) = ((1 - share) * ends.row(0)) + (share * ends.row(1));
+    }
+    const Eigen::VectorXd d = evaluator.values(denominator, Columns<double>(line));
+    std::pair<double, int> gentlest{infinity, 0};  // a steep crossing is the denominator's own pole
+    for (int i = 0; i < parts; ++i) {
+      if (d[i] * d[i + 1] <= 0) gentlest = std::min(gentlest, {std::abs(d[i] - d[i + 1]), i});
+    }
+    return line.middleRows(gentlest.second, 2);
+  }
+
+  const OperatorTable* operators_;
+  Eigen::MatrixXd x_;
+  Columns<double> columns_;
+};
+
+}  // namespace sympost::detail
