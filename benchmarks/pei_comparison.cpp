@@ -62,7 +62,8 @@ struct Corpus {
   void serialize(auto& archive) { archive(draws, exclusion); }
 };
 
-/// Short formulas are the frequent ones, so they get the most starts.
+/// No number of starts finds every way in which a long formula can degenerate into a target, so a
+/// sample of the kept draws is fitted again from more.
 Corpus sifted_corpus(const Session& session) {
   const Prior prior(Vocabulary({"x"}));
   const auto formula_for = [&](const Derivation& draw) {
@@ -77,13 +78,13 @@ Corpus sifted_corpus(const Session& session) {
   std::erase_if(corpus.draws, [&](const Derivation& draw) {
     const Formula formula = formula_for(draw);
     const auto [entry, is_new] = caught.try_emplace(formula.key());
-    if (is_new) entry->second = sieve.catches(formula, {formula.size() <= 12 ? 12 : 2, 25});
+    if (is_new) entry->second = sieve.catches(formula, {24, 100, 1e-3});
     return entry->second;
   });
   exclusion.kept = corpus.draws.size();
   exclusion.audited = exclusion.kept / 100;
   for (const Derivation& draw : std::span(corpus.draws).first(exclusion.audited)) {
-    exclusion.leaks += sieve.catches(formula_for(draw), {24, 100, 1e-3}) ? 1 : 0;
+    exclusion.leaks += sieve.catches(formula_for(draw), {72, 100, 1e-3}) ? 1 : 0;
   }
   return corpus;
 }

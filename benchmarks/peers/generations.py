@@ -12,7 +12,6 @@ def compare(setup: Setup, precision: str, workload: str) -> None:
     y = (x[:, 0] ** 2 + 3 * x[:, 1] ** 2 + x[:, 0] * x[:, 1]) / 125
     files = setup.table("landscape.csv", ["x0", "x1"], x, y), setup.file("phenotypes.txt")
     portable = setup.workload(workload, *files, portable=True)
-    ours = setup.workload(workload, *files)
     scope = {
         "np": np,
         "x": x.T.copy(),
@@ -20,14 +19,26 @@ def compare(setup: Setup, precision: str, workload: str) -> None:
         "plog": lambda a: np.log(1 + np.abs(a)),
         "aq": lambda a, b: a / np.sqrt(1 + np.square(np.float64(b))),
     }
-    phenotypes = files[1].read_text().splitlines()
-    began = time.process_time()
-    with np.errstate(all="ignore"):
-        errors = np.array([np.mean(np.square(eval(text, scope) - y)) for text in phenotypes])
-    seconds = (time.process_time() - began) / len(ours["seconds"])
+    # After one large array, the C library keeps freed memory, which halves NumPy's time.
+    np.empty(3_000_000).fill(0)
+    turns = []  # because a shared machine's speed drifts
+    for _ in range(1 if setup.quick else 3):
+        ours = setup.workload(workload, *files)
+        phenotypes = files[1].read_text().splitlines()
+        began = time.process_time()
+        with np.errstate(all="ignore"):
+            errors = np.array([np.mean(np.square(eval(text, scope) - y)) for text in phenotypes])
+        turns.append((ours["seconds"].mean(), (time.process_time() - began) / len(ours["seconds"])))
     agreeing = np.isclose(errors, ours["errors"], rtol=1e-4)[np.isfinite(errors)].mean()
-    own, plain = ours["seconds"].mean(), portable["seconds"].mean()
-    row(precision, 1e3 * own, f"{1e3 * seconds:.0f}", seconds / own, 1e3 * plain, f"{agreeing:.1%}")
+    (own, peer), plain = np.median(turns, axis=0), portable["seconds"].mean()
+    row(
+        precision,
+        1e3 * own,
+        f"{1e3 * peer:.0f}",
+        peer / own,
+        f"{1e3 * plain:.0f}",
+        f"{agreeing:.1%}",
+    )
 
 
 def run(setup: Setup) -> None:

@@ -1,5 +1,8 @@
 """The VAEs of workloads/networks.cpp in PyTorch, on one thread, in batches of 256 by 32 steps."""
 
+from itertools import product
+from statistics import median
+
 import torch
 from harness import Setup, heading, row, seconds_per_call
 from torch import Tensor, nn
@@ -75,19 +78,28 @@ def measure(vae: Vae) -> dict[str, float]:
 
 
 def run(setup: Setup) -> None:
+    """The two take turns, because a shared machine's speed drifts. Figures are medians."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    ours, portable = setup.workload("networks"), setup.workload("networks", portable=True)
-    limit = setup.workload("limits")["operations"][0]
-    heading("ms a batch, or a decode", "sympost", "PyTorch", "ratio", "portable", "of the limit")
     # The operations in the recurrent layers' products, for one step of one sequence.
     shapes = [("large", "3 × 128", 10 * 2 * 512 * 128), ("small", "1 × 96", 2 * 288 * 96)]
-    for name, label, operations in shapes:
-        for work, seconds in measure(Vae(name == "large")).items():
-            own, plain = ours[f"{name}_{work}"][0], portable[f"{name}_{work}"][0]
-            count = operations * STEPS * (3 * BATCH if work == "training" else 1)
-            if name == "large" and work == "decoding":
-                count //= 2
-            cells = [1e3 * own, 1e3 * seconds, seconds / own, 1e3 * plain]
-            row(f"{work}, {label}", *cells, f"{count / own / limit:.0%}")
+    turns = [
+        (
+            setup.workload("limits")["operations"][0],
+            setup.workload("networks"),
+            {name: measure(Vae(name == "large")) for name, _, _ in shapes},
+        )
+        for _ in range(1 if setup.quick else 5)
+    ]
+    limit = median(rate for rate, _, _ in turns)
+    portable = setup.workload("networks", portable=True)
+    heading("ms a batch, or a decode", "sympost", "PyTorch", "ratio", "portable", "of the limit")
+    for (name, label, operations), work in product(shapes, ["training", "decoding"]):
+        own = median(ours[f"{name}_{work}"][0] for _, ours, _ in turns)
+        peer = median(theirs[name][work] for _, _, theirs in turns)
+        count = operations * STEPS * (3 * BATCH if work == "training" else 1)
+        if name == "large" and work == "decoding":
+            count //= 2
+        cells = [1e3 * own, 1e3 * peer, peer / own, 1e3 * portable[f"{name}_{work}"][0]]
+        row(f"{work}, {label}", *cells, f"{count / own / limit:.0%}")
     print(f"\nThis core does {limit:.3g} single-precision operations a second, in registers.")

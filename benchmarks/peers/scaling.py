@@ -15,9 +15,9 @@ def table(setup: Setup, rows: int) -> Path:
 
 
 def threads(setup: Setup) -> None:
-    """The best of three runs each, by the clock, for the whole process. Two separate runs at once,
-    on one thread each, show what the machine allows."""
-    fit = (table(setup, 200), "--evaluations", 10_000 if setup.quick else 60_000, "--threads")
+    """By the clock, for the whole process. Two separate runs at once, on one thread each, show what
+    the machine allows. Its speed drifts, so the three take turns, and figures are medians."""
+    fit = (table(setup, 200), "--evaluations", 10_000 if setup.quick else 40_000, "--threads")
 
     def pair() -> float:
         began = time.monotonic()
@@ -25,16 +25,21 @@ def threads(setup: Setup) -> None:
             process.wait()
         return time.monotonic() - began
 
-    runs = [[setup.fit(*fit, 1).seconds, setup.fit(*fit, 2).seconds, pair()] for _ in range(3)]
-    one, two, both = np.min(runs, axis=0)
+    one, two, both = np.transpose(
+        [
+            [setup.fit(*fit, 1).seconds, setup.fit(*fit, 2).seconds, pair()]
+            for _ in range(1 if setup.quick else 9)
+        ]
+    )
     heading("seconds on one thread", "on two", "ratio", "ratio for two separate runs")
-    row(one, two, one / two, 2 * one / both)
+    row(*map(np.median, [one, two, one / two, 2 * one / both]))
 
 
 def rows(setup: Setup) -> None:
-    """A formula's time is that of a fit on all rows."""
+    """A formula's time is taken twice: in the search, and for one fit on all rows."""
     heading(
-        "rows of 10 columns", "found", "seconds to read", "seconds after that", "MB", "ms a formula"
+        *("rows of 10 columns", "found", "seconds to read", "seconds after that", "MB"),
+        *("ms a formula: in the search", "on all rows"),
     )
     setup.file("formulas.txt").write_text(f"{LAW.formula}\n1.0*exp(0.1*a) + 0.5*c\n")
     for count in (2000, 20_000) if setup.quick else (10_000, 100_000, 1_000_000):
@@ -43,7 +48,9 @@ def rows(setup: Setup) -> None:
         each = setup.workload("fit", data, setup.file("formulas.txt"))["seconds"][0] / 2
         reading = setup.workload("read", data)["seconds"][0]
         found = "yes" if LAW.matches(fit.formula) else fit.formula
-        row(f"{count:,}", found, reading, fit.seconds - reading, fit.megabytes, 1e3 * each)
+        seconds = fit.seconds - reading
+        searching = seconds / fit.result["diagnostics"]["evaluations"]
+        row(f"{count:,}", found, reading, seconds, fit.megabytes, 1e3 * searching, 1e3 * each)
 
 
 def long_run(setup: Setup) -> None:

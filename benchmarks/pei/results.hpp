@@ -161,7 +161,7 @@ struct LangmuirStudy {
 struct Exclusion {
   std::size_t drawn = 0;
   std::size_t kept = 0;
-  std::size_t audited = 0;  ///< kept draws that were fitted again, with far more effort
+  std::size_t audited = 0;  ///< kept draws that were fitted again, from more starts
   std::size_t leaks = 0;    ///< those of them that then fitted a target
 
   void serialize(auto& archive) { archive(drawn, kept, audited, leaks); }

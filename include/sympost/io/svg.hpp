@@ -121,10 +121,10 @@ class Plot {
            number(series.size > 0 ? series.size : 3) + "' stroke='none'/>";
   }
 
-  /// An estimate, from the number of characters.
+  /// An estimate from the number of characters, for the widest of the usual fonts.
   static double width_of(std::string_view content) {
     const auto starts = [](unsigned char c) { return (c & 0xC0U) != 0x80U; };
-    return 6.7 * static_cast<double>(std::ranges::count_if(content, starts));
+    return 7.5 * static_cast<double>(std::ranges::count_if(content, starts));
   }
   static double widest(const std::vector<detail::PlotTick>& ticks) {
     double width = 0;
