@@ -28,6 +28,16 @@ TEST_CASE("a pole is hidden if it lies among the rows and none of them shows it"
             .hides_a_pole(read_formula(text, vocabulary)) == hidden);
 }
 
+TEST_CASE("a pole in a gap of a designed grid shows, in either order of the rows") {
+  Eigen::MatrixXd x(40, 2);
+  for (int i = 0; i < 40; ++i)
+    x.row(i) << std::array{-2.0, -1.0, 1.0, 2.0}[i % 4], std::ceil((i + 1) / 4.0);
+  if (GENERATE(false, true)) x.colwise().reverseInPlace();
+  const Vocabulary vocabulary({"x", "v"});
+  CHECK_FALSE(
+      detail::PoleFinder(x, vocabulary.operators()).hides_a_pole(read_formula("v/x", vocabulary)));
+}
+
 TEST_CASE("only the default grammar doubts a hidden pole, by the stated factor") {
   const Dataset data = simulate({.formula = "exp(3*x)", .noise = 50});
   const auto odds = [&](const std::string& grammar, const PosteriorOptions& options) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <span>
+#include <vector>
 
 namespace sympost {
 
@@ -26,4 +27,17 @@ inline double log_sum_exp(std::span<const double> terms) {
   return high + std::log(sum);
 }
 
+namespace detail {
+
+/// Of the values that are numbers; the lower one if their count is even.
+inline double median(std::span<const double> values) {
+  std::vector<double> list(values.begin(), values.end());
+  std::erase_if(list, [](double value) { return std::isnan(value); });
+  if (list.empty()) return not_a_number;
+  const auto middle = list.begin() + ((std::ssize(list) - 1) / 2);
+  std::ranges::nth_element(list, middle);
+  return *middle;
+}
+
+}  // namespace detail
 }  // namespace sympost

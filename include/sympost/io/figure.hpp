@@ -111,21 +111,12 @@ class PosteriorPlots {
   }
 
  private:
-  static double median(const Eigen::VectorXd& values) {
-    std::vector<double> list = plot_values(values);
-    std::erase_if(list, [](double value) { return std::isnan(value); });
-    if (list.empty()) return not_a_number;
-    const auto middle = list.begin() + ((std::ssize(list) - 1) / 2);
-    std::ranges::nth_element(list, middle);
-    return *middle;
-  }
-
   /// An axis is logarithmic if its values would otherwise crowd at one end.
   static std::pair<bool, bool> logarithmic_axes(const Eigen::VectorXd& x,
                                                 const Eigen::VectorXd& y) {
     const auto crowded = [](const Eigen::VectorXd& v, double ratio, double share) {
       return v.minCoeff() > 0 && v.maxCoeff() > ratio * v.minCoeff() &&
-             median(v) < share * v.maxCoeff();
+             detail::median(plot_values(v)) < share * v.maxCoeff();
     };
     if (crowded(x, 50, 0.15) && crowded(y, 50, 0.15)) return {true, true};
     return {crowded(x, 1000, 0.05), crowded(y, 1000, 0.05)};
@@ -137,7 +128,8 @@ class PosteriorPlots {
 
   [[nodiscard]] Eigen::MatrixXd at_medians(Eigen::Index input, const Eigen::VectorXd& x) const {
     Eigen::MatrixXd rows(x.size(), data_.x.cols());
-    for (Eigen::Index j = 0; j < rows.cols(); ++j) rows.col(j).setConstant(median(data_.x.col(j)));
+    for (Eigen::Index j = 0; j < rows.cols(); ++j)
+      rows.col(j).setConstant(detail::median(plot_values(data_.x.col(j))));
     rows.col(input) = x;
     return rows;
   }

@@ -22,16 +22,12 @@ class PoleFinder {
       const Eigen::ArrayXd d = evaluator.values(denominator, columns_);
       Eigen::Index below = 0;
       Eigen::Index above = 0;
-      if (!std::isfinite((d < 0).select(-d, infinity).minCoeff(&below) +
-                         (d > 0).select(d, infinity).minCoeff(&above))) {
+      if (d.hasNaN() || !std::isfinite((d < 0).select(-d, infinity).minCoeff(&below) +
+                                       (d > 0).select(d, infinity).minCoeff(&above))) {
         continue;
       }
-      // The rows show a pole if one of those two is among the tenth that stand out most.
       const Eigen::ArrayXd f = evaluator.values(formula, columns_);
-      const double middle = median(f);
-      const Eigen::ArrayXd deviations = (f - middle).abs();
-      const double beside = std::max(deviations[below], deviations[above]);
-      if (10 * (deviations > beside).count() < f.size()) continue;
+      if (stands_out(f, d.abs())) continue;
 
       // Where the numerator vanishes too, as in sin(x)/x, the formula stays small.
       Eigen::MatrixXd ends(2, x_.cols());
@@ -50,10 +46,16 @@ class PoleFinder {
     return kept;
   }
 
-  static double median(Eigen::ArrayXd values) {
-    double* const middle = values.data() + (values.size() / 2);
-    std::nth_element(values.data(), middle, values.data() + values.size());
-    return *middle;
+  /// Whether the values are further from their median, on average, in the tenth of the rows that
+  /// are nearest a pole than in all.
+  static bool stands_out(const Eigen::ArrayXd& values, const Eigen::ArrayXd& distances) {
+    Eigen::ArrayXd sorted = distances;
+    double* const edge = sorted.data() + (sorted.size() / 10);
+    std::nth_element(sorted.data(), edge, sorted.data() + sorted.size());
+    const Eigen::ArrayXd near = (distances <= *edge).cast<double>();
+    const Eigen::ArrayXd deviations =
+        (values - median({values.data(), values.data() + values.size()})).abs();
+    return (near * deviations).sum() >= near.sum() * deviations.mean();
   }
 
   /// The 31st part of the line between two points in which a denominator passes through zero.

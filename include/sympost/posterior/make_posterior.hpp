@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <span>
 #include <string>
 #include <sympost/posterior/customary.hpp>
 #include <sympost/posterior/describe.hpp>
@@ -148,22 +147,29 @@ class PosteriorReader {
     });
   }
 
-  /// The leaders are examined, and the rest lose the same share as they do together.
+  /// The leaders and the best of each size are examined. The rest lose the same share as they do
+  /// together.
   void doubt_hidden_poles(std::vector<Spelling>& spellings) {
     if (findings_->run.prior_by_size || !problem_->prior().speller().usable()) return;
-    const auto leaders = std::span(spellings).first(std::min(3 * recounted, spellings.size()));
+    std::vector<Spelling*> examined;
+    std::vector<Spelling*> rest;
+    std::set<std::size_t> sizes;
+    for (Spelling& spelling : spellings) {
+      const bool first = sizes.insert(spelling.formula.size()).second;
+      (first || examined.size() < 3 * recounted ? examined : rest).push_back(&spelling);
+    }
     const auto log_mass = [&] {
       double sum = -infinity;
-      for (const Spelling& leader : leaders) sum = log_add(sum, leader.log_posterior());
+      for (const Spelling* spelling : examined) sum = log_add(sum, spelling->log_posterior());
       return sum;
     };
     const double before = log_mass();
     const PoleFinder finder(problem_->data().x, problem_->vocabulary().operators());
-    parallel_for(leaders.size(), threads_, [&](std::size_t i) {
-      if (finder.hides_a_pole(leaders[i].formula)) leaders[i].log_prior += log_pole_factor_;
+    parallel_for(examined.size(), threads_, [&](std::size_t i) {
+      if (finder.hides_a_pole(examined[i]->formula)) examined[i]->log_prior += log_pole_factor_;
     });
     const double change = log_mass() - before;
-    for (Spelling& other : std::span(spellings).subspan(leaders.size())) other.log_prior += change;
+    for (Spelling* spelling : rest) spelling->log_prior += change;
     log_tail_ += change;
   }
 
