@@ -257,6 +257,7 @@ Report comparison(const Session& session, const Arguments& arguments) {
              .y = {"test RMSE / the true formula's", true},
              .width = 560,
              .height = 380});
+  std::vector<PlotSeries> clouds;
   for (std::size_t c = 1; c < contestants.size(); ++c) {
     PlotSeries runs{.label = contestants[c], .colour = plot_colours[c - 1], .opacity = 0.7};
     Column seconds;
@@ -273,8 +274,9 @@ Report comparison(const Session& session, const Arguments& arguments) {
         fmt::format("| {} | {} of {} | {:.3g} | {:.1f} | {:.2f} |\n", contestants[c],
                     std::ranges::count_if(runs.y, [](double r) { return r <= 1.1; }), runs.y.size(),
                     std::ranges::max(runs.y), Column{runs.x}.mean(), seconds.mean());
-    plot.points(runs);
+    clouds.push_back(runs);
   }
+  for (std::size_t i = clouds.size(); i-- > 0;) plot.points(clouds[i]);  // ours on top
   const auto& [drawn, kept, audited, leaks] = result.exclusion;
   return {
       fmt::format("The model saw {} of {} draws. Of {} of those, fitted harder, {} fit a target.\n",
