@@ -138,16 +138,19 @@ def pysips_fits(task: Task) -> float:
 
 
 def fitting(setup: Setup) -> None:
+    """The tools take turns, because a shared machine's speed drifts. Figures are medians."""
     task = Task(setup, 200, 1000, 0.3)
-    ours = setup.workload("fit", *task.files)
-    portable = setup.workload("fit", *task.files, portable=True)
-    rate = len(task.texts) / ours["seconds"][0]
-    seconds, rss = operon_fits(task)
+    turns = []
+    for _ in range(1 if setup.quick else 5):
+        portable = setup.workload("fit", *task.files, portable=True)
+        seconds, rss = operon_fits(task)
+        ours = setup.workload("fit", *task.files)
+        own = [result["seconds"][0] / len(task.texts) for result in (ours, portable)]
+        turns.append([*own, seconds, pysips_fits(task)])
+    times = np.median(turns, axis=0)
     heading("fits a second, 200 rows", "rate", "sympost's ratio")
-    row("sympost", f"{rate:,.0f}", "")
-    others = {"Operon": seconds, "PySIPS": pysips_fits(task)}
-    for name, each in {"portable": portable["seconds"][0] / len(task.texts), **others}.items():
-        row(name, f"{1 / each:,.0f}", rate * each)
+    for name, each in zip(["sympost", "portable", "Operon", "PySIPS"], times, strict=True):
+        row(name, f"{1 / each:,.0f}", each / times[0])
     closer, further = np.mean(ours["rss"] < 0.99 * rss), np.mean(ours["rss"] > 1.01 * rss)
     print(
         f"\nOur RSS is over 1% below Operon's in {closer:.0%} of fits, and above in {further:.0%}."
