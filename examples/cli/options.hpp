@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <sympost/io/table_options.hpp>
+#include <sympost/io/csv/options.hpp>
 #include <sympost/model/constant_prior.hpp>
 #include <vector>
 

@@ -1,8 +1,8 @@
 #include <string>
 #include <support/catch.hpp>
+#include <sympost/io/export/latex.hpp>
+#include <sympost/io/export/mathml.hpp>
 #include <sympost/io/export/rounding.hpp>
-#include <sympost/io/latex.hpp>
-#include <sympost/io/mathml.hpp>
 #include <utility>
 #include <vector>
 

@@ -2,7 +2,7 @@
 #include <support/catch.hpp>
 #include <support/simulate.hpp>
 #include <sympost/formula/canonical.hpp>
-#include <sympost/model/inherit.hpp>
+#include <sympost/model/least_squares/inherit.hpp>
 
 namespace scorer_test {
 using namespace sympost;

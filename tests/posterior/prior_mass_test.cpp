@@ -1,7 +1,7 @@
 #include <map>
 #include <support/catch.hpp>
 #include <support/exact_posterior.hpp>
-#include <sympost/posterior/prior_mass.hpp>
+#include <sympost/model/prior/prior_mass.hpp>
 
 namespace prior_mass_test {
 using namespace sympost;

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 #include <sympost/io/export/code.hpp>
+#include <sympost/io/export/latex.hpp>
 #include <sympost/io/export/rounding.hpp>
-#include <sympost/io/latex.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
 #include <vector>
 

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <sympost/io/export/mathml.hpp>
 #include <sympost/io/figure.hpp>
-#include <sympost/io/mathml.hpp>
 #include <sympost/io/report/latent_map.hpp>
 #include <sympost/io/report/style.hpp>
 #include <sympost/io/report/wording.hpp>

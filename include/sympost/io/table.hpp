@@ -14,9 +14,9 @@
 #include <string_view>
 #include <sympost/core/file.hpp>
 #include <sympost/core/suggest.hpp>
-#include <sympost/io/csv_layout.hpp>
-#include <sympost/io/table_column.hpp>
-#include <sympost/io/table_options.hpp>
+#include <sympost/io/csv/column.hpp>
+#include <sympost/io/csv/layout.hpp>
+#include <sympost/io/csv/options.hpp>
 #include <vector>
 
 namespace sympost {

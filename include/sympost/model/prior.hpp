@@ -9,8 +9,8 @@
 #include <sympost/formula/print.hpp>
 #include <sympost/grammar/sampler.hpp>
 #include <sympost/model/default_grammar.hpp>
-#include <sympost/model/speller.hpp>
-#include <sympost/model/token_grammar.hpp>
+#include <sympost/model/prior/speller.hpp>
+#include <sympost/model/prior/token_grammar.hpp>
 #include <utility>
 #include <vector>
 

@@ -8,12 +8,12 @@
 #include <numbers>
 #include <string>
 #include <sympost/formula/vocabulary.hpp>
-#include <sympost/model/covariance.hpp>
 #include <sympost/model/dataset.hpp>
 #include <sympost/model/evidence.hpp>
-#include <sympost/model/fitter.hpp>
+#include <sympost/model/least_squares/covariance.hpp>
+#include <sympost/model/least_squares/fitter.hpp>
 #include <sympost/model/likelihood.hpp>
-#include <sympost/model/poles.hpp>
+#include <sympost/model/prior/poles.hpp>
 #include <utility>
 #include <vector>
 

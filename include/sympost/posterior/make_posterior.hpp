@@ -4,13 +4,13 @@
 #include <cmath>
 #include <set>
 #include <string>
-#include <sympost/posterior/customary.hpp>
-#include <sympost/posterior/describe.hpp>
+#include <sympost/model/prior/hidden_poles.hpp>
+#include <sympost/model/prior/prior_mass.hpp>
+#include <sympost/posterior/checks/search.hpp>
+#include <sympost/posterior/families/customary.hpp>
+#include <sympost/posterior/families/describe.hpp>
 #include <sympost/posterior/findings.hpp>
-#include <sympost/posterior/hidden_poles.hpp>
 #include <sympost/posterior/posterior.hpp>
-#include <sympost/posterior/prior_mass.hpp>
-#include <sympost/posterior/search_checks.hpp>
 #include <utility>
 #include <vector>
 

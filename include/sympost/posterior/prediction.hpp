@@ -8,7 +8,7 @@
 #include <sympost/core/parallel.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
 #include <sympost/posterior/noise_model.hpp>
-#include <sympost/posterior/student_mixture.hpp>
+#include <sympost/posterior/prediction/student_mixture.hpp>
 #include <utility>
 #include <vector>
 

@@ -7,10 +7,10 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <sympost/posterior/describe.hpp>
+#include <sympost/model/prior/prior_mass.hpp>
+#include <sympost/posterior/checks/residuals.hpp>
+#include <sympost/posterior/families/describe.hpp>
 #include <sympost/posterior/posterior.hpp>
-#include <sympost/posterior/prior_mass.hpp>
-#include <sympost/posterior/residual_checks.hpp>
 #include <utility>
 #include <vector>
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <sympost/search/ladder.hpp>
-#include <sympost/search/neighbours.hpp>
+#include <sympost/search/chains/ladder.hpp>
+#include <sympost/search/chains/neighbours.hpp>
 #include <sympost/search/tree_moves.hpp>
 #include <utility>
 #include <vector>

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <sympost/core/cloned.hpp>
 #include <sympost/core/progress.hpp>
 #include <sympost/core/storage.hpp>
-#include <sympost/search/cloned.hpp>
 #include <sympost/search/island.hpp>
 #include <utility>
 

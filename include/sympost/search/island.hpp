@@ -5,10 +5,10 @@
 #include <functional>
 #include <map>
 #include <string>
-#include <sympost/model/inherit.hpp>
+#include <sympost/model/least_squares/inherit.hpp>
 #include <sympost/model/problem.hpp>
 #include <sympost/posterior/ledger.hpp>
-#include <sympost/search/memo.hpp>
+#include <sympost/search/rounds/memo.hpp>
 #include <utility>
 
 namespace sympost {

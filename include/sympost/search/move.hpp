@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <sympost/search/cloned.hpp>
+#include <sympost/core/cloned.hpp>
 #include <sympost/search/engine.hpp>
 #include <utility>
 

@@ -11,8 +11,8 @@
 #include <sympost/core/sort.hpp>
 #include <sympost/posterior/findings.hpp>
 #include <sympost/search/engine.hpp>
-#include <sympost/search/fingerprint.hpp>
-#include <sympost/search/screening.hpp>
+#include <sympost/search/rounds/fingerprint.hpp>
+#include <sympost/search/rounds/screening.hpp>
 #include <utility>
 #include <vector>
 

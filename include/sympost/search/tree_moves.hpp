@@ -4,9 +4,9 @@
 #include <cmath>
 #include <optional>
 #include <string>
+#include <sympost/search/chains/subtrees.hpp>
+#include <sympost/search/chains/wrap_or_hoist.hpp>
 #include <sympost/search/move.hpp>
-#include <sympost/search/subtrees.hpp>
-#include <sympost/search/wrap_or_hoist.hpp>
 #include <vector>
 
 // Exact moves on the derivation trees of any grammar. Each starts at a node drawn uniformly, so a

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 #include <sympost/formula/evaluator.hpp>
-#include <sympost/model/block_qr.hpp>
+#include <sympost/model/least_squares/block_qr.hpp>
 #include <sympost/search/baselines/error_meter.hpp>
 #include <utility>
 #include <vector>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <sympost/formula/canonical.hpp>
-#include <sympost/model/speller.hpp>
+#include <sympost/model/prior/speller.hpp>
 #include <vector>
 
 // Walking a formula's algebraic shape, and bringing an edited one back into the default grammar.

@@ -6,8 +6,8 @@
 #include <limits>
 #include <span>
 #include <sympost/formula/evaluator.hpp>
-#include <sympost/model/block_qr.hpp>
-#include <sympost/model/separable.hpp>
+#include <sympost/model/least_squares/block_qr.hpp>
+#include <sympost/model/least_squares/separable.hpp>
 #include <vector>
 
 namespace sympost::detail {

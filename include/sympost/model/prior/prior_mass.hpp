@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <span>
-#include <sympost/posterior/orbit.hpp>
+#include <sympost/model/prior/orbit.hpp>
 #include <unordered_set>
 #include <utility>
 #include <vector>

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <sympost/io/json_format.hpp>
+#include <sympost/io/json/format.hpp>
 #include <utility>
 #include <vector>
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 #include <span>
-#include <sympost/posterior/same_family.hpp>
+#include <sympost/posterior/families/same_family.hpp>
 #include <tuple>
 #include <utility>
 #include <vector>

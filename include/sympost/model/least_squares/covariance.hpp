@@ -4,7 +4,7 @@
 #include <span>
 #include <sympost/core/eigen.hpp>
 #include <sympost/model/constant_prior.hpp>
-#include <sympost/model/projection.hpp>
+#include <sympost/model/least_squares/projection.hpp>
 #include <vector>
 
 namespace sympost {

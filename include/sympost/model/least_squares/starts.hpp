@@ -5,7 +5,7 @@
 #include <cmath>
 #include <span>
 #include <sympost/core/random.hpp>
-#include <sympost/model/projection.hpp>
+#include <sympost/model/least_squares/projection.hpp>
 #include <tuple>
 #include <vector>
 

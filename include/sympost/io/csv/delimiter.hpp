@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <string_view>
-#include <sympost/io/csv_cell.hpp>
-#include <sympost/io/csv_lines.hpp>
-#include <sympost/io/csv_records.hpp>
+#include <sympost/io/csv/cell.hpp>
+#include <sympost/io/csv/lines.hpp>
+#include <sympost/io/csv/records.hpp>
 #include <vector>
 
 namespace sympost::detail {

@@ -8,7 +8,7 @@
 #include <span>
 #include <sympost/core/parallel.hpp>
 #include <sympost/core/sort.hpp>
-#include <sympost/posterior/families.hpp>
+#include <sympost/posterior/families/families.hpp>
 #include <sympost/posterior/test_errors.hpp>
 #include <utility>
 #include <vector>

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <span>
 #include <sympost/model/constant_prior.hpp>
-#include <sympost/model/projection.hpp>
+#include <sympost/model/least_squares/projection.hpp>
 #include <utility>
 #include <vector>
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 #include <sympost/core/error.hpp>
-#include <sympost/io/csv_cell.hpp>
+#include <sympost/io/csv/cell.hpp>
 #include <vector>
 
 namespace sympost {

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <span>
 #include <string>
-#include <sympost/posterior/families.hpp>
+#include <sympost/posterior/checks/residuals.hpp>
+#include <sympost/posterior/families/families.hpp>
 #include <sympost/posterior/findings.hpp>
 #include <sympost/posterior/posterior.hpp>
-#include <sympost/posterior/residual_checks.hpp>
 #include <vector>
 
 // Whether a search can be trusted, in numbers and in plain words.

@@ -8,10 +8,10 @@
 #include <set>
 #include <string>
 #include <sympost/core/error.hpp>
-#include <sympost/io/csv_cell.hpp>
-#include <sympost/io/csv_delimiter.hpp>
-#include <sympost/io/csv_records.hpp>
-#include <sympost/io/table_options.hpp>
+#include <sympost/io/csv/cell.hpp>
+#include <sympost/io/csv/delimiter.hpp>
+#include <sympost/io/csv/options.hpp>
+#include <sympost/io/csv/records.hpp>
 #include <vector>
 
 namespace sympost::detail {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
-#include <sympost/model/levenberg_marquardt.hpp>
-#include <sympost/model/starts.hpp>
+#include <sympost/model/least_squares/levenberg_marquardt.hpp>
+#include <sympost/model/least_squares/starts.hpp>
 #include <vector>
 
 namespace sympost::detail {

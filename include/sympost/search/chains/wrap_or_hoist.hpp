@@ -4,8 +4,8 @@
 #include <cmath>
 #include <optional>
 #include <string>
+#include <sympost/search/chains/subtrees.hpp>
 #include <sympost/search/move.hpp>
-#include <sympost/search/subtrees.hpp>
 #include <vector>
 
 namespace sympost {

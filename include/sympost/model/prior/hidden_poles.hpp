@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <sympost/core/math.hpp>
-#include <sympost/model/poles.hpp>
+#include <sympost/model/prior/poles.hpp>
 #include <utility>
 
 namespace sympost::detail {

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <sympost/io/json_format.hpp>
+#include <sympost/io/json/format.hpp>
 #include <sympost/posterior/test_errors.hpp>
 #include <variant>
 

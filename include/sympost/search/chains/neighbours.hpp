@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
-#include <sympost/search/memo.hpp>
+#include <sympost/search/rounds/memo.hpp>
 #include <sympost/search/tree_moves.hpp>
 #include <vector>
 

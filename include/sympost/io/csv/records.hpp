@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 #include <sympost/core/error.hpp>
-#include <sympost/io/csv_cell.hpp>
-#include <sympost/io/csv_lines.hpp>
+#include <sympost/io/csv/cell.hpp>
+#include <sympost/io/csv/lines.hpp>
 #include <vector>
 
 namespace sympost::detail {
