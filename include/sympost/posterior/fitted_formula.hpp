@@ -6,11 +6,19 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <sympost/formula/evaluator.hpp>
+#include <sympost/core/compiled.hpp>
+#include <sympost/core/eigen.hpp>
 #include <sympost/formula/vocabulary.hpp>
 #include <vector>
 
 namespace sympost {
+
+namespace detail {
+
+SYMPOST_API Eigen::VectorXd formula_values(const Formula& formula, const OperatorTable& operators,
+                                           const Eigen::Ref<const Eigen::MatrixXd>& x);
+
+}  // namespace detail
 
 /// The standard error and the 95% interval are absent if the data cannot identify the constant, or
 /// if its formula is too far down the list to have a `covariance_root`.
@@ -51,7 +59,8 @@ struct FittedFormula {
       throw InputError("the formula takes " + std::to_string(vocabulary->columns().size()) +
                        " inputs in each row, not " + std::to_string(given));
     }
-    return Evaluator(vocabulary->operators()).values(formula, Columns<double>(x.derived().eval()));
+    return detail::formula_values(formula, vocabulary->operators(),
+                                  x.derived().template cast<double>().matrix());
   }
 
   /// On one row. A matrix is far quicker for many.
@@ -66,3 +75,7 @@ struct FittedFormula {
 };
 
 }  // namespace sympost
+
+#ifndef SYMPOST_COMPILED
+#include <sympost/posterior/prediction/values.hpp>
+#endif

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <sympost/core/compiled.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
 #include <sympost/posterior/noise_model.hpp>
 #include <sympost/posterior/prediction.hpp>
@@ -14,6 +15,14 @@
 #include <vector>
 
 namespace sympost {
+
+namespace detail {
+
+SYMPOST_API Prediction predict_mixture(std::span<const FittedFormula> formulas,
+                                       const NoiseModel& noise, const Eigen::MatrixXd& x,
+                                       const PredictOptions& options);
+
+}  // namespace detail
 
 /// How far a posterior can be trusted.
 struct Diagnostics {
@@ -73,7 +82,7 @@ class Posterior {
   /// Averages over formulas and constants at each row of `x`, whose columns are those of the data.
   [[nodiscard]] Prediction predict(const Eigen::MatrixXd& x,
                                    const PredictOptions& options = {}) const {
-    return detail::Predictor(formulas(), noise())(x, options);
+    return detail::predict_mixture(formulas(), noise(), x, options);
   }
 
  private:
@@ -81,3 +90,7 @@ class Posterior {
 };
 
 }  // namespace sympost
+
+#ifndef SYMPOST_COMPILED
+#include <sympost/posterior/prediction/predictor.hpp>
+#endif

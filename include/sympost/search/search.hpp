@@ -10,6 +10,7 @@
 #include <sympost/core/parallel.hpp>
 #include <sympost/core/sort.hpp>
 #include <sympost/posterior/findings.hpp>
+#include <sympost/search/cluster.hpp>
 #include <sympost/search/engine.hpp>
 #include <sympost/search/rounds/fingerprint.hpp>
 #include <sympost/search/rounds/screening.hpp>
@@ -17,14 +18,6 @@
 #include <vector>
 
 namespace sympost {
-
-/// The processes that share a search. The default is one alone.
-struct Cluster {
-  int rank = 0;
-  int size = 1;
-  /// Gives every process the bytes of all, in order of rank.
-  std::function<std::vector<std::string>(const std::string&)> all_gather;
-};
 
 /// How long a search runs if it is given no budget.
 inline constexpr double default_seconds = 10;

@@ -1,0 +1,187 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <span>
+#include <string>
+#include <sympost/core/compiled.hpp>
+#include <sympost/core/parallel.hpp>
+#include <sympost/formula/evaluator.hpp>
+#include <sympost/posterior/noise_model.hpp>
+#include <sympost/posterior/prediction.hpp>
+#include <sympost/posterior/prediction/student_mixture.hpp>
+#include <utility>
+#include <vector>
+
+namespace sympost::detail {
+
+/// Linearised in its constants, each formula gives a Student-t distribution for the curve and one
+/// for a new measurement. The prediction is their mixture.
+class Predictor {
+ public:
+  Predictor(std::span<const FittedFormula> formulas, const NoiseModel& noise)
+      : formulas_(predictive_formulas(formulas)), noise_(&noise) {
+    require(!formulas_.empty(), "a prediction needs the covariance of the leading formula");
+    for (const FittedFormula& fitted : formulas_) mass_ += fitted.probability;
+  }
+
+  Prediction operator()(const Eigen::MatrixXd& x, const PredictOptions& options) {
+    validate(x, options);
+    tail_ = (1 - options.level) / 2;
+    for (const FittedFormula& fitted : formulas_) {
+      const auto table = [&](double degrees) {
+        return &tables_.try_emplace(degrees, degrees, tail_).first->second;
+      };
+      // Heavy tails and an uncertain scale both thicken the tails; their reciprocal degrees add.
+      const double combined = 1 / ((1 / fitted.degrees) + (1 / noise_->degrees));
+      shapes_.emplace_back(table(fitted.degrees), table(std::max(1.0, combined)));
+    }
+    const Eigen::VectorXd blank = Eigen::VectorXd::Constant(x.rows(), not_a_number);
+    Prediction result{blank, blank, blank, blank, blank, blank};
+    parallel_for((x.rows() + block - 1) / block, options.threads, [&](std::size_t number) {
+      predict_block(x, options.sigma, static_cast<Eigen::Index>(number) * block, result);
+    });
+    warn(result);
+    return result;
+  }
+
+ private:
+  static constexpr Eigen::Index block = 256;
+
+  void validate(const Eigen::MatrixXd& x, const PredictOptions& options) const {
+    const std::size_t inputs = formulas_[0].vocabulary->columns().size();
+    require(std::cmp_equal(x.cols(), inputs), "a prediction takes " + std::to_string(inputs) +
+                                                  " inputs in each row, not " +
+                                                  std::to_string(x.cols()));
+    require(options.level > 0 && options.level <= 0.999999,
+            "the level must be above 0 and at most 0.999999, such as 0.9");
+    if (options.sigma.size() == 0) return;
+    require(noise_->known, "the fit had no error bars, so a prediction takes none");
+    require(options.sigma.size() == x.rows(), "every row to predict needs one error bar");
+    for (Eigen::Index i = 0; i < x.rows(); ++i) {
+      if (options.sigma[i] >= 0 && std::isfinite(options.sigma[i])) continue;
+      throw InputError("row " + std::to_string(i + 1) +
+                       " has an error bar that is negative or not finite");
+    }
+  }
+
+  [[nodiscard]] bool knows_scatter() const {
+    return noise_->kind != NoiseKind::custom || noise_->information;
+  }
+
+  [[nodiscard]] double scatter(double mean, double scale) const {
+    if (noise_->kind == NoiseKind::relative) return scale * std::abs(mean);
+    return noise_->information ? 1 / std::sqrt(noise_->information(mean, scale)) : scale;
+  }
+
+  void predict_block(const Eigen::MatrixXd& x, const Eigen::VectorXd& sigma, Eigen::Index begin,
+                     Prediction& result) const {
+    const Eigen::Index count = std::min(block, x.rows() - begin);
+    const Columns<double> columns(x.middleRows(begin, count));
+    Evaluator evaluator(formulas_[0].vocabulary->operators());
+    Eigen::MatrixXd jacobian;
+    std::vector<std::vector<StudentComponent>> curves(count);
+    std::vector<std::vector<StudentComponent>> measurements(count);
+    for (std::size_t k = 0; k < formulas_.size(); ++k) {
+      const FittedFormula& fitted = formulas_[k];
+      const Eigen::VectorXd means = evaluator.values(fitted.formula, columns, jacobian);
+      // As in the fit, a slope that is not finite where the value is, as of sqrt(k*x) at 0, is 0.
+      for (double& slope : jacobian.reshaped()) slope = std::isfinite(slope) ? slope : 0;
+      const Eigen::MatrixXd spread = jacobian.lazyProduct(*fitted.covariance_root);
+      for (Eigen::Index i = 0; i < count; ++i) {
+        const double bar = sigma.size() > 0 ? sigma[begin + i] : noise_->level;
+        double curve = spread.row(i).norm();
+        if (std::isinf(curve)) curve = spread.row(i).hypotNorm();  // its square overflowed
+        const double noise = scatter(means[i], noise_->known ? bar : fitted.noise);
+        const double total = std::hypot(curve, noise);
+        if (!std::isfinite(means[i] + total)) continue;
+        curves[i].push_back({fitted.probability, means[i], curve, shapes_[k].first});
+        measurements[i].push_back({fitted.probability, means[i], total, shapes_[k].second});
+      }
+    }
+    for (Eigen::Index i = 0; i < count; ++i) mix(curves[i], measurements[i], begin + i, result);
+  }
+
+  void mix(std::span<StudentComponent> curve, std::span<StudentComponent> measurement,
+           Eigen::Index row, Prediction& result) const {
+    double mass = 0;
+    for (const StudentComponent& part : curve) mass += part.weight;
+    result.undefined[row] = 1 - (mass / mass_);
+    if (!(mass > 0)) return;
+    for (std::size_t k = 0; k < curve.size(); ++k) measurement[k].weight = curve[k].weight /= mass;
+    result.curve_lower[row] = mixture_bound(curve, tail_, -1);
+    result.curve_upper[row] = mixture_bound(curve, tail_, 1);
+    if (knows_scatter()) {
+      result.lower[row] = mixture_bound(measurement, tail_, -1);
+      result.upper[row] = mixture_bound(measurement, tail_, 1);
+    }
+    result.mean[row] = tamed_mean(measurement);
+  }
+
+  /// The mean, after pulling in the outer 1% at either end to within ten times the width of the
+  /// rest. Otherwise a formula of no weight would decide it near its pole. Reorders the parts.
+  static double tamed_mean(std::span<StudentComponent> parts) {
+    const double scale = parts[0].scale;
+    double low = -infinity;
+    double high = infinity;
+    const auto [least, most] = std::ranges::minmax(parts, {}, &StudentComponent::centre);
+    if (most.centre - least.centre > 10 * scale) {
+      std::ranges::sort(parts, {}, &StudentComponent::centre);
+      double below = 0;
+      for (const StudentComponent& part : parts) {
+        if (below < 0.01) low = part.centre;
+        if (below < 0.99) high = part.centre;
+        below += part.weight;
+      }
+    }
+    const double margin = 10 * (high - low + scale);
+    double mean = 0;
+    for (const StudentComponent& part : parts) {
+      mean += part.weight * std::clamp(part.centre, low - margin, high + margin);
+    }
+    return mean;
+  }
+
+  void warn(Prediction& result) const {
+    const auto report = [&](double low, double high, const std::string& what) {
+      const auto hit = [&](double share) { return share > low && share <= high; };
+      const auto first = std::find_if(result.undefined.begin(), result.undefined.end(), hit);
+      if (first == result.undefined.end()) return;
+      result.warnings.push_back(
+          "at " + std::to_string(std::count_if(first, result.undefined.end(), hit)) + " of " +
+          std::to_string(result.undefined.size()) + " rows (first at row " +
+          std::to_string(first - result.undefined.begin() + 1) + ") " + what);
+    };
+    constexpr double all = 1 - 1e-15;
+    report(all, 1,
+           "an input is missing or no probable formula is defined, so there is no prediction");
+    report(0.01, all, "formulas with over 1% of the probability are undefined and were left out");
+    if (mass_ < 0.9) {
+      result.warnings.push_back("the " + std::to_string(formulas_.size()) +
+                                " formulas that were averaged hold only " + percent_text(mass_) +
+                                " of the probability, so the intervals may be too narrow");
+    }
+    if (!knows_scatter()) {
+      result.warnings.emplace_back(
+          "the fit used a custom likelihood, which a result file cannot hold, so only the curve "
+          "has an interval");
+    }
+  }
+
+  std::span<const FittedFormula> formulas_;
+  const NoiseModel* noise_;
+  double mass_ = 0;
+  double tail_ = 0;
+  std::map<double, StudentTable> tables_;  ///< by degrees of freedom
+  /// For each formula, the distributions of its curve and of a measurement.
+  std::vector<std::pair<const StudentTable*, const StudentTable*>> shapes_;
+};
+
+SYMPOST_API Prediction predict_mixture(std::span<const FittedFormula> formulas,
+                                       const NoiseModel& noise, const Eigen::MatrixXd& x,
+                                       const PredictOptions& options) {
+  return Predictor(formulas, noise)(x, options);
+}
+
+}  // namespace sympost::detail
