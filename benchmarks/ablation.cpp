@@ -75,13 +75,15 @@ double time_to(double goal, const std::shared_ptr<const Problem>& problem, const
   return met;
 }
 
-/// Arguments: the CPU seconds for each search, then a file of laws in place of draws from the
-/// prior.
+/// Arguments: the CPU seconds for each search, then a file of laws in place of the standard ones,
+/// or `prior` for draws from the prior.
 void run(const bench::Settings& settings) {
   const auto& arguments = settings.arguments;
   const double budget = arguments.empty() ? (settings.quick ? 0.05 : 0.4) : std::stod(arguments[0]);
-  const auto laws = arguments.size() > 1 ? bench::read_laws(arguments[1])
-                                         : bench::draw_laws(settings.quick ? 2 : 60, 1);
+  const std::string source =
+      arguments.size() > 1 ? arguments[1] : SYMPOST_SOURCE_DIR "/benchmarks/problems/standard.tsv";
+  auto laws = source == "prior" ? bench::draw_laws(60, 1) : bench::read_laws(source);
+  if (settings.quick && laws.size() > 2) laws.resize(2);
   std::vector<std::pair<std::shared_ptr<const Problem>, double>> tasks;
   for (const bench::Law& law : laws) {
     auto problem =

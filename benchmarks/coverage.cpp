@@ -11,10 +11,12 @@ namespace coverage {
 
 using namespace sympost;
 
-/// Arguments: a file of laws in place of draws from the prior.
+/// Arguments: a file of laws in place of the standard ones, or `prior` for draws from the prior.
 void run(const bench::Settings& settings) {
-  const auto laws = settings.arguments.empty() ? bench::draw_laws(settings.quick ? 2 : 40, 2)
-                                               : bench::read_laws(settings.arguments[0]);
+  const std::string standard = SYMPOST_SOURCE_DIR "/benchmarks/problems/standard.tsv";
+  const std::string source = settings.arguments.empty() ? standard : settings.arguments[0];
+  auto laws = source == "prior" ? bench::draw_laws(40, 2) : bench::read_laws(source);
+  if (settings.quick && laws.size() > 2) laws.resize(2);
   constexpr int new_rows = 500;
   for (const int rows : {20, 200}) {
     double covered = 0;

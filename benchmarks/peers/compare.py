@@ -20,23 +20,37 @@ PARTS = {
     "baselines": ("baselines", "run"),
 }
 
+TOOLS = ["sympost", "sympost-1s", "operon", "gplearn"]
+
 
 def main() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy is imported
-    from harness import ROOT, Setup
+    from harness import ROOT, Contest, Setup
 
     choices = [*PARTS, "exchange"]
     parser = argparse.ArgumentParser(prog="./run peers", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of: {', '.join(choices)}")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
-    parser.add_argument("--laws", type=Path, default=ROOT / "benchmarks/problems/textbook.tsv")
-    parser.add_argument("--data", type=Path, help="a folder with NAME.csv for each law")
-    parser.add_argument("--threads", type=int, default=2, help="for each tool, in recovery")
     parser.add_argument("--quick", action="store_true", help="show that it works, not its figures")
+    parser.add_argument("--threads", type=int, default=2, help="in recovery and rows")
+    terms = parser.add_argument_group("recovery")
+    terms.add_argument("--laws", type=Path, default=ROOT / "benchmarks/problems/standard.tsv")
+    terms.add_argument("--data", type=Path, help="a folder with NAME.csv for each law")
+    terms.add_argument("--tools", default=",".join(TOOLS), help="some of %(default)s")
+    terms.add_argument("--seconds", type=int, default=10, help="for each tool and law")
+    terms.add_argument("--noise", type=float, default=0.01, help="a share of the target's spread")
+    terms.add_argument("--seed", type=int, default=1, help="of the data and of every tool")
     given = parser.parse_args()
     if unknown := set(given.parts) - set(choices):
         parser.error(f"there is no part {', '.join(unknown)}")
-    setup = Setup(given.build, given.laws, given.data, given.threads, given.quick)
+    tools = given.tools.split(",")
+    if unknown := set(tools) - set(TOOLS):
+        parser.error(f"there is no tool {', '.join(unknown)}")
+    if given.seconds < 1:
+        parser.error("--seconds must be at least 1")
+    seconds = 1 if given.quick else given.seconds
+    contest = Contest(given.laws, given.data, tools, seconds, given.noise, given.seed)
+    setup = Setup(given.build, contest, given.threads, given.quick)
     for part in given.parts or choices:
         print(f"\n## {part}", flush=True)
         if part == "exchange":

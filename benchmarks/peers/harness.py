@@ -28,10 +28,21 @@ class Fit:
 
 
 @dataclass(frozen=True)
+class Contest:
+    """The terms on which tools recover laws."""
+
+    laws: Path
+    data: Path | None  # a folder with NAME.csv for each law, in place of simulated rows
+    tools: list[str]
+    seconds: int
+    noise: float  # as a share of the target's standard deviation
+    seed: int
+
+
+@dataclass(frozen=True)
 class Setup:
     build: Path
-    laws: Path
-    data: Path | None
+    contest: Contest
     threads: int
     quick: bool
 

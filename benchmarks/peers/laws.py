@@ -51,7 +51,9 @@ class Law:
             warnings.simplefilter("ignore")
             start, exact = np.ones(len(factors)), self.sample(300, 101)
             best = leastsq(misfit, start, exact, ftol=1e-14, xtol=1e-14, maxfev=3000)[0]
-            return bool(np.std(misfit(best, *self.sample(300, 102, stretch=1.25))) < 1e-6)
+            errors = misfit(best, *self.sample(300, 102, stretch=1.25))
+            # Not their spread, which is zero if all are clipped or undefined.
+            return bool(np.sqrt(np.mean(errors**2)) < 1e-6)
 
 
 def read_laws(path: Path) -> list[Law]:

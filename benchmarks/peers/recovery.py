@@ -1,16 +1,18 @@
-"""Laws recovered from 200 simulated rows with 1% of noise, in equal time on equal threads."""
+"""Laws recovered from 200 simulated rows with noise, in equal time on equal threads."""
 
 import json
 import time
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 from gplearn.genetic import SymbolicRegressor as Gplearn
-from harness import Array, Setup, heading, row
+from harness import Array, Contest, Setup, heading, row
 from laws import Law, read_laws
 from pyoperon.sklearn import SymbolicRegressor as Operon
 
-NOISE = 0.01
+ROWS = 200
+LEAST_NOISE = 1e-6  # Operon divides by the level that it is told
 
 GPLEARN_FUNCTIONS = {
     "add": "({} + {})".format,
@@ -24,7 +26,7 @@ GPLEARN_FUNCTIONS = {
 }
 
 
-def operon(law: Law, x: Array, y: Array, seconds: int, threads: int) -> list[str]:
+def operon(law: Law, x: Array, y: Array, contest: Contest, threads: int) -> list[str]:
     """Its choice, and then its Pareto front. It is told the noise level, to choose by."""
     model = Operon(
         allowed_symbols="add,sub,mul,div,exp,log,sin,cos,sqrt,square,pow,constant,variable",
@@ -34,22 +36,25 @@ def operon(law: Law, x: Array, y: Array, seconds: int, threads: int) -> list[str
         tournament_size=3,
         generations=10**6,
         max_evaluations=10**12,
-        uncertainty=[NOISE * y.std()],
-        max_time=seconds,
+        uncertainty=[max(contest.noise, LEAST_NOISE) * y.std()],
+        max_time=contest.seconds,
         n_threads=threads,
-        random_state=1,
+        random_state=contest.seed,
     ).fit(x, y)
     trees = [model.model_, *(entry["tree"] for entry in model.pareto_front_)]
     return [model.get_model_string(tree, 16, law.names).replace("^", "**") for tree in trees]
 
 
-def gplearn(law: Law, x: Array, y: Array, seconds: int, threads: int) -> str:
+def gplearn(law: Law, x: Array, y: Array, contest: Contest, threads: int) -> str:
     """Its penalty on length is in the target's unit, so it gets a target of unit spread."""
     model = Gplearn(
-        function_set=list(GPLEARN_FUNCTIONS), n_jobs=threads, warm_start=True, random_state=1
+        function_set=list(GPLEARN_FUNCTIONS),
+        n_jobs=threads,
+        warm_start=True,
+        random_state=contest.seed,
     )
     began, generations = time.monotonic(), 0
-    while time.monotonic() - began < seconds:
+    while time.monotonic() - began < contest.seconds:
         generations += 1
         model.set_params(generations=generations).fit(x, y / y.std())
     stack: list[str] = []
@@ -63,30 +68,39 @@ def gplearn(law: Law, x: Array, y: Array, seconds: int, threads: int) -> str:
     return f"{y.std()}*{stack[0]}"
 
 
-def run(setup: Setup) -> None:
-    laws, seconds = (read_laws(setup.laws)[:2], 1) if setup.quick else (read_laws(setup.laws), 10)
-    totals: Counter[str] = Counter()
-    answers = {}
-    for law in laws:
-        if setup.data:
-            data = setup.data / f"{law.name}.csv"
-        else:
-            data = setup.table("law.csv", law.names, *law.simulate(200, NOISE, 1))
-        table = np.loadtxt(data, delimiter=",", skiprows=1)
-        task = (law, table[:, :-1], table[:, -1], seconds, setup.threads)
-        ours = [setup.fit(data, "--time", t, "--threads", setup.threads) for t in (seconds, 1)]
+def ask(tool: str, law: Law, data: Path, setup: Setup) -> dict[str, list[str]]:
+    """The tool's columns of the table, each with the formulas of which any may be the law."""
+    contest = setup.contest
+    table = np.loadtxt(data, delimiter=",", skiprows=1)
+    task = (law, table[:, :-1], table[:, -1], contest, setup.threads)
+    if tool == "operon":
         choice, *front = operon(*task)
-        answers[law.name] = {
-            "sympost": [ours[0].formula],
-            "sympost in 1 s": [ours[1].formula],
-            "Operon": [choice],
-            "Operon's whole front": front,
-            "gplearn": [gplearn(*task)],
-        }
+        return {"Operon": [choice], "Operon's whole front": front}
+    if tool == "gplearn":
+        return {"gplearn": [gplearn(*task)]}
+    column, seconds = ("sympost", contest.seconds) if tool == "sympost" else ("sympost in 1 s", 1)
+    fit = setup.fit(data, "--time", seconds, "--threads", setup.threads, "--seed", contest.seed)
+    return {column: [fit.formula]}
+
+
+def run(setup: Setup) -> None:
+    contest = setup.contest
+    laws = read_laws(contest.laws)[: 2 if setup.quick else None]
+    totals: Counter[str] = Counter()
+    answers: dict[str, dict[str, list[str]]] = {}
+    for law in laws:
+        if contest.data:
+            data = contest.data / f"{law.name}.csv"
+        else:
+            rows = law.simulate(ROWS, contest.noise, contest.seed)
+            data = setup.table("law.csv", law.names, *rows)
+        answers[law.name] = {}
+        for tool in contest.tools:
+            answers[law.name] |= ask(tool, law, data, setup)
         hits = {tool: any(map(law.matches, texts)) for tool, texts in answers[law.name].items()}
         if not totals:
             heading("law", *hits)
         totals.update({tool: int(hit) for tool, hit in hits.items()})
         row(law.name, *("found" if hit else "-" for hit in hits.values()))
         setup.file("formulas.json").write_text(json.dumps(answers, indent=1))
-    row(f"of {len(laws)}, in {seconds} s", *totals.values())
+    row(f"of {len(laws)}, in {contest.seconds} s", *totals.values())
