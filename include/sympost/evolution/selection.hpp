@@ -7,7 +7,6 @@
 #include <optional>
 #include <span>
 #include <sympost/core/random.hpp>
-#include <sympost/core/sort.hpp>
 #include <sympost/evolution/genome.hpp>
 #include <utility>
 #include <vector>
@@ -68,8 +67,9 @@ struct Generational {
                                      std::vector<Individual> offspring) const {
     std::vector<std::size_t> order(population.size());
     std::iota(order.begin(), order.end(), std::size_t{0});
-    detail::sort_stably(order, [&](std::size_t a, std::size_t b) {
-      return population[a].fitter_than(population[b]);
+    std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
+      return a < b ? !population[b].fitter_than(population[a])
+                   : population[a].fitter_than(population[b]);
     });
     for (std::size_t i = 0; offspring.size() < population.size(); ++i) {
       offspring.push_back(population[order[i]]);

@@ -8,7 +8,6 @@
 #include <string>
 #include <sympost/core/file.hpp>
 #include <sympost/core/parallel.hpp>
-#include <sympost/core/sort.hpp>
 #include <sympost/posterior/findings.hpp>
 #include <sympost/search/cluster.hpp>
 #include <sympost/search/engine.hpp>
@@ -231,8 +230,7 @@ class Search {
       save = save || message.save;
     }
     // The slowest islands start first next time, for engines that take a round in one piece.
-    detail::sort_stably(
-        own_, [&](std::size_t a, std::size_t b) { return reports[a].work > reports[b].work; });
+    std::ranges::sort(own_, std::greater(), [&](std::size_t i) { return reports[i].work; });
     merge(reports);
     return save;
   }

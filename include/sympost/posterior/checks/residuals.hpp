@@ -6,7 +6,6 @@
 #include <numeric>
 #include <span>
 #include <string>
-#include <sympost/core/sort.hpp>
 #include <sympost/model/problem.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
 #include <utility>
@@ -52,7 +51,7 @@ class ResidualChecks {
   static std::vector<std::size_t> order_of(std::span<const double> values) {
     std::vector<std::size_t> order(values.size());
     std::iota(order.begin(), order.end(), 0);
-    sort_stably(order, [&](std::size_t a, std::size_t b) { return values[a] < values[b]; });
+    std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(values[i], i); });
     return order;
   }
 

@@ -7,7 +7,6 @@
 #include <memory>
 #include <span>
 #include <sympost/core/parallel.hpp>
-#include <sympost/core/sort.hpp>
 #include <sympost/posterior/families/families.hpp>
 #include <sympost/posterior/test_errors.hpp>
 #include <utility>
@@ -116,8 +115,14 @@ class FormulaDescriber {
 /// Most probable first, and otherwise in the order that they have.
 template <class Item>
 void sort_by_posterior(std::vector<Item>& items) {
-  sort_stably(items,
-              [](const auto& a, const auto& b) { return a.log_posterior() > b.log_posterior(); });
+  // With libstdc++ 12, `std::stable_sort` makes clang warn in every program that includes this.
+  std::multimap<double, Item> sorted;
+  for (Item& item : items) {
+    const double key = -item.log_posterior();
+    sorted.emplace(key, std::move(item));
+  }
+  std::ranges::transform(sorted, items.begin(),
+                         [](auto& entry) { return std::move(entry.second); });
 }
 
 /// How many of the sorted items hold `share` of the probability, within limits.
