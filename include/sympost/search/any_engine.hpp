@@ -12,6 +12,7 @@
 namespace sympost {
 
 class Island;
+class Problem;
 
 /// What an engine may know before the first round.
 struct Preparation {
