@@ -10,7 +10,7 @@ fail() {
   exit 1
 }
 for missing in 'engine.run(island)' 'move.propose(' 'likelihood.information(' \
-  'kernel.add_gradient(' 'potential(x, gradient)'; do
+  'model.predict(' 'kernel.add_gradient(' 'potential(x, gradient)'; do
   grep -qF "$missing" <<<"$errors" || fail "no error names $missing"
 done
-(($(wc -l <<<"$errors") <= 5 * 25)) || fail "the five errors take over 25 lines each"
+(($(wc -l <<<"$errors") <= 6 * 25)) || fail "the six errors take over 25 lines each"

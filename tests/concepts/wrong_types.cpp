@@ -12,6 +12,9 @@ struct NoInformation {
   static double log_density(double y, double mean, double scale);
   static double weight(double y, double mean, double scale);
 };
+struct NoPredict {
+  static std::string name() { return "no predict"; }
+};
 struct NoAddGradient {
   double operator()(sympost::VectorIn x, sympost::VectorIn y) const;
 };
@@ -23,6 +26,7 @@ void use() {
   const sympost::FitOptions engine{.engine = NoRun()};
   const sympost::WeightedMove move{.move = NoPropose()};
   const sympost::Scoring scoring{.likelihood = NoInformation()};
+  const sympost::Scoring forward{.forward = NoPredict()};
   const sympost::GaussianProcess<NoAddGradient> process;
   const sympost::HMC<NoGradientArgument> sampler({});
 }

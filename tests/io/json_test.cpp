@@ -18,7 +18,7 @@ Posterior example() {
 TEST_CASE("a result has the documented shape") {
   const Posterior posterior = example();
   const Json result = Json::parse(to_json(posterior, {.extras = {{"best", "x"}}}));
-  CHECK(result["format"] == 1);
+  CHECK(result["format"] == 2);
   CHECK(result["variables"] == Json{{"T_K", "T (K)"}});
   CHECK(result["inputs"]["T (K)"].get<double>() == Approx(1));
   CHECK(result["best"] == "x");
@@ -94,7 +94,7 @@ TEST_CASE("bad results are refused by name") {
   CHECK_THAT(cause("{\n x"), mentions("r.json, line 2, column 2"));
   CHECK_THAT(cause("[1]"), mentions("not a sympost result"));
   CHECK_THAT(cause("[1e999]"), mentions("too large"));
-  CHECK_THAT(cause(changed("/format", 2)), mentions("has format 2"));
+  CHECK_THAT(cause(changed("/format", 3)), mentions("has format 3"));
   CHECK_THAT(cause(changed("/predictive", Json::object())),
              mentions("'predictive.inputs' is missing"));
   CHECK_THAT(cause(changed("/predictive/formulas/0/probability", 2)),

@@ -125,7 +125,7 @@ TEST_CASE("a chain refuses options that make no sense", "[latent]") {
   };
   CHECK_THAT(refused({.prior_draws = 0}), mentions("finite bounds"));
   CHECK_THAT(refused({.decodes = 0}), mentions("decodes"));
-  CHECK_THAT(refused({.start = Eigen::Vector3d(0, 0, 0)}), mentions("latent size"));
+  CHECK_THAT(refused({.start = Eigen::VectorXd::Zero(3)}), mentions("latent size"));
   CHECK_THAT(refusal([] { return LatentChain(nullptr); }), mentions("null"));
 }
 

@@ -17,13 +17,33 @@ TEST_CASE("a ledger counts a derivation once, and keeps the best evidence") {
   CHECK(ledger.best_log_posterior() == Approx(std::log(0.3) - 3));
 }
 
+TEST_CASE("a formula's variants add up, and each keeps its own best fit") {
+  Ledger ledger;
+  const auto record = [&](std::uint16_t variant, double evidence, double constant) {
+    ledger.record(Formula({Node::constant(constant)}),
+                  {.log_evidence = std::log(evidence), .variant = {variant}}, {});
+  };
+  record(0, 2, 10);
+  record(1, 3, 11);
+  record(1, 1, 12);
+  record(2, 1, 13);
+  record(0, 4, 14);
+  const LedgerEntry& entry = ledger.entries().at(0);
+  CHECK(ledger.best_log_posterior() == Approx(std::log(4 + 3 + 1)));
+  CHECK(entry.formula.constants()[0] == 14);
+  CHECK(entry.under({1})->formula.constants()[0] == 11);
+  CHECK_FALSE(entry.under({3}));
+}
+
 TEST_CASE("merging ledgers is idempotent and commutes") {
   Random random(1);
   std::array<Ledger, 2> parts;
   for (int i = 0; i < 400; ++i) {
     const auto rule = static_cast<RuleId>(random.below(6));
-    parts[i % 2].record(numbered(static_cast<double>(random.below(60))),
-                        {.log_evidence = random.normal()}, {-1.0 - rule, {rule}});
+    parts[i % 2].record(
+        numbered(static_cast<double>(random.below(60))),
+        {.log_evidence = random.normal(), .variant = {static_cast<std::uint16_t>(random.below(3))}},
+        {-1.0 - rule, {rule}});
   }
   Ledger forward = parts[0];
   forward.merge(parts[1]);

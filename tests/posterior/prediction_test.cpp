@@ -1,6 +1,7 @@
 #include <support/catch.hpp>
 #include <support/findings.hpp>
 #include <support/simulate.hpp>
+#include <sympost/model/arrays.hpp>
 
 namespace prediction_test {
 using namespace sympost;
@@ -11,7 +12,7 @@ Eigen::MatrixXd at(double x) { return Eigen::MatrixXd::Constant(1, 1, x); }
 Posterior mixture_of(const std::vector<std::pair<double, std::string>>& parts) {
   Posterior::Contents contents{
       .vocabulary = std::make_shared<Vocabulary>(std::vector<std::string>{"x"}),
-      .noise = {.known = true, .level = 1}};
+      .noise_models = {{.known = true, .level = 1}}};
   for (const auto& [probability, text] : parts) {
     contents.formulas.push_back({.probability = probability,
                                  .covariance_root = Eigen::MatrixXd(),
@@ -118,7 +119,7 @@ TEST_CASE("intervals cover new measurements under each noise model") {
 
 TEST_CASE("new rows take their own error bars, or the median one") {
   Dataset data = simulate({.formula = "x", .rows = 3});
-  data.sigma = Eigen::Vector3d(9, 1, 2);
+  data.sigma = to_matrix(std::array{9, 1, 2});
   const Posterior posterior = scored(data, {"x"});
   CHECK(posterior.predict(at(0)).upper[0] == Approx(2 * 1.644854));
   CHECK(posterior.predict(at(0), {.sigma = at(5)}).upper[0] == Approx(5 * 1.644854));

@@ -1,8 +1,8 @@
 #include <array>
 #include <barrier>
 #include <future>
-#include <random>
 #include <support/catch.hpp>
+#include <support/scratch_file.hpp>
 #include <support/simulate.hpp>
 #include <sympost/search/chains.hpp>
 #include <sympost/search/enumeration.hpp>
@@ -41,18 +41,6 @@ std::uint64_t digest_of(const AnyEngine& engine, const SearchOptions& options) {
 ProgressCallback stop_after(int rounds) {
   return [rounds](const Progress&) mutable { return --rounds > 0; };
 }
-
-struct ScratchFile {
-  std::filesystem::path path = std::filesystem::temp_directory_path() /
-                               ("sympost-checkpoint-" + std::to_string(std::random_device()()));
-  ScratchFile() = default;
-  ScratchFile(const ScratchFile&) = delete;
-  ScratchFile& operator=(const ScratchFile&) = delete;
-  ~ScratchFile() {
-    std::error_code ignored;
-    std::filesystem::remove(path, ignored);
-  }
-};
 
 TEST_CASE("one seed gives one answer on any number of threads") {
   const auto alone = digest_of(mixed(), {.evaluations = budget, .threads = 1});

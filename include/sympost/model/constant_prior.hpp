@@ -43,7 +43,7 @@ struct ConstantPrior {
   }
 
   /// How many standard deviations the value lies from the prior's centre.
-  [[nodiscard]] double score(double value) const {
+  [[nodiscard]] double z_score(double value) const {
     if (shape == Shape::normal) return (value - location) / scale;
     return shape == Shape::lognormal ? (std::log(value) - location) / scale : 0;
   }
@@ -58,8 +58,8 @@ struct ConstantPrior {
   [[nodiscard]] double mass() const {
     if (shape == Shape::none) return 1;
     if (shape == Shape::uniform) return (upper - lower) / (scale * std::sqrt(2 * std::numbers::pi));
-    const double low = shape == Shape::lognormal && lower <= 0 ? -infinity : score(lower);
-    const double high = score(upper);
+    const double low = shape == Shape::lognormal && lower <= 0 ? -infinity : z_score(lower);
+    const double high = z_score(upper);
     const auto tail = [](double z) { return std::erfc(z / std::numbers::sqrt2) / 2; };
     return low > 0 ? tail(low) - tail(high) : tail(-high) - tail(-low);
   }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <set>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <sympost/formula/operators.hpp>
@@ -44,9 +46,12 @@ Offset -> '1' [0.6] | '-' '1' [0.1] | 'const' [0.3]
 Part -> '+' 'const' Factors [0.5] | '+' '1' Factors [0.33] | '-' '1' Factors [0.17]
 )";
 
+/// What messages call it. Any list of operators follows, after " with ".
+inline constexpr std::string_view default_grammar_name = "the default grammar";
+
 /// The grammar with a rule for each of `functions`, as probable as a sine.
-inline Grammar<std::string> default_grammar_with(const std::vector<const Operator*>& functions) {
-  auto standard = read_nltk(default_grammar_text, "the default grammar");
+inline Grammar<std::string> with_functions(Grammar<std::string> standard,
+                                           const std::vector<const Operator*>& functions) {
   if (functions.empty()) return standard;
   constexpr double added = 0.03;
   const double total = 1 + (added * static_cast<double>(functions.size()));
@@ -81,23 +86,19 @@ inline std::string operator_symbol(const std::string& name) {
   return name == "pow" || name == "^" ? "**" : name;
 }
 
-}  // namespace detail
-
-/// The grammar that stands for no particular knowledge. If `operators` lists any (`+ - * / **` and
-/// function names), the rules that need others are disabled, and listed functions that it lacks are
-/// added. Without a list, it gains the functions that were added to `table`. Sums and products are
-/// its skeleton, and always stay.
-inline Grammar<std::string> default_grammar(const std::vector<std::string>& operators = {},
-                                            const OperatorTable& table = {}) {
+/// `default_grammar`, from the text that it has in this or an earlier release.
+inline Grammar<std::string> with_operators(std::string_view text,
+                                           const std::vector<std::string>& operators,
+                                           const OperatorTable& table) {
   std::set<std::string> allowed{"+", "*"};
   for (const std::string& name : operators) {
-    const std::string symbol = detail::operator_symbol(name);
+    const std::string symbol = operator_symbol(name);
     const bool infix =
         symbol == "+" || symbol == "-" || symbol == "*" || symbol == "/" || symbol == "**";
     if (!infix && table.find(symbol) == nullptr) {
       std::string known = "+ - * / **";
       for (const Operator& function : table.all()) known += " " + function.name;
-      throw InputError(detail::in_quotes(name) + " is not an operator; choose from " + known);
+      throw InputError(in_quotes(name) + " is not an operator; choose from " + known);
     }
     allowed.insert(symbol);
   }
@@ -106,11 +107,15 @@ inline Grammar<std::string> default_grammar(const std::vector<std::string>& oper
   for (std::size_t i = 0; i < table.all().size(); ++i) {
     const Operator& function = table.all()[i];
     const bool wanted = operators.empty() ? i >= standard_count : allowed.contains(function.name);
-    const bool present = detail::default_grammar_text.find(detail::in_quotes(function.name) +
-                                                           " '('") != std::string_view::npos;
+    const bool present = text.find(in_quotes(function.name) + " '('") != std::string_view::npos;
     if (wanted && !present) missing.push_back(&function);
   }
-  auto grammar = detail::default_grammar_with(missing);
+  std::string name(default_grammar_name);
+  if (!operators.empty()) {
+    name += " with";
+    for (const std::string& symbol : allowed) name += " " + symbol;
+  }
+  auto grammar = with_functions(read_nltk(text, name), missing);
   if (operators.empty()) return grammar;
   return grammar.without([&](RuleId id) {
     return std::ranges::any_of(grammar.rule(id).right, [&](const Symbol& symbol) {
@@ -121,6 +126,34 @@ inline Grammar<std::string> default_grammar(const std::vector<std::string>& oper
       return is_operator && !allowed.contains(word);
     });
   });
+}
+
+/// The list of operators that a default grammar was made with; nothing for any other grammar.
+inline std::optional<std::vector<std::string>> default_operators(
+    const Grammar<std::string>& grammar, const OperatorTable& table) {
+  if (!grammar.source().starts_with(default_grammar_name)) return std::nullopt;
+  std::istringstream words(grammar.source().substr(default_grammar_name.size()));
+  std::vector<std::string> operators;
+  std::string word;
+  for (words >> word; words >> word;) operators.push_back(word);
+  const auto made = with_operators(default_grammar_text, operators, table);
+  const auto odds = [](const Rule& rule) { return rule.probability; };
+  if (same_rules(made, grammar) &&
+      std::ranges::equal(made.rules(), grammar.rules(), {}, odds, odds)) {
+    return operators;
+  }
+  return std::nullopt;
+}
+
+}  // namespace detail
+
+/// The grammar that stands for no particular knowledge. If `operators` lists any (`+ - * / **` and
+/// function names), the rules that need others are disabled, and listed functions that it lacks are
+/// added. Without a list, it gains the functions that were added to `table`. Sums and products are
+/// its skeleton, and always stay.
+inline Grammar<std::string> default_grammar(const std::vector<std::string>& operators = {},
+                                            const OperatorTable& table = {}) {
+  return detail::with_operators(detail::default_grammar_text, operators, table);
 }
 
 }  // namespace sympost

@@ -2,71 +2,48 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <map>
-#include <memory>
-#include <numbers>
-#include <string>
+#include <cstdint>
+#include <span>
 #include <sympost/formula/vocabulary.hpp>
 #include <sympost/model/dataset.hpp>
-#include <sympost/model/evidence.hpp>
 #include <sympost/model/least_squares/covariance.hpp>
 #include <sympost/model/least_squares/fitter.hpp>
-#include <sympost/model/likelihood.hpp>
+#include <sympost/model/noise/target.hpp>
 #include <sympost/model/prior/poles.hpp>
+#include <sympost/model/score.hpp>
+#include <sympost/model/scoring.hpp>
 #include <utility>
 #include <vector>
 
 namespace sympost {
 
-/// The statistical model of a run, apart from the prior on formulas.
-struct Scoring {
-  AnyLikelihood likelihood;                                               ///< any `Likelihood`
-  std::function<double(const FitSummary&)> evidence = EmpiricalGPrior{};  ///< any `Evidence`
-  std::map<std::string, ConstantPrior> constants;                         ///< by name
-};
-
-/// How much work a fit is worth.
-struct Effort {
-  int starts = 1;
-  int iterations = 15;
-  double tolerance = 0.02;  ///< in nats
-  double goal = infinity;   ///< a `Score::rss` that the fit gives up on when it is out of reach
-
-  static Effort thorough(int starts = 12) { return {starts, 1000, 1e-13}; }
-};
-
-struct Score {
-  double log_evidence = -infinity;
-  double rss = infinity;  ///< weighted by the error bars
-  double noise = 0;       ///< the estimated scale of the noise, or 1 if the error bars give it
-  std::uint32_t rank = 0;
-
-  [[nodiscard]] bool finite() const { return log_evidence > -infinity; }
-  void serialize(auto& archive) { archive(log_evidence, rss, noise, rank); }
-};
-
 /// Scratch space for a `Scorer`; give each thread its own.
 struct ScorerWorkspace {
+  /// A count of the arithmetic done through it, in units of roughly a nanosecond.
+  [[nodiscard]] std::uint64_t work() const { return fitter.work() + other_work; }
+
   detail::ConstantFitter fitter;
   detail::simd::Buffer<double> weights;
   std::vector<double> means;
   std::vector<ConstantPrior> priors;
+  std::uint64_t other_work = 0;
 };
 
 /// Fits a formula's constants to the data and gives its evidence.
 class Scorer {
  public:
+  /// Rises with every change to what a fit scores, so that no stored evidence is taken for current.
+  static constexpr std::uint32_t revision = 1;
+
   Scorer(const Dataset& data, const Vocabulary& vocabulary, Scoring scoring = {})
       : operators_(vocabulary.operators()),
         scoring_(std::move(scoring)),
-        x_((data.validate(), data.x)),
-        y_(detail::simd::padded<double>(data.rows())),
-        weights_(y_.size()),
-        sigma_(data.sigma),
-        noise_known_(data.sigma.size() > 0 || !scoring_.likelihood.has_scale) {
-    std::copy_n(data.y.data(), data.rows(), y_.begin());
-    set_first_weights(data);
+        x_((data.validate(), data.x)) {
+    if (!scoring_.forward.direct() || !scoring_.constraints.empty()) inputs_ = data.x;
+    for (const WeightedLikelihood& part : scoring_.likelihood.parts()) {
+      variants_.push_back({static_cast<std::uint16_t>(targets_.size())});
+      targets_.emplace_back(data, part);
+    }
     for (const auto& [name, prior] : scoring_.constants) {
       const std::size_t id = vocabulary.find_constant(name);
       detail::require(id != 0,
@@ -79,9 +56,19 @@ class Scorer {
   }
 
   [[nodiscard]] std::size_t rows() const { return x_.rows(); }
-  [[nodiscard]] bool noise_known() const { return noise_known_; }
   [[nodiscard]] const Scoring& scoring() const { return scoring_; }
   [[nodiscard]] const Columns<double>& inputs() const { return x_; }
+
+  [[nodiscard]] const std::vector<Variant>& variants() const { return variants_; }
+  [[nodiscard]] bool has(const Variant& variant) const {
+    return variant.likelihood < targets_.size();
+  }
+  [[nodiscard]] const AnyLikelihood& likelihood(const Variant& variant) const {
+    return targets_[variant.likelihood].likelihood();
+  }
+  [[nodiscard]] bool noise_known(const Variant& variant) const {
+    return targets_[variant.likelihood].noise_known();
+  }
 
   /// What is known about one of a formula's constants.
   [[nodiscard]] ConstantPrior prior_of(const Node& constant) const {
@@ -90,95 +77,109 @@ class Scorer {
 
   /// Fits from the values that the formula has, draws the others, and leaves the best in it. The
   /// evidence is zero if the formula is not finite on every row, or has as many constants as rows.
-  Score score(Formula& formula, const Effort& effort, Random& random,
-              ScorerWorkspace& space) const {
+  Score score(Formula& formula, const Effort& effort, Random& random, ScorerWorkspace& space,
+              const Variant& variant = {}) const {
+    const detail::NoiseTarget& target = targets_[variant.likelihood];
     const bool has_priors = gather_priors(formula, space);
-    const bool plain = scoring_.likelihood.kind == NoiseKind::gaussian && !has_priors;
+    const bool plain = target.likelihood().kind == NoiseKind::gaussian && !has_priors;
     detail::DescentLimits limits{.iterations = effort.iterations,
                                  .tolerance = 2 * effort.tolerance / static_cast<double>(rows()),
-                                 .floor = floor_,
+                                 .floor = target.floor(),
                                  .goal = plain ? effort.goal : infinity,
                                  .priors = space.priors,
-                                 .noise = noise_known_ ? 1.0 : 0.0};
-    const auto fit = space.fitter.fit(formula, weighted(weights_), limits, effort.starts, random);
-    if (!std::isfinite(fit.cost) || (fit.rank >= rows() && !has_priors)) return {};
-    Score score{.rss = std::max(fit.rss, floor_), .rank = static_cast<std::uint32_t>(fit.rank)};
-    score.noise = noise_known_ ? 1 : std::sqrt(score.rss / freedom(score));
+                                 .noise = target.noise_known() ? 1.0 : 0.0};
+    const auto fit = space.fitter.fit(formula, weighted(target, target.first_weights()), limits,
+                                      effort.starts, random);
+    if (!std::isfinite(fit.cost) || (fit.rank >= rows() && !has_priors))
+      return {.variant = variant};
+    Score score{.rss = std::max(fit.rss, target.floor()),
+                .rank = static_cast<std::uint32_t>(fit.rank),
+                .variant = variant};
+    score.noise = target.noise_known() ? 1 : std::sqrt(score.rss / target.freedom(score));
     FitSummary summary =
-        plain ? gaussian_summary(score) : reweigh(formula, limits, score, random, space);
-    double log_prior_factor = 0;
-    if (has_priors && summary.log_likelihood > -infinity) {
+        plain ? target.gaussian_summary(score) : reweigh(formula, limits, score, random, space);
+    if (summary.log_likelihood == -infinity) return {.variant = variant};
+    double log_factor = target.log_probability();
+    if (has_priors) {
       const auto laplace = covariance(formula, score, space);
       summary.rank = laplace.free_rank;
-      log_prior_factor = summary.rank < rows() ? laplace.log_prior_factor : -infinity;
+      log_factor += summary.rank < rows() ? laplace.log_prior_factor : -infinity;
     }
-    if (scoring_.likelihood.kind == NoiseKind::student && summary.log_likelihood > -infinity) {
-      log_prior_factor += detail::log_pole_factor(formula, operators_, x_);
+    if (target.likelihood().kind == NoiseKind::student) {
+      log_factor += detail::log_pole_factor(formula, operators_, x_);
     }
-    score.log_evidence = scoring_.evidence(summary) + log_prior_factor;
-    return std::isfinite(score.log_evidence) ? score : Score{};
+    score.log_evidence = scoring_.evidence(summary) + log_factor + constrain(formula, space);
+    return std::isfinite(score.log_evidence) ? score : Score{.variant = variant};
   }
 
-  /// The score that chains sample by. It depends on the form, the data and the seed, and not on the
-  /// values that the constants came with.
-  Score frozen_score(Formula& formula, std::uint64_t seed, ScorerWorkspace& space) const {
+  /// The score that chains sample by. It depends on the form, the variant, the data and the seed,
+  /// and not on the values that the constants came with.
+  Score frozen_score(Formula& formula, std::uint64_t seed, ScorerWorkspace& space,
+                     const Variant& variant = {}) const {
     formula.forget_constants();
     Random random(seed, formula.key());
-    return score(formula, {.starts = 2}, random, space);
+    return score(formula, {.starts = frozen_starts}, random, space, variant);
+  }
+
+  /// Fits a formula under each of these variants that it lacks, from its best fit so far.
+  void add_variants(FormulaFits& fits, std::span<const Variant> variants, const Effort& effort,
+                    Random& random, ScorerWorkspace& space) const {
+    for (const Variant& variant : variants) {
+      if (fits.score.finite() && fits.find(variant) != nullptr) continue;
+      Formula formula = fits.formula;
+      const Score fit = score(formula, effort, random, space, variant);
+      fits.add(formula.constants(), fit);
+    }
   }
 
   /// The uncertainty of a fitted formula's constants.
   ConstantCovariance covariance(const Formula& formula, const Score& score,
                                 ScorerWorkspace& space) const {
+    const detail::NoiseTarget& target = targets_[score.variant.likelihood];
     gather_priors(formula, space);
-    const auto& likelihood = scoring_.likelihood;
-    predict(formula, space);
-    for (std::size_t i = 0; i < rows(); ++i) {
-      space.weights[i] =
-          std::sqrt(likelihood.information(space.means[i], score.noise * error_bar(i)));
-    }
-    auto root = information_root(formula, weighted(space.weights), 1, space.priors,
+    target.fisher_weights(predict(formula, space), score.noise, space.weights);
+    auto root = information_root(formula, weighted(target, space.weights.data()), 1, space.priors,
                                  space.fitter.projection());
     if (root.size() == 0) root.setZero(1, formula.constant_count());
     return detail::constant_covariance(std::move(root), formula.constants(), space.priors);
   }
 
- private:
-  [[nodiscard]] double error_bar(std::size_t row) const {
-    return sigma_.size() > 0 ? sigma_[row] : 1;
-  }
-  [[nodiscard]] double freedom(const Score& score) const {
-    return std::max(1.0, static_cast<double>(rows()) - score.rank);
-  }
-  [[nodiscard]] detail::WeightedRows weighted(const detail::simd::Buffer<double>& weights) const {
-    return {&operators_, &x_, y_.data(), weights.data()};
+  /// The expected measurement at each row. It lives until the workspace is used again.
+  std::span<const double> predict(const Formula& formula, ScorerWorkspace& space) const {
+    space.means.resize(rows());
+    if (!scoring_.forward.direct()) {
+      detail::Predictions predictions(scoring_.forward, operators_);
+      std::copy_n(predictions(formula, inputs_).data(), rows(), space.means.begin());
+      space.other_work += predictions.work();
+      return space.means;
+    }
+    constexpr std::size_t block = detail::BlockTape<double>::block_rows;
+    const auto constants = formula.constants();
+    for (std::size_t begin = 0; begin < rows(); begin += block) {
+      const auto value = space.fitter.projection().tape().forward(formula.code(), constants.data(),
+                                                                  operators_, x_, begin);
+      for (std::size_t i = 0; i < std::min(block, rows() - begin); ++i) {
+        space.means[begin + i] = value.values[i & value.mask];
+      }
+    }
+    return space.means;
   }
 
-  /// Before there is a fit, each measurement stands in for its own mean.
-  void set_first_weights(const Dataset& data) {
-    const double typical = data.y.cwiseAbs().mean();
-    double mass = 0;
-    double moment = 0;
-    for (std::size_t i = 0; i < rows(); ++i) {
-      double information = scoring_.likelihood.information(y_[i], error_bar(i));
-      if (!std::isnormal(information))
-        information = scoring_.likelihood.information(typical, error_bar(i));
-      weights_[i] = std::sqrt(information);
-      log_weights_ += std::log(weights_[i]);
-      mass += information;
-      moment += information * y_[i];
-      total_ += information * y_[i] * y_[i];
-    }
-    if (!(total_ > 1e-270 && total_ < 1e290)) {
-      throw InputError({data.source},
-                       "the target " + detail::in_quotes(data.target) +
-                           (typical > 0 ? " is too large or too small to square; change its unit"
-                                        : " is zero in every row"));
-    }
-    for (std::size_t i = 0; i < rows(); ++i)
-      centred_ += std::pow(weights_[i] * (y_[i] - (moment / mass)), 2);
-    // At machine precision instead, exact spellings would be ranked by their rounding errors.
-    floor_ = 1e-20 * total_;
+ private:
+  static constexpr int frozen_starts = 2;
+  /// A fit gets one round of reweighting for so many of its iterations, up to a limit.
+  static constexpr int iterations_per_round = 3;
+  static constexpr int most_rounds = 100;
+  static constexpr double least_tolerance = 1e-9;  ///< in nats
+
+  [[nodiscard]] detail::WeightedRows weighted(const detail::NoiseTarget& target,
+                                              const double* weights) const {
+    return {&operators_,
+            &x_,
+            target.y(),
+            weights,
+            scoring_.forward.direct() ? nullptr : &scoring_.forward,
+            &inputs_};
   }
 
   /// Lists the formula's priors by slot, if it has any; true if one of them is more than bounds.
@@ -190,79 +191,32 @@ class Scorer {
                                [](auto& p) { return p.shape != ConstantPrior::Shape::none; });
   }
 
-  [[nodiscard]] FitSummary gaussian_summary(const Score& score) const {
-    const double variance = score.noise * score.noise;
-    const double misfit = score.rss / variance;
-    const double log_volume =
-        static_cast<double>(rows()) * std::log(2 * std::numbers::pi * variance);
-    return {.rows = rows(),
-            .rank = score.rank,
-            .noise_known = noise_known_,
-            .log_likelihood = log_weights_ - (0.5 * (misfit + log_volume)),
-            .misfit = misfit,
-            .signal = std::max(0.0, total_ - score.rss) / variance,
-            .variation = std::max(0.0, centred_ - score.rss) / variance};
-  }
-
-  void predict(const Formula& formula, ScorerWorkspace& space) const {
-    constexpr std::size_t block = detail::BlockTape<double>::block_rows;
-    const auto constants = formula.constants();
-    space.weights.assign(y_.size(), 0);
-    space.means.resize(rows());
-    for (std::size_t begin = 0; begin < rows(); begin += block) {
-      const auto value = space.fitter.projection().tape().forward(formula.code(), constants.data(),
-                                                                  operators_, x_, begin);
-      for (std::size_t i = 0; i < std::min(block, rows() - begin); ++i) {
-        space.means[begin + i] = value.values[i & value.mask];
-      }
+  /// The logarithm of the constraints' factors on the fitted curve.
+  double constrain(const Formula& formula, ScorerWorkspace& space) const {
+    double log_factor = 0;
+    for (const AnyConstraint& constraint : scoring_.constraints) {
+      if (!constraint.on_curve) continue;
+      Evaluator<double> evaluator(operators_);
+      const detail::EvaluatedCurve curve(formula, evaluator, space.other_work);
+      log_factor += detail::checked_log_factor(constraint, constraint.on_curve(curve, inputs_));
     }
-  }
-
-  /// Updates the noise level and the weights for the formula's present values, and sums up the fit.
-  FitSummary weigh_residuals(const Formula& formula, Score& score, ScorerWorkspace& space) const {
-    const auto& likelihood = scoring_.likelihood;
-    predict(formula, space);
-    FitSummary summary{
-        .rows = rows(), .rank = score.rank, .noise_known = noise_known_, .log_likelihood = 0};
-    for (int pass = noise_known_ ? 1 : 3; pass > 0; --pass) {
-      summary.misfit = 0;
-      for (std::size_t i = 0; i < rows(); ++i) {
-        const double weight = likelihood.weight(y_[i], space.means[i], score.noise * error_bar(i));
-        space.weights[i] = std::sqrt(weight) * score.noise;
-        summary.misfit += weight * (y_[i] - space.means[i]) * (y_[i] - space.means[i]);
-      }
-      if (pass == 1) break;
-      score.noise =
-          std::sqrt(std::max(score.noise * score.noise * summary.misfit, floor_) / freedom(score));
-    }
-    double mass = 0;
-    double moment = 0;
-    for (std::size_t i = 0; i < rows(); ++i) {
-      const double mean = space.means[i];
-      const double information = likelihood.information(mean, score.noise * error_bar(i));
-      summary.log_likelihood += likelihood.log_density(y_[i], mean, score.noise * error_bar(i));
-      summary.signal += information * mean * mean;
-      mass += information;
-      moment += information * mean;
-    }
-    summary.variation = std::max(0.0, summary.signal - (moment * moment / mass));
-    if (!std::isfinite(summary.log_likelihood)) summary.log_likelihood = -infinity;
-    return summary;
+    return log_factor;
   }
 
   /// Iteratively reweighted least squares, for other likelihoods and for priors on constants.
   FitSummary reweigh(Formula& formula, detail::DescentLimits limits, Score& score, Random& random,
                      ScorerWorkspace& space) const {
-    const double tolerance = std::max(limits.tolerance * static_cast<double>(rows()), 1e-9);
-    FitSummary summary = weigh_residuals(formula, score, space);
-    for (int round = 0; round < std::min(limits.iterations / 3, 100); ++round) {
-      if (summary.log_likelihood == -infinity) break;
+    const detail::NoiseTarget& target = targets_[score.variant.likelihood];
+    const double tolerance =
+        std::max(limits.tolerance * static_cast<double>(rows()), least_tolerance);
+    FitSummary summary = target.weigh_residuals(predict(formula, space), score, space.weights);
+    for (int left = std::min(limits.iterations / iterations_per_round, most_rounds);
+         left > 0 && summary.log_likelihood > -infinity; --left) {
       limits.noise = score.noise;
-      if (!std::isfinite(
-              space.fitter.fit(formula, weighted(space.weights), limits, 1, random).cost))
-        break;
+      const auto rows = weighted(target, space.weights.data());
+      if (!std::isfinite(space.fitter.fit(formula, rows, limits, 1, random).cost)) break;
       const double before = summary.log_likelihood;
-      summary = weigh_residuals(formula, score, space);
+      summary = target.weigh_residuals(predict(formula, space), score, space.weights);
       if (std::abs(summary.log_likelihood - before) < tolerance) break;
     }
     return summary;
@@ -271,15 +225,10 @@ class Scorer {
   OperatorTable operators_;
   Scoring scoring_;
   Columns<double> x_;
-  detail::simd::Buffer<double> y_;
-  detail::simd::Buffer<double> weights_;
-  Eigen::VectorXd sigma_;
-  bool noise_known_;
-  std::vector<ConstantPrior> priors_;  ///< by `Node::name`
-  double log_weights_ = 0;
-  double total_ = 0;    ///< the weighted sum of squares of y
-  double centred_ = 0;  ///< the same about its mean
-  double floor_ = 0;
+  Eigen::MatrixXd inputs_;  ///< the same for a forward model or a constraint, and otherwise empty
+  std::vector<Variant> variants_;
+  std::vector<detail::NoiseTarget> targets_;  ///< by likelihood
+  std::vector<ConstantPrior> priors_;         ///< by `Node::name`
 };
 
 }  // namespace sympost

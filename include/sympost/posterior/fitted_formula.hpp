@@ -9,14 +9,15 @@
 #include <sympost/core/compiled.hpp>
 #include <sympost/core/eigen.hpp>
 #include <sympost/formula/vocabulary.hpp>
+#include <sympost/model/forward_model.hpp>
 #include <vector>
 
 namespace sympost {
 
 namespace detail {
 
-SYMPOST_API Eigen::VectorXd formula_values(const Formula& formula, const OperatorTable& operators,
-                                           const Eigen::Ref<const Eigen::MatrixXd>& x);
+SYMPOST_API Eigen::VectorXd formula_values(const Formula& formula, const Vocabulary& vocabulary,
+                                           const AnyForwardModel& model, const Eigen::MatrixXd& x);
 
 }  // namespace detail
 
@@ -51,16 +52,24 @@ struct FittedFormula {
   Formula formula;
   std::shared_ptr<const Vocabulary> vocabulary;
 
-  /// On a matrix of rows by inputs, in the order of the data's columns. NaN where it is undefined.
+  AnyForwardModel forward;
+  /// Its constants are those under its most probable noise model, which is this one of
+  /// `Posterior::noise_models()`.
+  std::size_t noise_model = 0;
+  /// The same formula under its other probable noise models. `probability` includes theirs.
+  std::vector<FittedFormula> alternatives;
+
+  /// The expected measurement, on a matrix of rows by inputs in the order of the data's columns.
+  /// NaN where it is undefined.
   template <class Derived>
   [[nodiscard]] Eigen::VectorXd operator()(const Eigen::DenseBase<Derived>& x) const {
-    const auto given = static_cast<std::size_t>(x.cols());
-    if (given != vocabulary->columns().size()) {
-      throw InputError("the formula takes " + std::to_string(vocabulary->columns().size()) +
-                       " inputs in each row, not " + std::to_string(given));
-    }
-    return detail::formula_values(formula, vocabulary->operators(),
+    return detail::formula_values(formula, *vocabulary, forward,
                                   x.derived().template cast<double>().matrix());
+  }
+
+  /// The formula itself, which differs from that only under a forward model.
+  [[nodiscard]] Eigen::VectorXd curve(const Eigen::MatrixXd& x) const {
+    return detail::formula_values(formula, *vocabulary, {}, x);
   }
 
   /// On one row. A matrix is far quicker for many.

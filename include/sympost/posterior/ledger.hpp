@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <sympost/grammar/derivation.hpp>
-#include <sympost/model/scorer.hpp>
+#include <sympost/model/score.hpp>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -24,19 +24,30 @@ struct Origin {
   void serialize(auto& archive) { archive(log_prior, derivation); }
 };
 
-struct LedgerEntry {
-  Formula formula;  ///< in canonical form, with the best constants found
-  Score score;
+/// A formula in canonical form, with its fits and its prior mass.
+struct LedgerEntry : FormulaFits {
   std::vector<Origin> origins;   ///< distinct and sorted
   double log_prior = -infinity;  ///< their sum
-  bool refitted = false;         ///< from several starts
+  bool refitted = false;         ///< from several starts, and under every variant
 
-  [[nodiscard]] double log_posterior() const { return log_prior + score.log_evidence; }
-  void serialize(auto& archive) { archive(formula, score, origins, log_prior, refitted); }
+  [[nodiscard]] double log_posterior() const { return log_prior + log_evidence(); }
+
+  [[nodiscard]] std::vector<Derivation> derivations() const {
+    std::vector<Derivation> all;
+    for (const Origin& origin : origins) {
+      if (!origin.derivation.empty()) all.push_back(origin.derivation);
+    }
+    return all;
+  }
+
+  void serialize(auto& archive) {
+    FormulaFits::serialize(archive);
+    archive(origins, log_prior, refitted);
+  }
 };
 
-/// The formulas that a search has met, each once. Evidence merges by maximum and derivations by
-/// union, so recording something again, or merging a ledger twice, changes nothing.
+/// The formulas that a search has met, each once. The fits of one variant merge by maximum and
+/// derivations by union, so recording something again, or merging a ledger twice, changes nothing.
 class Ledger {
  public:
   /// Limits on memory. What they drop is the least probable.
@@ -81,7 +92,7 @@ class Ledger {
 
   void record(const Formula& formula, const Score& score, Origin origin) {
     const double log_prior = origin.log_prior;
-    record({formula, score, {std::move(origin)}, log_prior});
+    record({{formula, score}, {std::move(origin)}, log_prior});
   }
 
   void record(const LedgerEntry& entry) {
@@ -111,7 +122,7 @@ class Ledger {
     };
     threshold_ = std::max(at_rank(max_entries), std::min(at_rank(min_entries), best_ - negligible));
     std::erase_if(entries_, [&](const LedgerEntry& entry) {
-      return !admits(entry.formula, entry.log_prior, entry.score.log_evidence);
+      return !admits(entry.formula, entry.log_prior, entry.log_evidence());
     });
     kept_ = size();
     index();
@@ -125,10 +136,7 @@ class Ledger {
 
  private:
   static void combine(LedgerEntry& own, const LedgerEntry& other) {
-    if (other.score.log_evidence > own.score.log_evidence) {
-      own.formula = other.formula;
-      own.score = other.score;
-    }
+    own.merge(other);
     own.refitted = own.refitted || other.refitted;
     bool changed = false;
     for (const Origin& origin : other.origins) {

@@ -17,6 +17,7 @@ struct NoiseModel {
   std::string sigma_name;  ///< the column of error bars, if there was one
   /// A custom likelihood's `information`. A result file cannot hold it.
   std::function<double(double, double)> information;
+  double probability = 1;  ///< among the noise models of the run, given the data
 };
 
 }  // namespace sympost

@@ -19,7 +19,7 @@ namespace sympost {
 namespace detail {
 
 SYMPOST_API Prediction predict_mixture(std::span<const FittedFormula> formulas,
-                                       const NoiseModel& noise, const Eigen::MatrixXd& x,
+                                       std::span<const NoiseModel> noise, const Eigen::MatrixXd& x,
                                        const PredictOptions& options);
 
 }  // namespace detail
@@ -47,13 +47,14 @@ class Posterior {
     std::vector<FittedFormula> formulas;
     std::vector<FittedFormula> front;
     std::vector<double> input_probabilities;
-    NoiseModel noise;
+    std::vector<NoiseModel> noise_models;
     Diagnostics diagnostics;
   };
 
   explicit Posterior(Contents contents) : contents_(std::move(contents)) {
-    detail::require(contents_.vocabulary != nullptr && !contents_.formulas.empty(),
-                    "a posterior needs a vocabulary and at least one formula");
+    detail::require(contents_.vocabulary != nullptr && !contents_.formulas.empty() &&
+                        !contents_.noise_models.empty(),
+                    "a posterior needs a vocabulary, a formula and a noise model");
   }
 
   /// In falling order of probability, without a negligible tail. Never empty.
@@ -76,13 +77,20 @@ class Posterior {
 
   [[nodiscard]] const Vocabulary& vocabulary() const { return *contents_.vocabulary; }
   [[nodiscard]] const std::string& target() const { return contents_.target; }
-  [[nodiscard]] const NoiseModel& noise() const { return contents_.noise; }
+  /// Those that the run weighed, each with its probability.
+  [[nodiscard]] const std::vector<NoiseModel>& noise_models() const {
+    return contents_.noise_models;
+  }
+  /// The most probable of them.
+  [[nodiscard]] const NoiseModel& noise() const {
+    return *std::ranges::max_element(noise_models(), {}, &NoiseModel::probability);
+  }
   [[nodiscard]] const Diagnostics& diagnostics() const { return contents_.diagnostics; }
 
   /// Averages over formulas and constants at each row of `x`, whose columns are those of the data.
   [[nodiscard]] Prediction predict(const Eigen::MatrixXd& x,
                                    const PredictOptions& options = {}) const {
-    return detail::predict_mixture(formulas(), noise(), x, options);
+    return detail::predict_mixture(formulas(), noise_models(), x, options);
   }
 
  private:

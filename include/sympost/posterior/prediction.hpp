@@ -32,10 +32,13 @@ inline std::string percent_text(double share) {
   return std::to_string(std::lround(100 * share)) + "%";
 }
 
+inline constexpr double predictive_share = 0.999;  ///< of the probability
+
 /// The leading formulas that predictions average over.
 inline std::span<const FittedFormula> predictive_formulas(std::span<const FittedFormula> all) {
   std::size_t count = 0;
-  for (double mass = 0; count < all.size() && mass < 0.999 && all[count].covariance_root; ++count) {
+  for (double mass = 0; count < all.size() && mass < predictive_share && all[count].covariance_root;
+       ++count) {
     mass += all[count].probability;
   }
   return all.first(count);

@@ -20,6 +20,8 @@ struct RunRecord {
   bool interrupted = false;    ///< the progress callback stopped it
   /// False if the two groups shared one task out, so that comparing them says nothing.
   bool groups_independent = true;
+  /// The checkpoint was scored under another release's model, so only its formulas were kept.
+  bool rescored = false;
 };
 
 }  // namespace sympost

@@ -63,7 +63,7 @@ class AnyEngine {
   void prepare(const Problem& problem, const Preparation& run) { held_->prepare(problem, run); }
   /// A template, so that holding an engine does not need the whole of `Island`.
   void run(std::same_as<Island> auto& island) {
-    island.book(name(), [&] { held_->run(island); });
+    island.attribute(name(), [&] { held_->run(island); });
   }
   void serialize(auto& archive) { held_->serialize(archive); }
 

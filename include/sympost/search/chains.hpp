@@ -77,7 +77,7 @@ class TemperedChains {
         archive.fail("was saved by chains with other settings, so this run cannot continue it");
       }
     }
-    archive(chains_, visits_, idle_work_, neighbours_);
+    archive(chains_, visits_, idle_work_, neighbours_, variant_changes_);
     for (WeightedMove& move : options_.moves) archive(move.move);
     if constexpr (Archive::loading) {
       archive.check(chains_.size() == ladder_.size() &&
@@ -100,6 +100,7 @@ class TemperedChains {
 
   /// How many nats the cold chain may be behind the ledger's best before it restarts.
   static constexpr double restart_gap = 8;
+  static constexpr std::uint64_t work_per_entry = 10;  ///< of the ledger, in a restart
   /// Proposals that change nothing are free, until in a row they have cost about as much as a fit.
   static constexpr std::uint64_t idle_work_per_evaluation = 20'000;
 
@@ -120,16 +121,20 @@ class TemperedChains {
   }
 
   template <class Body>
-  static void book(Island& island, const WeightedMove& move, const Body& body) {
+  static void attribute(Island& island, const WeightedMove& move, const Body& body) {
     if (move.engine.empty()) return body();
-    island.book(move.engine, body);
+    island.attribute(move.engine, body);
   }
 
   void begin_round(Island& island) {
     round_ = island.round();
+    if (std::exchange(variant_changes_, island.variant_changes()) != island.variant_changes()) {
+      chains_.assign(ladder_.size(), {});  // they sampled another target
+      visits_.clear();
+    }
     weights_.clear();
     for (WeightedMove& move : options_.moves) {
-      book(island, move, [&] { move.move.adapt(island); });
+      attribute(island, move, [&] { move.move.adapt(island); });
       weights_.push_back(move.move.available() ? move.weight : 0);
     }
     if (options_.exploration > 0) neighbours_.begin_round(island);
@@ -144,7 +149,7 @@ class TemperedChains {
     for (const LedgerEntry& entry : ledger.entries()) {
       masses.push_back(std::exp(entry.log_posterior() - ledger.best_log_posterior()));
     }
-    island.add_work(10 * masses.size());
+    island.add_work(work_per_entry * masses.size());
     const LedgerEntry& entry = ledger.entries()[island.random().categorical(masses)];
     const Derivation& derivation = island.random().pick(entry.origins).derivation;
     if (derivation.empty()) return;
@@ -156,8 +161,7 @@ class TemperedChains {
 
   State evaluate(Island& island, Derivation derivation) {
     idle_work_ = 0;
-    const double log_evidence = island.log_evidence(derivation);
-    const double log_prior = prior_->log_probability(derivation);
+    const auto [log_prior, log_evidence] = island.weigh(derivation);
     if (log_evidence == -infinity) return {};
     return {std::move(derivation), log_prior, log_evidence};
   }
@@ -171,7 +175,7 @@ class TemperedChains {
       return;
     }
     WeightedMove& move = options_.moves[random.categorical(weights_)];
-    book(island, move, [&] { try_move(island, move.move, rung); });
+    attribute(island, move, [&] { try_move(island, move.move, rung); });
     if (rung + 1 < chains_.size()) try_exchange(rung, random);
     if (rung == 0 && options_.record_visits) ++visits_[chains_[0].derivation];
   }
@@ -214,6 +218,7 @@ class TemperedChains {
   std::vector<State> chains_;
   std::map<Derivation, std::uint64_t> visits_;
   std::uint64_t idle_work_ = 0;
+  std::uint64_t variant_changes_ = 0;
   detail::Neighbours neighbours_;
 };
 

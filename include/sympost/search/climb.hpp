@@ -52,7 +52,7 @@ class Climb {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(archive_, seen_, fruitless_, patience_, restarts_);
+    archive(archive_, seen_, fruitless_, patience_, restarts_, variant_changes_);
     for (WeightedMove& move : options_.moves) archive(move.move);
     if constexpr (Archive::loading) {
       archive.check(archive_.valid_for(*problem_), "a formula is invalid");
@@ -73,6 +73,10 @@ class Climb {
 
   void begin_round(Island& island) {
     round_ = island.round();
+    if (std::exchange(variant_changes_, island.variant_changes()) != island.variant_changes()) {
+      seen_ = {};
+      restarts_ = 0;
+    }
     move_weights_.clear();
     for (WeightedMove& move : options_.moves) {
       move.move.adapt(island);
@@ -104,9 +108,7 @@ class Climb {
     patience_ += patience_ / 8;
     if (restarts_++ > 0 && !island.random().chance(0.4)) return;
     for (const LedgerEntry* entry : island.ledger().best(20)) {
-      const Origin& origin = entry->origins[0];
-      if (!origin.derivation.empty())
-        archive_.offer({origin.derivation, entry->formula, entry->score, origin.log_prior});
+      if (const auto candidate = island.recall(*entry)) archive_.offer(*candidate);
     }
   }
 
@@ -185,7 +187,7 @@ class Climb {
   }
 
   void consider(Island& island, Derivation derivation, Formula formula, double log_orders) {
-    const double log_prior = island.prior().log_probability(derivation) + log_orders;
+    const double log_prior = island.log_prior(formula, derivation, log_orders);
     if (log_prior == -infinity) return island.count();
     const std::size_t cell = detail::Archive::cell_of(log_prior, formula);
     const Candidate* rival = archive_.rival(cell);
@@ -218,6 +220,7 @@ class Climb {
   std::uint64_t fruitless_ = 0;          ///< the work since the last clear improvement
   std::uint64_t patience_ = 60'000'000;  ///< the fruitless work that ends a climb; it grows
   int restarts_ = 0;
+  std::uint64_t variant_changes_ = 0;
 };
 
 }  // namespace sympost

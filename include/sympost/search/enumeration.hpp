@@ -17,7 +17,7 @@ class Enumeration {
 
   /// `starts` is the number of starting points for constants that do not enter linearly.
   explicit Enumeration(int starts = 6)
-      : effort_{.starts = starts, .iterations = 40, .tolerance = 1e-3} {
+      : effort_{.starts = starts, .iterations = iterations, .tolerance = tolerance} {
     detail::require(starts >= 1, "starts must be positive");
   }
 
@@ -39,7 +39,7 @@ class Enumeration {
         if (vars == columns_.size()) columns_.push_back(0);
         return columns_[vars++];
       });
-      island.add_work(500);
+      island.add_work(listing_work);
       island.explore(std::move(derivation), nullptr, effort_);
       advance();
     }
@@ -55,6 +55,11 @@ class Enumeration {
   }
 
  private:
+  // Each formula is met once, so its fit must converge.
+  static constexpr int iterations = 40;
+  static constexpr double tolerance = 1e-3;
+  static constexpr std::uint64_t listing_work = 500;
+
   /// Counts through the columns like an odometer, and then goes on to the next derivation.
   void advance() {
     while (!columns_.empty() && ++columns_.back() == column_count_) columns_.pop_back();

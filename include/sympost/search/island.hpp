@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <sympost/model/least_squares/inherit.hpp>
+#include <sympost/model/prior/formula_prior.hpp>
 #include <sympost/model/problem.hpp>
 #include <sympost/posterior/ledger.hpp>
 #include <sympost/search/rounds/memo.hpp>
@@ -24,6 +26,12 @@ struct Candidate {
   void serialize(auto& archive) { archive(derivation, formula, score, log_prior); }
 };
 
+/// A derivation's two factors in the posterior, as logarithms.
+struct LogFactors {
+  double log_prior = -infinity;
+  double log_evidence = -infinity;
+};
+
 namespace detail {
 
 /// What an island did in one round.
@@ -35,13 +43,25 @@ struct IslandReport {
   void serialize(auto& archive) { archive(found, by_engine, work, finished); }
 };
 
+/// Work is in about nanoseconds, from profiles of a default fit. The rest was set on the benchmark
+/// laws.
+struct IslandTuning {
+  static constexpr std::uint64_t counted_work = 100;  ///< of a proposal that is not fitted
+  static constexpr std::uint64_t scored_work = 1200;  ///< of one that is, beside its fit
+  static constexpr double better_fit = 0.05;          ///< the nats that make a fit worth recording
+  static constexpr double variant_lag =
+      3;  ///< the nats behind the leading variant that end its use
+  static constexpr std::size_t leaders_per_island = 4;
+  static constexpr Effort refit{.starts = 6, .iterations = 60, .tolerance = 1e-3};
+};
+
 /// What an island is told before a round.
 struct IslandOrders {
   const Problem* problem = nullptr;
   const Ledger* ledger = nullptr;
   std::uint64_t round = 0;
   std::uint64_t quota = 0;
-  bool prior_by_size = false;
+  FormulaPrior prior;
   std::function<bool()> overdue;
 };
 
@@ -50,6 +70,8 @@ struct IslandOrders {
 /// An engine's view of the search. The engine proposes formulas; the island scores them, counts
 /// them and keeps them for the ledger. Each proposal is one evaluation, whatever becomes of it.
 class Island {
+  using Tuning = detail::IslandTuning;
+
  public:
   Island(std::uint64_t seed, std::size_t number, std::size_t count)
       : seed_(seed), number_(number), count_(count), random_(seed, number + 1) {}
@@ -75,25 +97,52 @@ class Island {
   /// Says that the engine has nothing more to propose, ever.
   void finish() { report_.finished = true; }
 
-  /// The frozen log evidence, which depends on nothing but the formula, the data and the seed.
-  /// Chains that count as samples use it.
-  double log_evidence(const Derivation& derivation) {
+  /// The variant that this round's fits are made under: the one that leads in the ledger.
+  [[nodiscard]] const Variant& variant() const { return variant_; }
+  /// How often that has changed. Scores from before a change cannot be compared with those after.
+  [[nodiscard]] std::uint64_t variant_changes() const { return variant_changes_; }
+
+  /// The prior mass that a derivation gives its formula, with all constraints on the form.
+  /// `log_orders` counts so many derivations that are as probable.
+  [[nodiscard]] double log_prior(const Formula& formula, const Derivation& derivation,
+                                 double log_orders = 0) const {
+    return orders_.prior(formula, derivation, log_orders);
+  }
+
+  /// The prior and the frozen evidence, which depends on nothing but the formula, the variant, the
+  /// data and the seed. Chains that count as samples use it.
+  LogFactors weigh(const Derivation& derivation) {
     check(derivation);
     count_scored();
-    const double log_prior = log_prior_of(derivation);
     Formula formula = prior().formula(derivation);
-    const std::uint64_t key = formula.key();
+    const double mass = log_prior(formula, derivation);
+    if (mass == -infinity) return {};
+    const std::uint64_t key = formula.key() + variant_.key();
     if (const double* known = frozen_.find(key)) {
-      if (!ledger().admits(formula, log_prior, *known)) return *known;
-      if (const LedgerEntry* entry = find(key)) {
-        record({derivation, entry->formula, entry->score, log_prior});
-        return *known;
+      if (!ledger().admits(formula, mass, *known)) return {mass, *known};
+      if (const LedgerEntry* entry = find(formula.key())) {
+        record({derivation, entry->formula, entry->score, mass});
+        return {mass, *known};
       }
     }
-    const Score score = problem().scorer().frozen_score(formula, seed_, workspace_);
+    const Score score = problem().scorer().frozen_score(formula, seed_, workspace_, variant_);
     frozen_.store(key, score.log_evidence);
-    record({derivation, std::move(formula), score, log_prior});
-    return score.log_evidence;
+    record({derivation, std::move(formula), score, mass});
+    return {mass, score.log_evidence};
+  }
+
+  double log_evidence(const Derivation& derivation) { return weigh(derivation).log_evidence; }
+
+  /// An entry of the ledger as a candidate under this round's variant, if the grammar derives it.
+  std::optional<Candidate> recall(const LedgerEntry& entry) {
+    const auto origin =
+        std::ranges::find_if(entry.origins, [](const Origin& o) { return !o.derivation.empty(); });
+    if (origin == entry.origins.end()) return std::nullopt;
+    FormulaFits fit = entry.under(variant_).value_or(FormulaFits{entry.formula});
+    if (!fit.score.finite()) {
+      fit.score = problem().scorer().score(fit.formula, {}, random_, workspace_, variant_);
+    }
+    return Candidate{origin->derivation, std::move(fit.formula), fit.score, origin->log_prior};
   }
 
   /// Fits a derivation's formula, starting from a parent's constants if there is one. The result
@@ -111,10 +160,10 @@ class Island {
   Candidate explore(Derivation derivation, Formula formula, const Effort& effort) {
     count_scored();
     Candidate candidate{std::move(derivation), std::move(formula)};
-    candidate.log_prior = orders_.prior_by_size ? prior().log_probability_by_size(candidate.formula)
-                                                : log_prior_of(candidate.derivation);
+    candidate.log_prior = log_prior(candidate.formula, candidate.derivation);
     if (candidate.log_prior == -infinity) return candidate;
-    candidate.score = problem().scorer().score(candidate.formula, effort, random_, workspace_);
+    candidate.score =
+        problem().scorer().score(candidate.formula, effort, random_, workspace_, variant_);
     record(candidate);
     return candidate;
   }
@@ -125,12 +174,12 @@ class Island {
     detail::require(problem().vocabulary().covers(formula),
                     "an engine proposed a formula of another vocabulary");
     Derivation derivation;
-    if (!orders_.prior_by_size) derivation = prior().derive(formula).value_or(Derivation{});
+    if (orders_.prior.by_grammar()) derivation = prior().derive(formula).value_or(Derivation{});
     return explore(std::move(derivation), canonical(formula), effort);
   }
 
   /// Counts a proposal that led to no new fit: an invalid decode, a repeat, a refused move.
-  void count(std::uint64_t work = 100) {
+  void count(std::uint64_t work = Tuning::counted_work) {
     ++used_;
     add_work(work);
   }
@@ -141,7 +190,7 @@ class Island {
 
   /// Spent in this round.
   [[nodiscard]] std::uint64_t work() const {
-    return other_work_ + workspace_.fitter.work() - work_before_;
+    return other_work_ + workspace_.work() - work_before_;
   }
 
   /// The proposals of this round that were scored, and not only counted.
@@ -152,24 +201,26 @@ class Island {
 
   /// Runs `body`, with `done()` true as soon as it has spent `work`.
   template <class Body>
-  void lend(std::uint64_t work, const Body& body) {
+  void limit_work(std::uint64_t work, const Body& body) {
     const std::uint64_t limit =
         std::exchange(work_limit_, std::min(work_limit_, this->work() + work));
     body();
     work_limit_ = limit;
   }
 
-  /// Runs `body`, and books under `name` the evaluations that it does not book itself.
+  /// Runs `body`, and counts under `name` the evaluations that it does not attribute itself.
   template <class Body>
-  void book(const std::string& name, const Body& body) {
-    const std::uint64_t unbooked = used_ - booked_;
+  void attribute(const std::string& name, const Body& body) {
+    const std::uint64_t pending = used_ - attributed_;
     body();
-    const std::uint64_t own = used_ - booked_ - unbooked;
+    const std::uint64_t own = used_ - attributed_ - pending;
     if (own > 0) report_.by_engine[name] += own;
-    booked_ += own;
+    attributed_ += own;
   }
 
-  void serialize(auto& archive) { archive(random_, frozen_, report_.finished); }
+  void serialize(auto& archive) {
+    archive(random_, frozen_, report_.finished, variant_, variant_changes_);
+  }
 
  private:
   friend class Search;  // which runs a round in pieces, on whichever thread is free
@@ -177,9 +228,10 @@ class Island {
   void begin_round(detail::IslandOrders orders) {
     orders_ = std::move(orders);
     limit_ = orders_.quota;
-    used_ = scored_ = booked_ = other_work_ = 0;
-    work_before_ = workspace_.fitter.work();
+    used_ = scored_ = attributed_ = other_work_ = 0;
+    work_before_ = workspace_.work();
     gain_ = 0;
+    follow_leading_variant();
     refit_a_leader();
   }
 
@@ -205,12 +257,8 @@ class Island {
   }
 
   void count_scored() {
-    count(1200);
+    count(Tuning::scored_work);
     ++scored_;
-  }
-
-  [[nodiscard]] double log_prior_of(const Derivation& derivation) const {
-    return derivation.empty() ? -infinity : prior().log_probability(derivation);
   }
 
   [[nodiscard]] const LedgerEntry* find(std::uint64_t key) const {
@@ -219,12 +267,13 @@ class Island {
   }
 
   void record(const Candidate& candidate) {
-    const auto& [derivation, formula, score, log_prior] = candidate;
-    Origin origin = orders_.prior_by_size ? Origin{prior().log_probability_by_size(formula)}
-                                          : Origin{log_prior, derivation};
+    const auto& [derivation, formula, score, mass] = candidate;
+    Origin origin{mass, orders_.prior.by_grammar() ? derivation : Derivation()};
     if (!ledger().admits(formula, origin.log_prior, score.log_evidence)) return;
     const LedgerEntry* known = find(formula.key());
-    const bool better = known == nullptr || score.log_evidence > known->score.log_evidence + 0.05;
+    const Score* before = known != nullptr ? known->find(score.variant) : nullptr;
+    const bool better =
+        before == nullptr || score.log_evidence > before->log_evidence + Tuning::better_fit;
     if (!better && std::binary_search(known->origins.begin(), known->origins.end(), origin)) return;
     if (better) {
       const double lead =
@@ -234,14 +283,30 @@ class Island {
     report_.found.record(formula, score, std::move(origin));
   }
 
-  /// A leading formula is worth more starts than it got as one proposal among many.
+  void follow_leading_variant() {
+    if (problem().scorer().variants().size() == 1 || ledger().empty()) return;
+    const LedgerEntry& leader = *ledger().best(1)[0];
+    const Score* own = leader.find(variant_);
+    if (own != nullptr && own->log_evidence > leader.score.log_evidence - Tuning::variant_lag)
+      return;
+    variant_ = leader.score.variant;
+    ++variant_changes_;
+  }
+
+  /// A leading formula is worth more starts than it got as one proposal among many, and every
+  /// variant.
   void refit_a_leader() {
+    const Scorer& scorer = problem().scorer();
     const std::size_t team = (count_ + 1) / 2;
     std::size_t turn = number_ / 2;
-    for (const LedgerEntry* leader : ledger().best(4 * team)) {
+    for (const LedgerEntry* leader : ledger().best(Tuning::leaders_per_island * team)) {
       if (leader->refitted || turn-- != 0) continue;
       LedgerEntry entry = *leader;
-      entry.score = problem().scorer().score(entry.formula, {6, 60, 1e-3}, random_, workspace_);
+      Formula formula = entry.formula;
+      const Score score =
+          scorer.score(formula, Tuning::refit, random_, workspace_, entry.score.variant);
+      entry.add(formula.constants(), score);
+      scorer.add_variants(entry, scorer.variants(), {}, random_, workspace_);
       entry.refitted = true;
       report_.found.record(entry);
       return;
@@ -252,6 +317,8 @@ class Island {
   std::size_t number_;
   std::size_t count_;
   Random random_;
+  Variant variant_;
+  std::uint64_t variant_changes_ = 0;
   detail::Memo<double> frozen_;
   ScorerWorkspace workspace_;
   detail::IslandOrders orders_;
@@ -259,7 +326,7 @@ class Island {
   std::uint64_t limit_ = 0;
   std::uint64_t used_ = 0;
   std::uint64_t scored_ = 0;
-  std::uint64_t booked_ = 0;
+  std::uint64_t attributed_ = 0;
   std::uint64_t work_limit_ = ~std::uint64_t{0};
   std::uint64_t work_before_ = 0;
   std::uint64_t other_work_ = 0;

@@ -50,7 +50,7 @@ class Mixture {
       const std::uint64_t scored = island.scored();
       const double gain = island.gain();
       bool idle = false;
-      island.lend(turn, [&] {
+      island.limit_work(turn, [&] {
         part.engine.run(island);
         idle = island.remaining() == remaining && !island.done();
       });
@@ -85,17 +85,27 @@ class Mixture {
 
     /// 1 unless most of its recent proposals were not worth scoring.
     [[nodiscard]] double freshness() const {
-      return std::pow(std::clamp((scored + 1) / (proposed + 1) / 0.45, 0.25, 1.0), 4);
+      return std::pow(std::clamp((scored + 1) / (proposed + 1) / fresh_share, stalest, 1.0),
+                      steepness);
     }
 
     /// A little gain is granted to all, so that shares return to the stated ones when none finds
     /// more.
-    [[nodiscard]] double yield() const { return share * (0.01 + (gain * turn / (work + turn))); }
+    [[nodiscard]] double yield() const {
+      return share * (granted_gain + (gain * turn / (work + turn)));
+    }
   };
 
-  static constexpr std::uint64_t turn = 1'000'000;
-  static constexpr double memory = 0.95;
-  static constexpr double earned = 0.4;
+  // Set for the most laws found on the benchmark problems, and the least distance from the exact
+  // posterior on small grammars.
+  static constexpr std::uint64_t turn = 1'000'000;  ///< the work of one turn
+  static constexpr double memory = 0.95;            ///< the weight that a turn keeps in the next
+  static constexpr double earned = 0.4;             ///< the share of the work that follows the gain
+  static constexpr double granted_gain = 0.01;
+  /// Below this share of scored proposals, a part's work falls as a power of it, down to a limit.
+  static constexpr double fresh_share = 0.45;
+  static constexpr double steepness = 4;
+  static constexpr double stalest = 0.25;
 
   [[nodiscard]] double share_of(const Part& part) const {
     double shares = 0;

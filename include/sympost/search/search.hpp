@@ -5,13 +5,15 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <sympost/core/file.hpp>
 #include <sympost/core/parallel.hpp>
 #include <sympost/posterior/findings.hpp>
 #include <sympost/search/cluster.hpp>
 #include <sympost/search/engine.hpp>
-#include <sympost/search/rounds/fingerprint.hpp>
+#include <sympost/search/rounds/checkpoint_1.hpp>
+#include <sympost/search/rounds/rescore.hpp>
 #include <sympost/search/rounds/screening.hpp>
 #include <utility>
 #include <vector>
@@ -46,12 +48,13 @@ class Search {
         prepared_(std::move(engine)),
         screening_(problem_, !prepared_.uses_all_rows() && !prepared_.divides_work() &&
                                  !prepared_.leaves_grammar()) {
-    const bool resuming = options_.resume && std::filesystem::exists(options_.checkpoint);
+    const std::optional<detail::Checkpoint> stored = read_checkpoint();
+    const bool continuing = stored && stored->current(fingerprint());
     // Every level of screening starts from the prepared engine, so a checkpoint cannot stand in for
     // it.
     prepared_.prepare(screening_.problem(0),
                       {options_.seed, options_.seconds, options_.evaluations, options_.threads,
-                       resuming && screening_.last_level() == 0,
+                       continuing && screening_.last_level() == 0,
                        [this](const Progress& progress) { return tell(progress); }});
     for (std::size_t i = 0; i < options_.islands; ++i) {
       if (std::cmp_equal(i % options_.cluster.size, options_.cluster.rank)) own_.push_back(i);
@@ -62,7 +65,7 @@ class Search {
     run.ranks = options_.cluster.size;
     run.prior_by_size = prepared_.leaves_grammar();
     run.groups_independent = !prepared_.divides_work();
-    if (resuming) load();
+    if (stored) load(*stored, continuing);
   }
 
   /// Runs rounds until the budget is spent, the engine has finished or the callback says to stop.
@@ -109,11 +112,16 @@ class Search {
     void serialize(auto& archive) { archive(reports, stop, interrupted, save); }
   };
 
-  static constexpr StorageFormat checkpoint_format{"checkpoint", 1};
+  // Work is in about nanoseconds.
   /// Long enough to make merging cheap, and short enough to stop on time.
   static constexpr double work_per_island = 12e6;
-  /// What a step from one level of screening to the next may cost, of the work so far.
+  static constexpr std::uint64_t first_quota = 4;  ///< it may double in each round
+  static constexpr double overrun_seconds = 0.1;   ///< after which a round is cut short
+  /// What a step from one level of screening to the next may cost: a share of the work so far, up
+  /// to a limit, for which the same share of the time is kept free.
   static constexpr double screening_share = 0.05;
+  static constexpr double most_screening_work = 2e9;
+  static constexpr double most_screening_seconds = 1.5;
 
   static SearchOptions validated(SearchOptions options) {
     detail::require(options.seconds >= 0 && std::isfinite(options.seconds),
@@ -140,15 +148,16 @@ class Search {
   }
 
   void promote(std::size_t level) {
-    screening_.promote(findings_.groups, level_, level, std::min(work_ * screening_share, 2e9),
-                       options_.threads);
+    screening_.promote(findings_.groups, level_, level,
+                       std::min(work_ * screening_share, most_screening_work), options_.threads);
     level_ = level;
   }
 
   /// When the rounds must end, so that there is time to take the ledgers up to the whole data.
   [[nodiscard]] double deadline() const {
     const auto steps = static_cast<double>(screening_.last_level() - level_);
-    return options_.seconds - (steps * screening_share * std::min(options_.seconds, 30.0));
+    return options_.seconds -
+           (steps * std::min(screening_share * options_.seconds, most_screening_seconds));
   }
 
   bool tell(const Progress& progress) {
@@ -191,9 +200,13 @@ class Search {
     return all;
   }
 
+  [[nodiscard]] detail::FormulaPrior formula_prior() const {
+    return detail::FormulaPrior::of_search(*problem_, findings_.run.prior_by_size);
+  }
+
   [[nodiscard]] detail::IslandOrders orders_for(std::size_t island) const {
     detail::IslandOrders orders{searched_, &findings_.groups[island % 2], round_, quota_,
-                                findings_.run.prior_by_size};
+                                formula_prior()};
     if (options_.evaluations > 0) {
       const std::uint64_t left = options_.evaluations - findings_.run.evaluations;
       // The islands that are still at work change, so the remainder goes round.
@@ -202,7 +215,7 @@ class Search {
     }
     // Rounds normally end by themselves. A round that is cut short cannot be repeated by count.
     if (options_.seconds > 0 && round_ > 0) {
-      orders.overdue = [this] { return clock_.seconds() > deadline() + 0.1; };
+      orders.overdue = [this] { return clock_.seconds() > deadline() + overrun_seconds; };
     }
     return orders;
   }
@@ -259,23 +272,19 @@ class Search {
     if (const std::size_t level = screening_.level_of(++round_); level > level_) {
       promote(level);
       enter_level(level);
-      quota_ = std::max<std::uint64_t>(quota_ / 4, 1);
+      quota_ = std::max<std::uint64_t>(quota_ / detail::Screening::growth, 1);
     }
   }
 
   [[nodiscard]] detail::Fingerprint fingerprint() const {
-    return detail::Fingerprint::of(*problem_, engines_[0], options_.seed, options_.islands);
-  }
-
-  void transfer_shared(auto& archive) {
-    RunRecord& run = findings_.run;
-    archive(round_, quota_, work_, findings_.groups, run.evaluations, run.exhausted, run.by_engine);
+    return detail::Fingerprint::of(*problem_, prepared_, options_.seed, options_.islands);
   }
 
   void save() {
+    constexpr StorageFormat state_format = detail::Checkpoint::state_format;
     std::vector<std::pair<std::size_t, std::string>> own;
     for (const std::size_t i : own_) {
-      Writer writer(checkpoint_format);
+      Writer writer(state_format);
       writer(islands_[i], engines_[i]);
       own.emplace_back(i, std::move(writer).finish());
     }
@@ -284,31 +293,72 @@ class Search {
       for (auto& [island, bytes] : part) states.at(island) = std::move(bytes);
     }
     if (options_.cluster.rank != 0) return;
-    Writer writer(checkpoint_format);
-    writer(fingerprint(), states);
-    transfer_shared(writer);
+    const auto& [groups, run] = findings_;
+    Writer state(state_format);
+    state(quota_, work_, groups, run.rescored, states);
+    Writer writer(detail::Checkpoint::format);
+    writer(detail::Checkpoint{
+        .fingerprint = fingerprint(),
+        .grammar = problem_->prior().grammar(),
+        .round = round_,
+        .evaluations = run.evaluations,
+        .by_engine = run.by_engine,
+        .exhausted = run.exhausted,
+        .met = {detail::met_formulas(groups[0]), detail::met_formulas(groups[1])},
+        .state = std::move(state).finish()});
     write_file(options_.checkpoint, std::move(writer).finish());
   }
 
-  void load() {
+  /// Nothing if the run starts afresh. Throws if the checkpoint is that of another run.
+  [[nodiscard]] std::optional<detail::Checkpoint> read_checkpoint() const {
+    if (!options_.resume || !std::filesystem::exists(options_.checkpoint)) return std::nullopt;
     const std::string bytes = read_file(options_.checkpoint);
-    Reader reader(bytes, checkpoint_format, options_.checkpoint.string());
-    detail::Fingerprint stored;
-    reader(stored);
-    if (const auto difference = fingerprint().difference(stored)) {
+    Reader reader(bytes, detail::Checkpoint::format, options_.checkpoint.string());
+    detail::Checkpoint stored{.grammar = problem_->prior().grammar()};
+    if (reader.version() == 1) {
+      stored = detail::checkpoint_1::read(reader, problem_->prior(), fingerprint());
+    } else {
+      reader(stored);
+    }
+    if (const auto difference = fingerprint().difference(stored.fingerprint)) {
       reader.fail("was saved by a run with " + *difference + ", so this run cannot continue it");
     }
-    std::vector<std::string> states;
-    reader(states);
-    transfer_shared(reader);
-    enter_level(screening_.level_of(round_));
-    reader.check(states.size() == islands_.size() && quota_ > 0, "its islands are missing");
-    for (const Ledger& ledger : findings_.groups)
-      reader.check(detail::fits(ledger, *problem_), "a formula is invalid");
-    for (const std::size_t i : own_) {
-      Reader(states[i], checkpoint_format, options_.checkpoint.string())(islands_[i], engines_[i]);
+    for (const auto& group : stored.met) {
+      for (const detail::MetFormula& met : group) {
+        reader.check(problem_->vocabulary().covers(met.formula), "a formula is invalid");
+      }
     }
-    findings_.run.resumed_from = findings_.run.evaluations;
+    return stored;
+  }
+
+  void load(const detail::Checkpoint& stored, bool continuing) {
+    RunRecord& run = findings_.run;
+    round_ = stored.round;
+    run.resumed_from = run.evaluations = stored.evaluations;
+    run.by_engine = stored.by_engine;
+    enter_level(screening_.level_of(round_));
+    if (!continuing) {
+      run.rescored = true;
+      run.exhausted = stored.exhausted && same_rules(stored.grammar, problem_->prior().grammar());
+      findings_.groups = detail::rescore(stored, *searched_, formula_prior(), options_.threads);
+      work_ = work_per_island * static_cast<double>(round_ * islands_.size());
+      return;
+    }
+    run.exhausted = stored.exhausted;
+    const auto open = [&](const std::string& bytes) {
+      return Reader(bytes, detail::Checkpoint::state_format, options_.checkpoint.string());
+    };
+    Reader reader = open(stored.state);
+    std::vector<std::string> states;
+    reader(quota_, work_, findings_.groups, run.rescored, states);
+    reader.check(states.size() == islands_.size() && quota_ > 0, "its islands are missing");
+    for (const Ledger& ledger : findings_.groups) {
+      reader.check(detail::belongs_to(ledger, *searched_), "a formula is invalid");
+    }
+    for (const std::size_t i : own_) {
+      open(states[i])(islands_[i], engines_[i]);
+      reader.check(searched_->scorer().has(islands_[i].variant()), "an island is invalid");
+    }
   }
 
   Stopwatch clock_;
@@ -323,7 +373,7 @@ class Search {
   std::vector<std::size_t> own_;  ///< the islands that this process runs
   Findings findings_;
   std::uint64_t round_ = 0;
-  std::uint64_t quota_ = 4;  ///< evaluations for each island in the next round
+  std::uint64_t quota_ = first_quota;  ///< evaluations for each island in the next round
   double work_ = 0;
   bool stop_ = false;
 };

@@ -18,7 +18,7 @@ namespace sympost::detail {
 
 using Json = nlohmann::ordered_json;
 
-inline constexpr int result_format = 1;
+inline constexpr int result_format = 2;
 
 /// In the order of `NoiseKind`.
 inline constexpr std::array<std::string_view, 4> noise_kind_names{"gaussian", "student", "relative",

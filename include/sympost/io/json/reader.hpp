@@ -100,8 +100,17 @@ inline Eigen::MatrixXd read_covariance_root(const JsonField& field, std::size_t 
   return root;
 }
 
-inline std::vector<FittedFormula> read_fitted_formulas(
-    const JsonField& list, const std::shared_ptr<const Vocabulary>& vocabulary) {
+/// What the formulas of a result share.
+struct ResultContext {
+  std::uint64_t format;
+  std::shared_ptr<const Vocabulary> vocabulary;
+  AnyForwardModel forward;
+  std::size_t noise_models;
+};
+
+inline std::vector<FittedFormula> read_fitted_formulas(const JsonField& list,
+                                                       const ResultContext& result) {
+  const auto& vocabulary = result.vocabulary;
   std::vector<FittedFormula> formulas;
   for (const JsonField& entry : list.items()) {
     FittedFormula fitted{.probability = entry["probability"].number(0, 1),
@@ -114,7 +123,8 @@ inline std::vector<FittedFormula> read_fitted_formulas(
                          .spellings = entry["spellings"].count(),
                          .noise = entry["noise"].number(0),
                          .degrees = entry["degrees"].number_or_null(1).value_or(infinity),
-                         .vocabulary = vocabulary};
+                         .vocabulary = vocabulary,
+                         .forward = result.forward};
     for (const JsonField& constant : entry["constants"].items()) {
       fitted.constants.push_back(
           {constant["name"].text(), constant["value"].number_or_null().value_or(not_a_number),
@@ -124,6 +134,18 @@ inline std::vector<FittedFormula> read_fitted_formulas(
     fitted.formula = from_postfix(entry["code"].text(), fitted.constants, *vocabulary);
     if (const JsonField root = entry["covariance_root"]; !root.null()) {
       fitted.covariance_root = read_covariance_root(root, fitted.constants.size());
+    }
+    if (result.format >= 2) {
+      fitted.noise_model = entry["noise_model"].count();
+      entry["noise_model"].expect(fitted.noise_model < result.noise_models,
+                                  "a noise model's number");
+      fitted.alternatives = read_fitted_formulas(entry["alternatives"], result);
+      double left = fitted.probability;
+      for (const FittedFormula& other : fitted.alternatives) {
+        left -= other.probability;
+        entry["alternatives"].expect(other.covariance_root && left >= 0,
+                                     "fits that share their formula's probability");
+      }
     }
     formulas.push_back(std::move(fitted));
   }
@@ -138,6 +160,25 @@ inline NoiseModel read_noise_model(const JsonField& field) {
           .known = field["known"].flag(),
           .level = field["level"].number(0),
           .sigma_name = field["sigma_column"].text()};
+}
+
+inline std::vector<NoiseModel> read_noise_models(const JsonField& predictive,
+                                                 std::uint64_t format) {
+  if (format == 1) return {read_noise_model(predictive["noise"])};
+  std::vector<NoiseModel> models;
+  for (const JsonField& field : predictive["noise_models"].items()) {
+    models.push_back(read_noise_model(field));
+    models.back().probability = field["probability"].number(0, 1);
+  }
+  return models;
+}
+
+/// Without the model itself, its name makes every prediction fail.
+inline AnyForwardModel match_forward_model(const std::string& name, AnyForwardModel given) {
+  require(given.direct() || given.name == name,
+          "its fit did not use the forward model " + in_quotes(given.name));
+  given.name = name;
+  return given;
 }
 
 inline Diagnostics read_diagnostics(const JsonField& field) {
@@ -160,22 +201,27 @@ inline Diagnostics read_diagnostics(const JsonField& field) {
           .warnings = field["warnings"].texts()};
 }
 
-inline Posterior read_posterior(const Json& json, OperatorTable operators) {
+inline Posterior read_posterior(const Json& json, OperatorTable operators,
+                                AnyForwardModel forward) {
   require(json.is_object() && json.contains("format"), "this is not a sympost result");
   const JsonField result(json, "");
   const std::uint64_t format = result["format"].count();
-  require(format == result_format, "this result has format " + std::to_string(format) +
-                                       ", and this version of sympost reads format " +
-                                       std::to_string(result_format));
+  require(format >= 1 && format <= result_format,
+          "this result has format " + std::to_string(format) +
+              ", and this version of sympost reads formats 1 to " + std::to_string(result_format));
   const JsonField predictive = result["predictive"];
   auto vocabulary =
       std::make_shared<Vocabulary>(predictive["inputs"].texts(), std::move(operators));
   for (const auto& name : predictive["named_constants"].texts()) vocabulary->add_constant(name);
+  std::vector<NoiseModel> noise_models = read_noise_models(predictive, format);
+  const std::string model = format >= 2 ? predictive["forward_model"].text() : "";
+  const ResultContext context{format, vocabulary, match_forward_model(model, std::move(forward)),
+                              noise_models.size()};
   Posterior::Contents contents{.vocabulary = vocabulary,
                                .target = result["target"].text(),
-                               .formulas = read_fitted_formulas(predictive["formulas"], vocabulary),
-                               .front = read_fitted_formulas(result["front"], vocabulary),
-                               .noise = read_noise_model(predictive["noise"]),
+                               .formulas = read_fitted_formulas(predictive["formulas"], context),
+                               .front = read_fitted_formulas(result["front"], context),
+                               .noise_models = std::move(noise_models),
                                .diagnostics = read_diagnostics(result["diagnostics"])};
   for (const std::string& column : vocabulary->columns()) {
     contents.input_probabilities.push_back(result["inputs"][column].number(0, 1));
@@ -205,12 +251,13 @@ inline void check_json_depth(std::string_view text) {
 
 /// Reads what `to_json` wrote; `source` names it in messages. The posterior has the formulas that
 /// were listed, at least 20 if there were as many, and all that its predictions need. If the fit
-/// had functions of your own, pass their table.
+/// had functions or a forward model of your own, pass them.
 inline Posterior read_result(std::string_view text, const std::string& source,
-                             OperatorTable operators = {}) {
+                             OperatorTable operators = {}, AnyForwardModel forward = {}) {
   try {
     detail::check_json_depth(text);
-    return detail::read_posterior(detail::Json::parse(text), std::move(operators));
+    return detail::read_posterior(detail::Json::parse(text), std::move(operators),
+                                  std::move(forward));
   } catch (const detail::Json::parse_error& error) {
     if (error.byte > text.size()) throw InputError({source}, "the result is empty or cut short");
     const auto before = text.substr(0, error.byte - 1);

@@ -49,6 +49,10 @@ inline Json whole_json_of(const FittedFormula& fitted, const Dataset* test = nul
   entry["code"] = to_postfix(fitted.formula, fitted.vocabulary->operators());
   entry["noise"] = fitted.noise;
   entry["degrees"] = fitted.degrees;
+  entry["noise_model"] = fitted.noise_model;
+  Json& alternatives = entry["alternatives"] = Json::array();
+  for (const FittedFormula& other : fitted.alternatives)
+    alternatives.push_back(whole_json_of(other));
   Json& rows = entry["covariance_root"];
   if (!fitted.covariance_root) return entry;
   rows = Json::array();
@@ -63,7 +67,8 @@ inline Json json_of(const NoiseModel& noise) {
           {"known", noise.known},
           {"level", noise.level},
           {"degrees", noise.degrees},
-          {"sigma_column", noise.sigma_name}};
+          {"sigma_column", noise.sigma_name},
+          {"probability", noise.probability}};
 }
 
 /// Without the time taken, so that one seed and amount of work give one file.
@@ -93,9 +98,13 @@ inline Json predictive_json_of(const Posterior& posterior, std::size_t top) {
   Json formulas = Json::array();
   for (const FittedFormula& fitted : posterior.top(count))
     formulas.push_back(whole_json_of(fitted));
+  Json noise_models = Json::array();
+  for (const NoiseModel& noise : posterior.noise_models()) noise_models.push_back(json_of(noise));
   return {{"inputs", posterior.vocabulary().columns()},
           {"named_constants", posterior.vocabulary().constants()},
           {"noise", json_of(posterior.noise())},
+          {"noise_models", std::move(noise_models)},
+          {"forward_model", posterior.best().forward.name},
           {"formulas", std::move(formulas)}};
 }
 

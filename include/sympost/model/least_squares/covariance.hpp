@@ -44,6 +44,9 @@ inline Eigen::MatrixXd information_root(const Formula& formula, const WeightedRo
 inline ConstantCovariance constant_covariance(Eigen::MatrixXd columns,
                                               std::span<const double> values,
                                               std::span<const ConstantPrior> priors) {
+  // Shares of a column's length: what is left of a redundant one, and what counts as standing in.
+  constexpr double redundant = 1e-9;
+  constexpr double involved = 1e-6;
   const Eigen::Index count = columns.cols();
   const auto has_prior = [&](Eigen::Index k) {
     return !priors.empty() && priors[k].shape != ConstantPrior::Shape::none;
@@ -63,9 +66,9 @@ inline ConstantCovariance constant_covariance(Eigen::MatrixXd columns,
   for (auto at = order.begin(); at != order.end(); ++at) {
     const Eigen::Index k = *at;
     const double length = columns.col(k).norm();
-    if (!(length > 1e-9 * lengths[k])) {
+    if (!(length > redundant * lengths[k])) {
       for (Eigen::Index i = 0; i < count; ++i) {
-        if (i == k || std::abs(recipes(i, k)) * lengths[i] > 1e-6 * lengths[k])
+        if (i == k || std::abs(recipes(i, k)) * lengths[i] > involved * lengths[k])
           result.identified[i] = false;
       }
       continue;
@@ -79,9 +82,9 @@ inline ConstantCovariance constant_covariance(Eigen::MatrixXd columns,
       recipes.col(*later) -= share * recipes.col(k);
     }
     if (has_prior(k)) {
-      const double score = priors[k].score(values[k]);
+      const double z = priors[k].z_score(values[k]);
       result.log_prior_factor +=
-          std::log(priors[k].slope(values[k]) / length / priors[k].mass()) - (0.5 * score * score);
+          std::log(priors[k].slope(values[k]) / length / priors[k].mass()) - (0.5 * z * z);
     } else {
       ++result.free_rank;
     }

@@ -23,11 +23,50 @@ class ConstantFitter {
 
   /// The first start keeps the values that the formula has. Later ones draw those it lacks again
   /// or, if it has them all, some of them. The formula gets the best values.
-  LeastSquaresFit fit(Formula& formula, const WeightedRows& rows, DescentLimits limits, int starts,
-                      Random& random) {
-    held_.clear();
-    for (const ConstantPrior& prior : limits.priors)
-      held_.push_back(prior == ConstantPrior{} ? 0 : 1);
+  LeastSquaresFit fit(Formula& formula, const WeightedRows& rows, const DescentLimits& limits,
+                      int starts, Random& random) {
+    return rows.model == nullptr ? descend(formula, rows, limits, starts, random)
+                                 : descend_by_proxy(formula, rows, limits, starts, random);
+  }
+
+ private:
+  /// Starts at which the formula is undefined, and which are not counted.
+  static constexpr int spare_starts = 2;
+  /// The share by which a later start must lower the cost to count as better.
+  static constexpr double rounding = 1e-9;
+  /// The work of a guess, for each node and nonlinear constant.
+  static constexpr std::uint64_t guess_work = 60;
+  static constexpr DescentLimits proxy_limits{.iterations = 5, .tolerance = 0.01};
+
+  /// Through a forward model no constant is linear, so none can be solved for. Most models leave
+  /// y near f(x), and a short fit of that gives the values that a start lacks.
+  LeastSquaresFit descend_by_proxy(Formula& formula, const WeightedRows& rows,
+                                   const DescentLimits& limits, int starts, Random& random) {
+    const WeightedRows proxy{rows.operators, rows.x, rows.y, rows.weights};
+    const Formula given = formula;
+    const bool complete =
+        std::ranges::all_of(given.constants(), [](double value) { return std::isfinite(value); });
+    LeastSquaresFit best;
+    for (int start = 0; start < starts && best.cost > limits.floor; ++start) {
+      Formula trial = given;
+      if (complete && start > 0) trial.forget_constants();
+      const Formula unfitted = trial;
+      if (!complete || start > 0) descend(trial, proxy, proxy_limits, 1, random);
+      LeastSquaresFit fit = descend(trial, rows, limits, 1, random);
+      if (!std::isfinite(fit.cost)) fit = descend(trial = unfitted, rows, limits, 1, random);
+      if (!(fit.cost < best.cost)) continue;
+      best = fit;
+      formula = std::move(trial);
+    }
+    return best;
+  }
+
+  LeastSquaresFit descend(Formula& formula, const WeightedRows& rows, DescentLimits limits,
+                          int starts, Random& random) {
+    held_.assign(formula.constant_count(), rows.model != nullptr ? 1 : 0);
+    for (std::size_t slot = 0; slot < limits.priors.size(); ++slot) {
+      if (limits.priors[slot] != ConstantPrior{}) held_[slot] = 1;
+    }
     projection_.prepare(formula, held_);
     const auto& nonlinear = projection_.form().nonlinear();
     const std::vector<double> given = formula.constants();
@@ -37,7 +76,7 @@ class ConstantFitter {
     if (!complete || starts > 1) guesser_.prepare(formula);
 
     LeastSquaresFit best;
-    int spare = complete ? 0 : 2;  // a start at which the formula is undefined is not counted
+    int spare = complete ? 0 : spare_starts;
     for (int start = 0; start < starts && best.cost > limits.floor; ++start) {
       point_.constants = complete && std::isfinite(best.cost) ? best_ : given;
       if (complete && start > 0) forget_some(nonlinear, random);
@@ -46,7 +85,7 @@ class ConstantFitter {
       const auto result = descent_.minimise(projection_, rows, limits, point_);
       if (!std::isfinite(result.cost) && spare-- > 0) ++starts;
       best.rank = std::max(best.rank, result.rank);
-      if (!(result.cost < best.cost * (1 - 1e-9))) continue;
+      if (!(result.cost < best.cost * (1 - rounding))) continue;
       best = {result.cost, point_.rss, best.rank};
       best_ = point_.constants;
       limits.goal = std::min(limits.goal, best.cost);
@@ -55,7 +94,6 @@ class ConstantFitter {
     return best;
   }
 
- private:
   void forget_some(std::span<const std::size_t> nonlinear, Random& random) {
     const double share = random.uniform();
     for (const std::size_t slot : nonlinear) {
@@ -66,7 +104,7 @@ class ConstantFitter {
 
   void guess(const Formula& formula, const WeightedRows& rows, Random& random) {
     guesser_.fill(point_.constants, projection_.form().linear(), rows, projection_.tape(), random);
-    guessing_work_ += 60 * formula.size() * projection_.form().nonlinear().size();
+    guessing_work_ += guess_work * formula.size() * projection_.form().nonlinear().size();
   }
 
   /// Mirrors a start that lies outside its bounds, or failing that takes a point well inside them.

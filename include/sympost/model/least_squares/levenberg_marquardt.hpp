@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 #include <sympost/model/constant_prior.hpp>
@@ -19,6 +20,28 @@ struct DescentLimits {
   double noise = 1;                       ///< the residuals' scale, which weighs the priors
 };
 
+/// Chosen for the most laws found in a given time on the benchmark problems, among settings that
+/// reach NIST's certified fits.
+struct DescentTuning {
+  static constexpr double first_damping = 1e-3;
+  static constexpr double least_damping = 1e-12;  ///< from which a refused step raises it
+  /// Factors on the damping after the first, the second and any later refused step.
+  static constexpr std::array raises{16.0, 64.0, 256.0};
+  static constexpr double good_gain = 0.25;  ///< the share of the promised gain in a good step
+  static constexpr double good_step = 0.02;  ///< the factor on the damping after one
+  static constexpr double poor_step = 0.3;
+  static constexpr int refusals = 3;  ///< in a row, and one more for so many iterations:
+  static constexpr int iterations_per_refusal = 10;
+  /// A descent gives up on its goal if a full step promises no less than this multiple of it, or if
+  /// so many more steps at the last one's pace would not reach it.
+  static constexpr double hopeless = 4;
+  static constexpr double horizon = 8;
+  /// A constant is redundant below these shares of its squared column, left by the linear constants
+  /// and by the nonlinear ones before it.
+  static constexpr double spanned_by_linear = 1e-19;
+  static constexpr double spanned_by_nonlinear = 1e-13;
+};
+
 /// Levenberg–Marquardt over the nonlinear constants of a projected problem, within bounds.
 class LevenbergMarquardt {
  public:
@@ -35,39 +58,47 @@ class LevenbergMarquardt {
     slots_ = projection.form().nonlinear();
     Result result{.cost = cost_at(projection, rows, limits, point)};
     if (!std::isfinite(result.cost)) return result;
-    double damping = 1e-3;
+    double damping = Tuning::first_damping;
     for (int iteration = 0;; ++iteration) {
       const double best_gain = solve(point, limits, 0);
       result.rank = std::max(result.rank, point.linear_rank + rank_);
       if (iteration >= limits.iterations || result.cost <= limits.floor ||
           !(best_gain > limits.tolerance * result.cost) ||
-          (iteration >= 2 && result.cost - best_gain > 4 * limits.goal)) {
+          (iteration >= 2 && result.cost - best_gain > Tuning::hopeless * limits.goal)) {
         return result;
       }
       double cost = infinity;
       for (int refusals = 0; !(cost < result.cost); ++refusals) {
-        if (refusals > 3 + (limits.iterations / 10)) return result;
-        if (refusals > 0) damping = std::max(damping, 1e-12) * (4 << std::min(2 * refusals, 6));
+        if (refusals > Tuning::refusals + (limits.iterations / Tuning::iterations_per_refusal)) {
+          return result;
+        }
+        if (refusals > 0) {
+          damping = std::max(damping, Tuning::least_damping) *
+                    Tuning::raises[std::min<std::size_t>(refusals, Tuning::raises.size()) - 1];
+        }
         solve(point, limits, damping);
         move(point, limits);
         cost = cost_at(projection, rows, limits, trial_);
       }
-      damping *= result.cost - cost > 0.25 * best_gain ? 0.02 : 0.3;
+      damping *= result.cost - cost > Tuning::good_gain * best_gain ? Tuning::good_step
+                                                                    : Tuning::poor_step;
       const double pace = cost / result.cost;
       result.cost = cost;
       std::swap(point, trial_);
-      if (iteration >= 1 && cost * std::pow(pace, 8) > limits.goal) return result;
+      if (iteration >= 1 && cost * std::pow(pace, Tuning::horizon) > limits.goal) return result;
     }
   }
 
  private:
+  using Tuning = DescentTuning;
+
   double cost_at(Projection& projection, const WeightedRows& rows, const DescentLimits& limits,
                  Linearisation& point) const {
     if (!projection.evaluate(rows, point)) return infinity;
     double cost = point.rss;
     for (std::size_t k = 0; k < slots_.size() && !limits.priors.empty(); ++k) {
       const ConstantPrior& prior = limits.priors[slots_[k]];
-      const double residual = limits.noise * prior.score(point.constants[slots_[k]]);
+      const double residual = limits.noise * prior.z_score(point.constants[slots_[k]]);
       const double slope = limits.noise * prior.slope(point.constants[slots_[k]]);
       cost += residual * residual;
       point.gradient[k] -= slope * residual;
@@ -97,7 +128,9 @@ class LevenbergMarquardt {
     for (std::size_t k = 0; k < n; ++k) {
       const double diagonal = point.normal[k * (n + 1)];
       const double pivot = factor_[k * (n + 1)] + (damping * diagonal);
-      if (!(diagonal > 1e-19 * point.lengths[k] && pivot > 1e-13 * diagonal)) continue;
+      if (!(diagonal > Tuning::spanned_by_linear * point.lengths[k] &&
+            pivot > Tuning::spanned_by_nonlinear * diagonal))
+        continue;
       ++rank_;
       if (pinned(point, limits, k)) continue;
       inverse_[k] = 1 / pivot;

@@ -6,6 +6,7 @@
 #include <limits>
 #include <span>
 #include <sympost/formula/evaluator.hpp>
+#include <sympost/model/forward/predictions.hpp>
 #include <sympost/model/least_squares/block_qr.hpp>
 #include <sympost/model/least_squares/separable.hpp>
 #include <vector>
@@ -19,6 +20,9 @@ struct WeightedRows {
   const Columns<double>* x = nullptr;
   const double* y = nullptr;
   const double* weights = nullptr;
+  /// Unless y = f(x): the model, and the inputs as it takes them.
+  const AnyForwardModel* model = nullptr;
+  const Eigen::MatrixXd* inputs = nullptr;
 };
 
 /// The least-squares problem around one value of the nonlinear constants θ.
@@ -35,7 +39,10 @@ struct Linearisation {
 /// rows compresses the parts, the target and the slopes into a small triangle.
 class Projection {
  public:
-  void prepare(const Formula& formula, std::span<const char> held = {}) {
+  /// `held` marks the constants that are not to be solved for. Under a forward model it must mark
+  /// them all. The formula must outlive the evaluations.
+  void prepare(const Formula& formula, std::span<const char> held) {
+    formula_ = &formula;
     form_.split(formula, held);
     const std::size_t width = form_.linear().size() + 1 + form_.slopes().size();
     pass_cost_ = 5 * width * width;
@@ -64,25 +71,57 @@ class Projection {
  private:
   using Pack = simd::Pack<double>;
   static constexpr std::size_t block_rows = BlockTape<double>::block_rows;
+  /// A pass's cost is for this many rows, and a block costs as much again as `block_overhead` rows.
+  static constexpr std::size_t rows_per_cost = 128;
+  static constexpr std::size_t block_overhead = 40;
 
   bool compress(const WeightedRows& rows, const std::vector<double>& constants) {
     const std::size_t linear = form_.linear().size();
     const std::size_t count = rows.x->rows();
     qr_.reset(linear + 1 + form_.slopes().size(),
               simd::padded<double>(std::min(count, block_rows)));
+    if (rows.model != nullptr) run_model(rows, constants);
     for (std::size_t begin = 0; begin < count; begin += block_rows) {
       const std::size_t size = simd::padded<double>(std::min(block_rows, count - begin));
-      work_ += pass_cost_ * (size + 40) / 128;
-      std::size_t slope = 0;
-      for (std::size_t part = 0; part <= linear; ++part) {
-        const std::size_t first = slope;
-        while (slope < form_.slopes().size() && form_.slopes()[slope].part == part) ++slope;
-        fill_part(rows, constants, part, begin, size);
-        if (slope > first) fill_slopes(rows.weights + begin, first, slope, size);
+      work_ += pass_cost_ * (size + block_overhead) / rows_per_cost;
+      if (rows.model != nullptr) {
+        fill_from_model(rows, begin, size);
+      } else {
+        fill_from_tape(rows, constants, begin, size);
       }
       if (!qr_.absorb(size)) return false;
     }
     return true;
+  }
+
+  void run_model(const WeightedRows& rows, const std::vector<double>& constants) {
+    Formula formula = *formula_;
+    formula.set_constants(constants);
+    Predictions predictions(*rows.model, *rows.operators);
+    means_ = predictions(formula, *rows.inputs, slopes_);
+    work_ += predictions.work();
+  }
+
+  void fill_from_model(const WeightedRows& rows, std::size_t begin, std::size_t size) {
+    const std::size_t count = std::min(size, rows.x->rows() - begin);
+    for (std::size_t j = 0; j < qr_.width(); ++j) {
+      double* out = qr_.column(j);
+      for (std::size_t i = begin; i < begin + count; ++i) {
+        *out++ = rows.weights[i] * (j == 0 ? rows.y[i] - means_[i] : slopes_(i, j - 1));
+      }
+      std::fill_n(out, size - count, 0.0);
+    }
+  }
+
+  void fill_from_tape(const WeightedRows& rows, const std::vector<double>& constants,
+                      std::size_t begin, std::size_t size) {
+    std::size_t slope = 0;
+    for (std::size_t part = 0; part <= form_.linear().size(); ++part) {
+      const std::size_t first = slope;
+      while (slope < form_.slopes().size() && form_.slopes()[slope].part == part) ++slope;
+      fill_part(rows, constants, part, begin, size);
+      if (slope > first) fill_slopes(rows.weights + begin, first, slope, size);
+    }
   }
 
   void fill_part(const WeightedRows& rows, const std::vector<double>& constants, std::size_t part,
@@ -160,8 +199,11 @@ class Projection {
     }
   }
 
+  const Formula* formula_ = nullptr;
   SeparableForm form_;
   BlockTape<double> tape_;
+  Eigen::VectorXd means_;   ///< from a forward model
+  Eigen::MatrixXd slopes_;  ///< the same
   BlockQR qr_;
   std::vector<double> jacobian_;
   std::uint64_t pass_cost_ = 0;

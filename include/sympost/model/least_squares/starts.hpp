@@ -11,6 +11,33 @@
 
 namespace sympost::detail {
 
+/// The ranges and shares of starting values. They were set by how often one start reaches the
+/// optimum of the benchmark laws.
+struct StartTuning {
+  /// Drawn from with a uniform logarithm.
+  struct Range {
+    double low;
+    double high;
+  };
+  static constexpr std::array exponents{0.3, 0.5, 0.7, 1.5, 2.5, -0.5, -1.5};
+  static constexpr double phase = 3;  ///< the largest, of either sign
+  /// An angle's standard deviation: in half the starts slow, and else up to one radian for so many
+  /// rows. Beyond a cycle in every few rows, a frequency only finds aliases.
+  static constexpr Range slow_angle{0.25, 2};
+  static constexpr double rows_per_radian = 8;
+  static constexpr double fastest_angle = 25;
+  static constexpr Range rate{0.3, 3};        ///< the size, or else the spread, of an exponent
+  static constexpr double largest_rate = 30;  ///< of size to spread
+  static constexpr Range bounded_argument{0.3, 1};
+  static constexpr Range argument{0.2, 5};
+  /// A term beside its sibling, with the cumulative shares of the first three kinds.
+  static constexpr Range same_sign{0.1, 10};
+  static constexpr Range crossing{0.5, 2};
+  static constexpr Range above{1.05, 3};
+  static constexpr Range below{0.3, 0.95};  ///< drawn uniformly
+  static constexpr std::array kinds{0.55, 0.67, 0.79};
+};
+
 /// Draws starting values that suit the data's units. A constant scales a product; the guess makes
 /// that product comparable to what it is added to, or of order one inside a function.
 class StartGuesser {
@@ -124,37 +151,39 @@ class StartGuesser {
     const bool summed = site.sibling < code_.size();
     const Spread other = summed ? spread(tape, site.sibling) : Spread{};
     const double sign = random.chance(0.5) ? 1 : -1;
-    const auto between = [&](double low, double high) {
-      return low * std::pow(high / low, random.uniform());
+    using Tuning = StartTuning;
+    const auto draw = [&](Tuning::Range range) {
+      return range.low * std::pow(range.high / range.low, random.uniform());
     };
-
-    if (own.sd == 0 && exponent) {
-      static constexpr std::array usual{0.3, 0.5, 0.7, 1.5, 2.5, -0.5, -1.5};
-      return random.pick(usual) / own.mean;
-    }
+    if (own.sd == 0 && exponent) return random.pick(Tuning::exponents) / own.mean;
     if (angle) {
-      if (own.sd == 0) return random.uniform(-3, 3) / own.mean;
-      // Beyond a cycle in every few rows, a frequency only finds aliases.
-      const double fastest = std::clamp(static_cast<double>(tape.rows()) / 8, 2.0, 25.0);
-      return (summed ? sign : 1) * between(0.25, random.chance(0.5) ? 2 : fastest) / own.sd;
+      if (own.sd == 0) return random.uniform(-Tuning::phase, Tuning::phase) / own.mean;
+      Tuning::Range range = Tuning::slow_angle;
+      if (!random.chance(0.5)) {
+        range.high = std::clamp(static_cast<double>(tape.rows()) / Tuning::rows_per_radian,
+                                range.high, Tuning::fastest_angle);
+      }
+      return (summed ? sign : 1) * draw(range) / own.sd;
     }
     if (context == Op::exp || context == Op::tanh || exponent) {
       if (own.sd == 0) return (random.normal() - other.mean) / own.mean;
-      return sign * between(0.3, 3) /
-             (random.chance(0.5) ? own.size() : std::max(own.sd, own.size() / 30));
+      const double size = sign * draw(Tuning::rate);
+      return size / (random.chance(0.5) ? own.size()
+                                        : std::max(own.sd, own.size() / Tuning::largest_rate));
     }
     if (!summed) {
-      if (context == Op::asin || context == Op::call1) return between(0.3, 1) / own.peak;
-      return context == Op::number ? 1 : between(0.2, 5) / own.size();
+      if (context == Op::asin || context == Op::call1)
+        return draw(Tuning::bounded_argument) / own.peak;
+      return context == Op::number ? 1 : draw(Tuning::argument) / own.size();
     }
     // Against its sibling's sign, a term stays below it or above it, so that roots and ratios are
     // safe, or crosses it within the data, as a shift does.
     const double along = own.mean * other.mean < 0 ? -1 : 1;
     const double kind = random.uniform();
-    if (kind < 0.55) return along * between(0.1, 10) * other.size() / own.size();
-    if (kind < 0.67) return -along * between(0.5, 2) * other.size() / own.size();
-    if (kind < 0.79) return -along * between(1.05, 3) * other.peak / own.least;
-    return -along * random.uniform(0.3, 0.95) * other.least / own.peak;
+    if (kind < Tuning::kinds[0]) return along * draw(Tuning::same_sign) * other.size() / own.size();
+    if (kind < Tuning::kinds[1]) return -along * draw(Tuning::crossing) * other.size() / own.size();
+    if (kind < Tuning::kinds[2]) return -along * draw(Tuning::above) * other.peak / own.least;
+    return -along * random.uniform(Tuning::below.low, Tuning::below.high) * other.least / own.peak;
   }
 
   std::span<const Node> code_;

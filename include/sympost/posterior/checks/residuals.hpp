@@ -19,9 +19,10 @@ class ResidualChecks {
  public:
   ResidualChecks(const Problem& problem, const FittedFormula& fitted) : problem_(&problem) {
     const Dataset& data = problem.data();
-    const AnyLikelihood& likelihood = problem.scorer().scoring().likelihood;
+    const AnyLikelihood& likelihood =
+        problem.scorer().scoring().likelihood.parts()[fitted.noise_model].likelihood;
     const Eigen::VectorXd means = fitted(data.x);
-    const Eigen::Index count = std::min<Eigen::Index>(data.y.size(), 5000);
+    const Eigen::Index count = std::min<Eigen::Index>(data.y.size(), most_rows);
     for (Eigen::Index i = 0; i < count; ++i) rows_.push_back(i * data.y.size() / count);
     Random random(0);
     random.shuffle(rows_);  // ties are then in no particular order
@@ -40,12 +41,26 @@ class ResidualChecks {
 
   void warn(std::vector<std::string>& warnings) const {
     if (problem_->data().sigma.size() > 0 && freedom_ >= 1) check_error_bars(warnings);
-    // Below these sizes, the residuals are the rounding of the arithmetic or of the file's digits.
-    if (rows_.size() < 12 || !std::isfinite(misfit_) || relative_error_ < 1e-9) return;
-    if (!check_structure(warnings) && relative_error_ > 1e-4) check_spread(warnings);
+
+    if (rows_.size() < fewest_rows || !std::isfinite(misfit_) ||
+        relative_error_ < rounding_of_arithmetic)
+      return;
+    if (!check_structure(warnings) && relative_error_ > rounding_of_digits) check_spread(warnings);
   }
 
  private:
+  static constexpr Eigen::Index most_rows = 5000;
+  static constexpr std::size_t fewest_rows = 12;
+  /// Below these shares of the target, residuals are the rounding of the arithmetic or of the file.
+  static constexpr double rounding_of_arithmetic = 1e-9;
+  static constexpr double rounding_of_digits = 1e-4;
+  // The tests' levels, and the least effects that are worth a warning.
+  static constexpr double structure_level = 1e-3;
+  static constexpr double correlation_sds = 3.7;
+  static constexpr double least_correlation = 0.2;
+  static constexpr double misfit_sds = 3.5;
+  static constexpr double least_excess = 0.2;
+
   static double normal_tail(double z) { return std::erfc(z / std::numbers::sqrt2) / 2; }
 
   static std::vector<std::size_t> order_of(std::span<const double> values) {
@@ -96,7 +111,7 @@ class ResidualChecks {
       worst = std::min(worst, {pattern_chance(scores, key), in_quotes(data.names[j])});
     }
     worst = std::min(worst, {2 * pattern_chance(scores, means_), "its own value"});
-    if (worst.first * static_cast<double>(data.x.cols() + 1) > 1e-3) return false;
+    if (worst.first * static_cast<double>(data.x.cols() + 1) > structure_level) return false;
     warnings.push_back("the residuals of the first formula show structure along " + worst.second +
                        ": it misses part of the signal, and its intervals are too narrow");
     return true;
@@ -113,7 +128,7 @@ class ResidualChecks {
     const auto n = static_cast<double>(errors.size());
     const double correlation =
         std::inner_product(errors.begin(), errors.end(), values.begin(), 0.0) / n;
-    if (std::abs(correlation) < std::max(0.2, 3.7 / std::sqrt(n))) return;
+    if (std::abs(correlation) < std::max(least_correlation, correlation_sds / std::sqrt(n))) return;
     warnings.emplace_back(
         correlation > 0
             ? "the scatter grows with the value more than the noise model allows; consider "
@@ -128,7 +143,7 @@ class ResidualChecks {
     const double variance = 2 / (9 * freedom_);
     const double z = (std::cbrt(misfit_ / freedom_) - 1 + variance) / std::sqrt(variance);
     const double ratio = std::sqrt(misfit_ / freedom_);
-    if (!(std::abs(z) > 3.5) || (ratio > 0.8 && ratio < 1.2)) return;
+    if (!(std::abs(z) > misfit_sds) || std::abs(ratio - 1) < least_excess) return;
     warnings.push_back("the scatter around the first formula is " + number_text(ratio, 2) +
                        " times what the error bars say: " +
                        (ratio > 1 ? "they are too small, or the formula misses part of the signal"

@@ -14,6 +14,28 @@
 // Whether a search can be trusted, in numbers and in plain words.
 namespace sympost::detail {
 
+/// When a run is warned of. Set so that runs which found the benchmark laws raise no warning.
+struct SearchCheckTuning {
+  static constexpr double other_optimum = 3;  ///< in nats
+  static constexpr double disagreement = 0.35;
+  static constexpr std::uint64_t fewest_evaluations = 100;
+  static constexpr std::size_t spare_rows = 3;
+  static constexpr double exact = 1e-9;      ///< of the target's range
+  static constexpr double like_mean = 0.97;  ///< the error that hardly beats the mean's
+  static constexpr std::size_t many_constants = 9;
+  static constexpr double without_rivals = 0.9;  ///< a probability
+  static constexpr std::size_t leaders = 10;     ///< whose constants are checked
+  static constexpr double noticeable = 0.01;     ///< a probability
+};
+
+/// A group that left a formula in a much worse local optimum than the other has not found it.
+inline bool has_found(const LedgerEntry* own, const LedgerEntry* other) {
+  if (own == nullptr || other == nullptr) return own != nullptr || other == nullptr;
+  const Score* rival = other->find(own->score.variant);
+  return rival == nullptr ||
+         own->score.log_evidence >= rival->log_evidence - SearchCheckTuning::other_optimum;
+}
+
 /// Compares the posteriors that the two groups would each have given alone. Both take a spelling's
 /// final prior and evidence, so that they differ only in what they found.
 inline void compare_groups(const Findings& findings, std::span<const Spelling> spellings,
@@ -22,20 +44,14 @@ inline void compare_groups(const Findings& findings, std::span<const Spelling> s
       findings.groups[1].empty()) {
     return;
   }
-  // A group that left a formula in a much worse local optimum has not found it.
-  constexpr double other_optimum = 3;
   std::array<std::vector<double>, 2> masses;
   masses.fill(std::vector(families.size(), -infinity));
   for (std::size_t i = 0; i < families.size(); ++i) {
     for (const std::size_t member : families[i].members) {
       const std::uint64_t key = spellings[member].formula.key();
-      std::array<double, 2> found{};
+      const std::array entries{findings.groups[0].find(key), findings.groups[1].find(key)};
       for (const int group : {0, 1}) {
-        const LedgerEntry* entry = findings.groups[group].find(key);
-        found[group] = entry != nullptr ? entry->score.log_evidence : -infinity;
-      }
-      for (const int group : {0, 1}) {
-        if (found[group] < found[1 - group] - other_optimum) continue;
+        if (!has_found(entries[group], entries[1 - group])) continue;
         masses[group][i] = log_add(masses[group][i], spellings[member].log_posterior());
       }
     }
@@ -57,13 +73,18 @@ inline void compare_groups(const Findings& findings, std::span<const Spelling> s
 
 /// No search can improve on a formula that gives every row to nine digits, with rows to spare.
 inline bool fits_exactly(const Dataset& data, const FittedFormula& fitted) {
-  return data.rows() >= fitted.constants.size() + 3 &&
-         fitted.rmse < 1e-9 * (data.y.maxCoeff() - data.y.minCoeff());
+  return data.rows() >= fitted.constants.size() + SearchCheckTuning::spare_rows &&
+         fitted.rmse < SearchCheckTuning::exact * (data.y.maxCoeff() - data.y.minCoeff());
 }
 
 inline void judge_run(Diagnostics& diagnostics, bool exact) {
   const RunRecord& run = diagnostics.run;
   if (run.interrupted) diagnostics.notes.emplace_back("the search was stopped early");
+  if (run.rescored) {
+    diagnostics.notes.emplace_back(
+        "the checkpoint is from a release with another model, so its formulas were scored again "
+        "and the engines started afresh from them");
+  }
   if (run.prior_by_size) {
     diagnostics.notes.emplace_back(
         "the engine leaves the grammar, so the prior depends only on a formula's size");
@@ -74,9 +95,9 @@ inline void judge_run(Diagnostics& diagnostics, bool exact) {
         "the enumeration was cut short after " + std::to_string(run.evaluations) +
         " formulas, so the probabilities leave out all that it did not reach; run longer, or allow "
         "fewer rules");
-  } else if (!diagnostics.disagreement && run.evaluations < 100) {
+  } else if (!diagnostics.disagreement && run.evaluations < SearchCheckTuning::fewest_evaluations) {
     diagnostics.warnings.emplace_back("the search was too short to check itself; run longer");
-  } else if (diagnostics.disagreement.value_or(0) > 0.35 && !exact) {
+  } else if (diagnostics.disagreement.value_or(0) > SearchCheckTuning::disagreement && !exact) {
     diagnostics.warnings.push_back(
         "the search was too short: two independent halves of it disagree about " +
         percent_text(diagnostics.disagreement.value_or(0)) +
@@ -96,12 +117,16 @@ inline std::string lack_of_law(const Problem& problem, std::span<const FittedFor
     return in_quotes(data.target) + " is best described as a constant, whatever the inputs";
   }
   const bool unweighted =
-      data.sigma.size() == 0 && problem.scorer().scoring().likelihood.kind == NoiseKind::gaussian;
+      data.sigma.size() == 0 &&
+      problem.scorer().scoring().likelihood.parts()[best.noise_model].likelihood.kind ==
+          NoiseKind::gaussian;
   const Eigen::VectorXd deviations = data.y.array() - data.y.mean();
-  if (unweighted && best.rmse * std::sqrt(data.y.size()) > 0.97 * deviations.norm()) {
+  if (unweighted &&
+      best.rmse * std::sqrt(data.y.size()) > SearchCheckTuning::like_mean * deviations.norm()) {
     return "the first formula fits hardly better than the mean of " + in_quotes(data.target);
   }
-  if (best.constants.size() >= 9 && best.probability < 0.9) {
+  if (best.constants.size() >= SearchCheckTuning::many_constants &&
+      best.probability < SearchCheckTuning::without_rivals) {
     return "the first formula needs " + std::to_string(best.constants.size()) +
            " constants and has close rivals, so it is probably only an approximation";
   }
@@ -114,17 +139,18 @@ inline void judge_formulas(const Problem& problem, Posterior::Contents& contents
     diagnostics.warnings.push_back("no law was found: " + cause);
   }
   if (const std::size_t rows = problem.data().rows();
-      rows < contents.formulas[0].constants.size() + 3) {
+      rows < contents.formulas[0].constants.size() + SearchCheckTuning::spare_rows) {
     diagnostics.warnings.push_back("with only " + std::to_string(rows) +
                                    " rows, the leading formula may fit by chance; measure more");
   }
   ResidualChecks(problem, contents.formulas[0]).warn(diagnostics.warnings);
   warn_of_bounds(problem, contents.formulas[0], diagnostics.warnings);
   std::string ranks;
-  for (std::size_t i = 0; i < std::min<std::size_t>(contents.formulas.size(), 10); ++i) {
+  for (std::size_t i = 0;
+       i < std::min<std::size_t>(contents.formulas.size(), SearchCheckTuning::leaders); ++i) {
     const std::string message = unidentified_message(contents.formulas[i]);
     if (message.empty()) continue;
-    if (i == 0 || contents.formulas[i].probability >= 0.01) {
+    if (i == 0 || contents.formulas[i].probability >= SearchCheckTuning::noticeable) {
       diagnostics.warnings.push_back(message);
     } else {
       ranks.append(ranks.empty() ? "" : ", ").append(std::to_string(i + 1));

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 #include <sympost/core/compiled.hpp>
-#include <sympost/model/prior/prior_mass.hpp>
+#include <sympost/model/prior/formula_prior.hpp>
 #include <sympost/posterior/checks/residuals.hpp>
 #include <sympost/posterior/families/describe.hpp>
 #include <sympost/posterior/options.hpp>
@@ -18,6 +18,17 @@
 namespace sympost {
 
 namespace detail {
+
+/// Set on NIST's certified fits.
+struct ComparisonTuning {
+  static constexpr double equally_good = 1e-6;  ///< in nats
+  /// A search for starts fits about so many rows in all, within limits on the starts.
+  static constexpr std::size_t rows_of_starts = 200'000;
+  static constexpr std::size_t fewest_starts = 4;
+  static constexpr std::size_t most_starts = 60;
+  static constexpr Effort each_start{.iterations = 100, .tolerance = 1e-3};
+  static constexpr std::size_t parses = 2000;  ///< of a formula's reorderings
+};
 
 /// The scorer solves for linear constants at every step, so it ignores their starts: it may swap
 /// the parts of `a*exp(b*x) + c*exp(d*x)`, or leave the basin that the user meant. This descends in
@@ -47,6 +58,7 @@ inline double distance_moved(const std::vector<double>& start, const Formula& fi
 
 /// Descends from the given start, and searches only for what was not given or does not work.
 inline Score fit_given_formula(const Problem& problem, Formula& formula, std::uint64_t seed) {
+  using Tuning = ComparisonTuning;
   ScorerWorkspace space;
   Random random(seed, formula.key());
   SeparableForm form;
@@ -60,8 +72,9 @@ inline Score fit_given_formula(const Problem& problem, Formula& formula, std::ui
       joint = descend_jointly(problem, std::move(joint), random);
       const Score other = problem.scorer().score(joint, Effort::thorough(1), random, space);
       const double gain = other.log_evidence - score.log_evidence;
-      if (gain > 1e-6 ||
-          (gain > -1e-6 && distance_moved(start, joint) < distance_moved(start, formula))) {
+      if (gain > Tuning::equally_good ||
+          (gain > -Tuning::equally_good &&
+           distance_moved(start, joint) < distance_moved(start, formula))) {
         formula = std::move(joint);
         score = other;
       }
@@ -69,13 +82,14 @@ inline Score fit_given_formula(const Problem& problem, Formula& formula, std::ui
     if (score.finite()) return score;
     formula.forget_constants();
   }
-  const auto starts =
-      static_cast<int>(std::clamp<std::size_t>(200'000 / problem.data().rows(), 4, 60));
+  Effort search = Tuning::each_start;
+  search.starts = static_cast<int>(std::clamp(Tuning::rows_of_starts / problem.data().rows(),
+                                              Tuning::fewest_starts, Tuning::most_starts));
   Formula fitted = formula;
-  Score score = problem.scorer().score(fitted, {starts, 100, 1e-3}, random, space);
+  Score score = problem.scorer().score(fitted, search, random, space);
   if (!score.finite()) {
     fitted.forget_constants();
-    score = problem.scorer().score(fitted, {starts, 100, 1e-3}, random, space);
+    score = problem.scorer().score(fitted, search, random, space);
   }
   if (!score.finite()) return score;
   formula = std::move(fitted);
@@ -83,7 +97,7 @@ inline Score fit_given_formula(const Problem& problem, Formula& formula, std::ui
 }
 
 /// Under the grammar, where a constant that is used once may also stand for its `const`.
-inline std::optional<double> grammar_log_prior(const Prior& prior, const Formula& formula) {
+inline std::optional<Derivation> derive_given(const Prior& prior, const Formula& formula) {
   auto derivation = prior.derive(formula);
   if (!derivation) {
     std::vector<Node> code(formula.code().begin(), formula.code().end());
@@ -92,21 +106,19 @@ inline std::optional<double> grammar_log_prior(const Prior& prior, const Formula
     }
     derivation = prior.derive(Formula(std::move(code)));
   }
-  if (!derivation) return std::nullopt;
-  PriorMass mass(prior, prior.formula(*derivation).key());
-  mass.add(*derivation);
-  if (!prior.speller().usable()) mass.add_reorderings(2000);
-  return mass.log_mass();
+  return derivation;
 }
 
 inline std::string zero_evidence_message(const Problem& problem, const Formula& formula) {
   std::string cause = "no values of its constants were found that make it finite on every row";
+  if (!problem.scorer().scoring().constraints.empty()) cause += " and meet the constraints";
   if (formula.constant_count() >= problem.data().rows()) {
     cause =
         "it needs more rows than its " + std::to_string(formula.constant_count()) + " constants";
   } else if (formula.constant_count() == 0) {
     const Eigen::VectorXd values =
-        Evaluator(problem.vocabulary().operators()).values(formula, problem.scorer().inputs());
+        Predictions(problem.scorer().scoring().forward, problem.vocabulary().operators())(
+            formula, problem.data().x);
     const auto bad =
         std::find_if(values.begin(), values.end(), [](double v) { return !std::isfinite(v); });
     cause = bad == values.end()
@@ -126,24 +138,39 @@ SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& 
   detail::require(
       std::ranges::all_of(formulas, [&](auto& f) { return problem.vocabulary().covers(f); }),
       "a formula was read with another vocabulary than the problem's");
+  using Basis = detail::FormulaPrior::Basis;
+  std::vector<std::vector<Derivation>> derivations(formulas.size());
+  bool by_size = false;
+  for (std::size_t i = 0; i < formulas.size() && options.grammar_prior; ++i) {
+    if (auto derivation = detail::derive_given(problem.prior(), formulas[i])) {
+      derivations[i].push_back(std::move(*derivation));
+    }
+    by_size = by_size || derivations[i].empty();
+  }
+  const detail::FormulaPrior prior(problem, !options.grammar_prior ? Basis::equal
+                                            : by_size              ? Basis::size
+                                                                   : Basis::grammar);
   parallel_for(formulas.size(), options.threads, [&](std::size_t i) {
     detail::Family& family = families[i];
     family.formula = formulas[i];
     family.members.push_back(i);
     family.score = detail::fit_given_formula(problem, family.formula, options.seed);
-    family.log_prior =
-        options.grammar_prior
-            ? detail::grammar_log_prior(problem.prior(), formulas[i]).value_or(-infinity)
-            : -std::log(formulas.size());
+    ScorerWorkspace space;
+    Random random(options.seed, formulas[i].key() + 1);
+    const auto others = std::span(problem.scorer().variants()).subspan(1);
+    problem.scorer().add_variants(family, others, Effort::thorough(1), random, space);
+    family.log_prior = prior.total(formulas[i], derivations[i], detail::ComparisonTuning::parses);
+    if (!options.grammar_prior) family.log_prior -= std::log(formulas.size());
   });
-  const bool by_size =
-      std::ranges::any_of(families, [](auto& f) { return f.log_prior == -infinity; });
   std::vector<std::string> failures;
   double log_total = -infinity;
   for (detail::Family& family : families) {
-    if (by_size) family.log_prior = problem.prior().log_probability_by_size(family.formula);
-    if (!family.score.finite())
+    if (family.log_prior == -infinity) {
+      failures.push_back(to_text(family.formula, problem.vocabulary(), {.values = false}) +
+                         " is ruled out by a constraint");
+    } else if (!family.score.finite()) {
       failures.push_back(detail::zero_evidence_message(problem, family.formula));
+    }
     log_total = log_add(log_total, family.log_posterior());
   }
   if (failures.size() == families.size()) throw InputError({problem.data().source}, failures[0]);

@@ -21,20 +21,44 @@ class FormulaDescriber {
   FormulaDescriber(const Problem& problem, std::shared_ptr<const Vocabulary> vocabulary)
       : problem_(&problem),
         vocabulary_(std::move(vocabulary)),
-        evaluator_(vocabulary_->operators()) {}
+        predictions_(problem.scorer().scoring().forward, vocabulary_->operators()) {}
 
   FittedFormula operator()(const Family& family, double log_total, bool with_covariance) {
-    const Score& score = family.score;
+    FittedFormula fitted = describe(family, family, log_total, with_covariance);
+    fitted.probability = std::exp(family.log_posterior() - log_total);
+    fitted.log_evidence = family.log_evidence();
+    for (const FormulaFits::Other& other : family.others) {
+      if (with_covariance &&
+          other.score.log_evidence > fitted.log_evidence + std::log(least_share)) {
+        fitted.alternatives.push_back(
+            describe(family, *family.under(other.score.variant), log_total, true));
+      }
+    }
+    return fitted;
+  }
+
+ private:
+  /// Of a formula's probability, below which a variant is counted with the leading one.
+  static constexpr double least_share = 0.01;
+  static constexpr int finishing_steps = 3;
+
+  /// The leading variant of `fit`.
+  FittedFormula describe(const Family& family, const FormulaFits& fit, double log_total,
+                         bool with_covariance) {
+    const Score& score = fit.score;
     const double freedom = std::max(1.0, static_cast<double>(problem_->data().rows()) - score.rank);
-    FittedFormula fitted{.probability = std::exp(family.log_posterior() - log_total),
-                         .log_prior = family.log_prior,
-                         .log_evidence = score.log_evidence,
-                         .size = family.formula.size(),
-                         .spellings = family.members.size(),
-                         .noise = score.noise,
-                         .degrees = problem_->scorer().noise_known() ? infinity : freedom,
-                         .formula = family.formula,
-                         .vocabulary = vocabulary_};
+    FittedFormula fitted{
+        .probability = std::exp(family.log_prior + score.log_evidence - log_total),
+        .log_prior = family.log_prior,
+        .log_evidence = score.log_evidence,
+        .size = family.formula.size(),
+        .spellings = family.members.size(),
+        .noise = score.noise,
+        .degrees = problem_->scorer().noise_known(score.variant) ? infinity : freedom,
+        .formula = fit.formula,
+        .vocabulary = vocabulary_,
+        .forward = problem_->scorer().scoring().forward,
+        .noise_model = score.variant.likelihood};
     if (score.finite()) fitted.rmse = root_mean_square(residuals(fitted.formula));
     std::vector<bool> identified(fitted.formula.constant_count(), false);
     if (with_covariance && score.finite()) {
@@ -53,15 +77,16 @@ class FormulaDescriber {
     return fitted;
   }
 
- private:
   Eigen::VectorXd residuals(const Formula& formula) {
-    return problem_->data().y - evaluator_.values(formula, problem_->scorer().inputs());
+    const Eigen::VectorXd& y = problem_->data().y;
+    return y - Eigen::Map<const Eigen::VectorXd>(problem_->scorer().predict(formula, space_).data(),
+                                                 y.size());
   }
 
   [[nodiscard]] bool stopped_at_floor(const FittedFormula& fitted, const Score& score) const {
-    const Scoring& scoring = problem_->scorer().scoring();
-    return scoring.likelihood.kind == NoiseKind::gaussian && scoring.constants.empty() &&
-           !problem_->scorer().noise_known() &&
+    const Scorer& scorer = problem_->scorer();
+    return scorer.likelihood(score.variant).kind == NoiseKind::gaussian &&
+           scorer.scoring().constants.empty() && !scorer.noise_known(score.variant) &&
            fitted.rmse * fitted.rmse * static_cast<double>(problem_->data().rows()) <
                0.99 * score.rss;
   }
@@ -72,9 +97,8 @@ class FormulaDescriber {
     const Eigen::VectorXd& y = problem_->data().y;
     const Eigen::MatrixXd root = *fitted.covariance_root / fitted.noise;
     Eigen::MatrixXd jacobian;
-    for (int step = 0; step < 3 && root.size() > 0; ++step) {
-      const Eigen::VectorXd left =
-          y - evaluator_.values(fitted.formula, problem_->scorer().inputs(), jacobian);
+    for (int step = 0; step < finishing_steps && root.size() > 0; ++step) {
+      const Eigen::VectorXd left = y - predictions_(fitted.formula, problem_->data().x, jacobian);
       const Eigen::VectorXd gradient = jacobian.transpose().lazyProduct(left);
       const Eigen::VectorXd whitened = root.transpose().lazyProduct(gradient);
       std::vector<double> constants = fitted.formula.constants();
@@ -108,21 +132,26 @@ class FormulaDescriber {
 
   const Problem* problem_;
   std::shared_ptr<const Vocabulary> vocabulary_;
-  Evaluator<double> evaluator_;
+  Predictions predictions_;
   ScorerWorkspace space_;
 };
 
-/// Most probable first, and otherwise in the order that they have.
-template <class Item>
-void sort_by_posterior(std::vector<Item>& items) {
+/// The highest `merit` first, and otherwise in the order that they have.
+template <class Item, class Merit>
+void sort_falling(std::vector<Item>& items, const Merit& merit) {
   // With libstdc++ 12, `std::stable_sort` makes clang warn in every program that includes this.
   std::multimap<double, Item> sorted;
   for (Item& item : items) {
-    const double key = -item.log_posterior();
+    const double key = -merit(item);
     sorted.emplace(key, std::move(item));
   }
   std::ranges::transform(sorted, items.begin(),
                          [](auto& entry) { return std::move(entry.second); });
+}
+
+template <class Item>
+void sort_by_posterior(std::vector<Item>& items) {
+  sort_falling(items, [](const Item& item) { return item.log_posterior(); });
 }
 
 /// How many of the sorted items hold `share` of the probability, within limits.
@@ -138,12 +167,13 @@ std::size_t count_covering(const std::vector<Item>& items, double log_total, dou
 
 /// The most probable family of each size, where it fits better than all smaller ones.
 inline std::vector<std::size_t> pareto_front(std::span<const Family> sorted) {
+  constexpr double clearly_less = 0.999;
   std::map<std::size_t, std::size_t> by_size;
   for (std::size_t i = 0; i < sorted.size(); ++i) by_size.emplace(sorted[i].formula.size(), i);
   std::vector<std::size_t> front;
   double rss = infinity;
   for (const auto& [size, index] : by_size) {
-    if (!(sorted[index].score.rss < 0.999 * rss)) continue;
+    if (!(sorted[index].score.rss < clearly_less * rss)) continue;
     rss = sorted[index].score.rss;
     front.push_back(index);
   }
@@ -162,27 +192,49 @@ inline std::vector<double> input_probabilities_of(std::span<const FittedFormula>
   return shares;
 }
 
-inline NoiseModel noise_model_of(const Problem& problem, std::span<const FittedFormula> formulas) {
-  const AnyLikelihood& likelihood = problem.scorer().scoring().likelihood;
-  NoiseModel noise{.kind = likelihood.kind,
-                   .degrees = likelihood.degrees,
-                   .known = problem.scorer().noise_known(),
-                   .sigma_name = problem.data().sigma_name};
-  if (likelihood.kind == NoiseKind::custom) noise.information = likelihood.information;
-  std::vector<double> bars(problem.data().sigma.begin(), problem.data().sigma.end());
-  if (!bars.empty()) {
-    std::ranges::sort(bars);
-    noise.level = (bars[(bars.size() - 1) / 2] + bars[bars.size() / 2]) / 2;
-    return noise;
+inline double median_error_bar(const Dataset& data) {
+  std::vector<double> bars(data.sigma.begin(), data.sigma.end());
+  std::ranges::sort(bars);
+  return (bars[(bars.size() - 1) / 2] + bars[bars.size() / 2]) / 2;
+}
+
+/// Each likelihood's probability, and its level averaged over the formulas.
+inline std::vector<NoiseModel> noise_models_of(const Problem& problem,
+                                               std::span<const Family> families,
+                                               std::span<const FittedFormula> listed) {
+  const Dataset& data = problem.data();
+  std::vector<NoiseModel> models;
+  for (const Variant& variant : problem.scorer().variants()) {
+    const AnyLikelihood& likelihood = problem.scorer().likelihood(variant);
+    NoiseModel noise{.kind = likelihood.kind,
+                     .degrees = likelihood.degrees,
+                     .known = problem.scorer().noise_known(variant),
+                     .level = 0,
+                     .sigma_name = data.sigma_name,
+                     .probability = 0};
+    if (likelihood.kind == NoiseKind::custom) noise.information = likelihood.information;
+    models.push_back(std::move(noise));
   }
-  double mass = 0;
-  double sum = 0;
-  for (const FittedFormula& fitted : formulas) {
-    mass += fitted.probability;
-    sum += fitted.probability * fitted.noise;
+  double total = 0;
+  const auto add = [&](std::size_t i, const Score& score, double noise) {
+    if (!score.finite()) return;
+    const double mass =
+        listed[i].probability * std::exp(score.log_evidence - listed[i].log_evidence);
+    models[score.variant.likelihood].probability += mass;
+    models[score.variant.likelihood].level += mass * noise;
+    total += mass;
+  };
+  for (std::size_t i = 0; i < listed.size(); ++i) {
+    add(i, families[i].score, listed[i].noise);
+    for (const FormulaFits::Other& other : families[i].others)
+      add(i, other.score, other.score.noise);
   }
-  noise.level = sum / mass;
-  return noise;
+  const double bar = data.sigma.size() > 0 ? median_error_bar(data) : 0;
+  for (NoiseModel& noise : models) {
+    noise.level = bar > 0 ? bar : noise.probability > 0 ? noise.level / noise.probability : 0;
+    noise.probability /= total;
+  }
+  return models;
 }
 
 /// All of a posterior but its diagnostics. It lists the first `listed` of the sorted families.
@@ -205,7 +257,7 @@ inline Posterior::Contents describe_families(const Problem& problem,
   described.resize(listed);
   contents.formulas = std::move(described);
   contents.input_probabilities = input_probabilities_of(contents.formulas);
-  contents.noise = noise_model_of(problem, contents.formulas);
+  contents.noise_models = noise_models_of(problem, families, contents.formulas);
   contents.diagnostics.rows = problem.data().rows();
   contents.diagnostics.notes = problem.data().notes;
   contents.diagnostics.warnings = problem.data().warnings;

@@ -13,12 +13,10 @@
 namespace sympost::detail {
 
 /// A fitted formula with its prior mass.
-struct Spelling {
-  Formula formula;
-  Score score;
+struct Spelling : FormulaFits {
   double log_prior = -infinity;
 
-  [[nodiscard]] double log_posterior() const { return log_prior + score.log_evidence; }
+  [[nodiscard]] double log_posterior() const { return log_prior + log_evidence(); }
 };
 
 /// Spellings of one family of functions. It has the formula of the simplest, the best evidence of
@@ -49,13 +47,14 @@ inline bool simpler_spelling(const Spelling& a, const Spelling& b) {
 /// tolerance, the same evidence and curve, so each is compared with a few neighbours only.
 class FamilySorter {
  public:
-  /// The spellings come in falling order of probability.
+  /// The spellings come in falling order of probability, each with the fit of one variant.
   FamilySorter(const Problem& problem, std::span<const Spelling> spellings)
       : problem_(&problem),
         spellings_(spellings),
         probes_(problem.data()),
         columns_(probes_.x),
-        evaluator_(problem.vocabulary().operators()) {}
+        evaluator_(problem.vocabulary().operators()),
+        predictions_(problem.scorer().scoring().forward, problem.vocabulary().operators()) {}
 
   std::vector<Family> sort() && {
     double log_total = -infinity;
@@ -64,7 +63,7 @@ class FamilySorter {
     }
     double mass = 0;
     for (std::size_t i = 0; i < spellings_.size(); ++i) {
-      place(i, fitter_.work() < (mass < 0.995 ? work_for_visible : work_for_tail));
+      place(i, fitter_.work() < (mass < visible_share ? work_for_visible : work_for_tail));
       mass += std::exp(spellings_[i].log_posterior() - log_total);
     }
     std::vector<Family> families;
@@ -77,6 +76,12 @@ class FamilySorter {
   /// Limits on the fits that test spellings with constants, in the units of `Projection::work`.
   static constexpr std::uint64_t work_for_visible = 300'000'000;
   static constexpr std::uint64_t work_for_tail = 10'000'000;
+  static constexpr double visible_share = 0.995;  ///< of the probability
+  /// How far the evidence of two spellings may differ, in nats, with constants and without.
+  static constexpr double fitted_reach = 0.15;
+  static constexpr double fixed_reach = 1e-3;
+  static constexpr double shortfall = 0.25;   ///< the nats by which a fit may have stopped short
+  static constexpr double same_value = 1e-8;  ///< as a share of its size
   static constexpr int neighbours_each_side = 100;
   static constexpr std::size_t tests_each = 3;
 
@@ -90,6 +95,11 @@ class FamilySorter {
   void place(std::size_t index, bool may_fit) {
     const Spelling& spelling = spellings_[index];
     Eigen::VectorXd curve = evaluator_.values(spelling.formula, columns_);
+    // Where the probes are rows of the data, it is compared with the measurements.
+    if (!problem_->scorer().scoring().forward.direct()) {
+      curve.head(probes_.y.size()) =
+          predictions_(spelling.formula, probes_.x.topRows(probes_.y.size()));
+    }
     Group* home = nullptr;
     if (spelling.score.rank == 0) {
       home = find_same_curve(spelling.score, curve);
@@ -122,9 +132,9 @@ class FamilySorter {
 
   Group* find_same_curve(const Score& score, const Eigen::VectorXd& curve) {
     const auto agree = [&](double a, double b) {
-      return !std::isfinite(a - b) || std::abs(a - b) <= 1e-8 * (std::abs(a) + probes_.scale);
+      return !std::isfinite(a - b) || std::abs(a - b) <= same_value * (std::abs(a) + probes_.scale);
     };
-    for (const std::size_t number : neighbours(score, 1e-3)) {
+    for (const std::size_t number : neighbours(score, fixed_reach)) {
       Group& group = groups_[number];
       if (std::equal(curve.begin(), curve.end(), group.curve.begin(), agree)) return &group;
     }
@@ -137,10 +147,10 @@ class FamilySorter {
     };
     // A fit that stops δ nats short is off by 2δ/n of the residuals' sum of squares.
     const double limit =
-        (distance(probes_.y) * 0.5 / static_cast<double>(problem_->data().rows())) +
+        (distance(probes_.y) * 2 * shortfall / static_cast<double>(problem_->data().rows())) +
         (1e-14 * probes_.scale * probes_.scale);
     std::vector<std::pair<double, std::size_t>> near;
-    for (const std::size_t number : neighbours(spelling.score, 0.15)) {
+    for (const std::size_t number : neighbours(spelling.score, fitted_reach)) {
       const double apart = distance(groups_[number].curve);
       if (apart <= limit) near.emplace_back(apart, number);
     }
@@ -166,7 +176,7 @@ class FamilySorter {
       log_prior = log_add(log_prior, spelling.log_prior);
       log_evidence = std::max(log_evidence, spelling.score.log_evidence);
     }
-    Family family{{shown->formula, shown->score, log_prior}, std::move(members)};
+    Family family{{{shown->formula, shown->score}, log_prior}, std::move(members)};
     family.score.log_evidence = log_evidence;
     return family;
   }
@@ -176,6 +186,7 @@ class FamilySorter {
   FamilyProbes probes_;
   Columns<double> columns_;
   Evaluator<double> evaluator_;
+  Predictions predictions_;
   ConstantFitter fitter_;
   std::vector<Group> groups_;
   std::multimap<Position, std::size_t> positions_;

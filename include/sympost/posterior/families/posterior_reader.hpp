@@ -1,12 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
+#include <span>
 #include <string>
 #include <sympost/core/compiled.hpp>
+#include <sympost/model/prior/formula_prior.hpp>
 #include <sympost/model/prior/hidden_poles.hpp>
-#include <sympost/model/prior/prior_mass.hpp>
 #include <sympost/posterior/checks/search.hpp>
 #include <sympost/posterior/families/customary.hpp>
 #include <sympost/posterior/families/describe.hpp>
@@ -20,8 +22,46 @@ namespace sympost {
 
 namespace detail {
 
+/// Counts of formulas are for up to `usual_rows`, and fall in proportion beyond. They keep the
+/// reading within a few tenths of a second.
+struct ReadingTuning {
+  static constexpr std::size_t usual_rows = 500;
+  static constexpr double tail = 1e-5;            ///< the share of the mass that is only counted
+  static constexpr std::size_t recounted = 1000;  ///< entries whose reorderings are counted
+  /// The parsing of reorderings, in squared rules, that the entries share by their probability.
+  static constexpr double parsing = 4e6;
+  static constexpr double fewest_rules = 10;
+  static constexpr double parse_rounding = 0.9;  ///< a tenth of a parse buys a whole one
+
+  static constexpr std::size_t refitted = 150;
+  static constexpr Effort refit{.iterations = 30, .tolerance = 1e-4};
+  /// How many of those get how many starts, on data of at most `most_rows_for_starts`.
+  static constexpr std::array<std::pair<std::size_t, int>, 2> starts{{{5, 6}, {25, 2}}};
+  static constexpr std::size_t most_rows_for_starts = 10'000;
+  static constexpr double refit_loss = 0.05;  ///< the nats that a converged fit may lose
+
+  static constexpr std::size_t scouts = 10;    ///< leaders that are fitted under every variant
+  static constexpr double variant_reach = 12;  ///< in nats, within which the others try one too
+  static constexpr std::size_t weighed = 200;
+
+  static constexpr std::size_t examined_for_poles = 3000;
+  static constexpr std::size_t respelled = 1000;
+  static constexpr std::size_t always_respelled = 10;
+  static constexpr std::size_t polished = 20;
+  static constexpr Effort polish{.iterations = 50, .tolerance = 1e-10};
+  static constexpr Effort polish_first{.iterations = 200, .tolerance = 1e-10};
+
+  static constexpr double listed_share = 0.9999;
+  static constexpr std::size_t usually_listed = 500;
+  static constexpr std::size_t most_listed = 20'000;
+  static constexpr std::size_t fewest_with_intervals = 100;
+  static constexpr std::size_t most_with_intervals = 200;
+};
+
 /// The steps from a search's findings to its posterior. Each does a bounded count of work.
 class PosteriorReader {
+  using Tuning = ReadingTuning;
+
  public:
   PosteriorReader(const Problem& problem, const Findings& findings, const PosteriorOptions& options)
       : problem_(&problem),
@@ -37,21 +77,27 @@ class PosteriorReader {
     std::vector<Spelling> spellings = leading_spellings();
     sort_by_posterior(spellings);
     refit_leaders(spellings);
+    scout_variants(spellings);
     doubt_hidden_poles(spellings);
     sort_by_posterior(spellings);
-    std::vector<Family> families = FamilySorter(*problem_, spellings).sort();
-    sort_by_posterior(families);
+    std::vector<Family> families = sort_into_families(spellings);
     respell_shown(families);
+    weigh_variants(families, spellings);
+    sort_by_posterior(families);
     polish_shown(families);
     sort_by_posterior(families);
 
     double log_total = log_tail_;
     for (const Family& family : families) log_total = log_add(log_total, family.log_posterior());
     const std::size_t listed =
-        count_covering(families, log_total, 0.9999, std::max<std::size_t>(100, afford(500)), 20000);
+        count_covering(families, log_total, Tuning::listed_share,
+                       std::max(Tuning::fewest_with_intervals, for_rows(Tuning::usually_listed)),
+                       Tuning::most_listed);
+    const std::size_t with_intervals =
+        count_covering(families, log_total, predictive_share, Tuning::fewest_with_intervals,
+                       Tuning::most_with_intervals);
     auto contents =
-        describe_families(*problem_, families, log_total, listed,
-                          count_covering(families, log_total, 0.999, 100, 200), threads_);
+        describe_families(*problem_, families, log_total, listed, with_intervals, threads_);
     contents.diagnostics.run = findings_->run;
     contents.diagnostics.formulas_met = ledger_.size();
     compare_groups(*findings_, spellings, families, contents.diagnostics);
@@ -61,14 +107,12 @@ class PosteriorReader {
   }
 
  private:
-  static constexpr std::size_t recounted = 1000;  ///< entries whose reorderings are counted
-
-  /// `count` for up to 500 rows and less in proportion beyond, but at least 1.
-  [[nodiscard]] std::size_t afford(std::size_t count) const {
-    return std::clamp<std::size_t>(count * 500 / problem_->data().rows(), 1, count);
+  /// `count` on the usual rows and less in proportion beyond, but at least 1.
+  [[nodiscard]] std::size_t for_rows(std::size_t count) const {
+    return std::clamp<std::size_t>(count * Tuning::usual_rows / problem_->data().rows(), 1, count);
   }
 
-  /// The entries that hold all but 1e-5 of the mass, and the best of each size.
+  /// The entries that hold all but the tail of the mass, and the best of each size.
   std::vector<Spelling> leading_spellings() {
     auto entries = ledger_.best(ledger_.size());
     std::erase_if(entries, [](auto* entry) { return !std::isfinite(entry->log_posterior()); });
@@ -79,16 +123,15 @@ class PosteriorReader {
     std::set<std::size_t> sizes;
     double mass = 0;
     for (const LedgerEntry* entry : entries) {
-      if (sizes.insert(entry->formula.size()).second || spellings.size() < recounted ||
-          mass < 1 - 1e-5) {
-        spellings.push_back({entry->formula, entry->score, entry->log_prior});
+      if (sizes.insert(entry->formula.size()).second || spellings.size() < Tuning::recounted ||
+          mass < 1 - Tuning::tail) {
+        spellings.push_back({*entry, entry->log_prior});
       } else {
         log_tail_ = log_add(log_tail_, entry->log_posterior());
       }
       mass += std::exp(entry->log_posterior() - log_total);
     }
-    if (findings_->run.prior_by_size) return spellings;
-    parallel_for(std::min(recounted, spellings.size()), threads_, [&](std::size_t i) {
+    parallel_for(std::min(Tuning::recounted, spellings.size()), threads_, [&](std::size_t i) {
       const double share = std::exp(entries[i]->log_posterior() - log_total);
       spellings[i].log_prior = prior_with_reorderings(*entries[i], share);
     });
@@ -109,14 +152,12 @@ class PosteriorReader {
 
   /// `share` is the entry's probability so far, and buys it that share of the parsing.
   [[nodiscard]] double prior_with_reorderings(const LedgerEntry& entry, double share) const {
-    const Prior& prior = problem_->prior();
-    PriorMass mass(prior, entry.formula.key());
-    for (const Origin& origin : entry.origins) mass.add(origin.derivation);
-    // In the default grammar, the orbits hold every reordering.
-    if (prior.speller().usable()) return mass.log_mass();
-    const double rules = std::max(10.0, static_cast<double>(entry.origins[0].derivation.size()));
-    mass.add_reorderings(static_cast<std::size_t>((4e6 * share / (rules * rules)) + 0.9));
-    return mass.log_mass();
+    const std::vector<Derivation> derivations = entry.derivations();
+    const double rules =
+        std::max<double>(Tuning::fewest_rules, derivations.empty() ? 0 : derivations[0].size());
+    const double parses = (Tuning::parsing * share / (rules * rules)) + Tuning::parse_rounding;
+    return FormulaPrior::of_search(*problem_, findings_->run.prior_by_size)
+        .total(entry.formula, derivations, static_cast<std::size_t>(parses));
   }
 
   /// Keeps the higher evidence. A converged fit's constants stand even if theirs is a little lower,
@@ -125,21 +166,83 @@ class PosteriorReader {
     if (spelling.formula.constant_count() == 0) return;
     Formula formula = spelling.formula;
     Random random(findings_->run.seed, formula.key() + 1);
-    Score score = problem_->scorer().score(formula, effort, random, spaces_[thread_number()]);
+    Score score = problem_->scorer().score(formula, effort, random, spaces_[thread_number()],
+                                           spelling.score.variant);
     if (score.rank != spelling.score.rank && score.log_evidence <= spelling.score.log_evidence)
       return;
-    if (score.log_evidence < spelling.score.log_evidence - 0.05) return;
+    if (score.log_evidence < spelling.score.log_evidence - Tuning::refit_loss) return;
     score.log_evidence = std::max(score.log_evidence, spelling.score.log_evidence);
     spelling.formula = std::move(formula);
     spelling.score = score;
   }
 
   void refit_leaders(std::vector<Spelling>& spellings) {
-    const std::size_t count = std::max<std::size_t>(afford(150), 2);
+    const std::size_t count = std::max<std::size_t>(for_rows(Tuning::refitted), 2);
     parallel_for(std::min(count, spellings.size()), threads_, [&](std::size_t i) {
-      const int starts = i < afford(5) ? 6 : i < afford(25) ? 2 : 1;
-      refit(spellings[i], {afford(40) > 1 ? starts : 1, 30, 1e-4});
+      Effort effort = Tuning::refit;
+      for (const auto& [leaders, starts] : Tuning::starts) {
+        if (i < for_rows(leaders) && problem_->data().rows() <= Tuning::most_rows_for_starts) {
+          effort.starts = std::max(effort.starts, starts);
+        }
+      }
+      refit(spellings[i], effort);
     });
+  }
+
+  void add_variants(Spelling& spelling, std::span<const Variant> variants) {
+    Random random(findings_->run.seed, spelling.formula.key() + 2);
+    problem_->scorer().add_variants(spelling, variants, Tuning::refit, random,
+                                    spaces_[thread_number()]);
+  }
+
+  /// Finds the variants that matter, the leading one first, and fits the leaders under that.
+  void scout_variants(std::vector<Spelling>& spellings) {
+    const std::size_t scouts = std::min(for_rows(Tuning::scouts), spellings.size());
+    parallel_for(scouts, threads_,
+                 [&](std::size_t i) { add_variants(spellings[i], problem_->scorer().variants()); });
+    sort_by_posterior(spellings);
+    const double least = spellings[0].log_posterior() - Tuning::variant_reach;
+    for (const Spelling& scout : std::span(spellings).first(scouts)) {
+      const auto note = [&](const Score& score) {
+        if (scout.log_prior + score.log_evidence > least &&
+            std::ranges::count(probable_, score.variant) == 0) {
+          probable_.push_back(score.variant);
+        }
+      };
+      note(scout.score);
+      for (const FormulaFits::Other& other : scout.others) note(other.score);
+    }
+    parallel_for(std::min(for_rows(Tuning::recounted), spellings.size()), threads_,
+                 [&](std::size_t i) { add_variants(spellings[i], std::span(probable_).first(1)); });
+  }
+
+  /// Spellings are compared under the leading variant. The families come in the order of the
+  /// probability that they will have with all their variants, as far as that is known.
+  [[nodiscard]] std::vector<Family> sort_into_families(std::span<const Spelling> spellings) const {
+    std::vector<Spelling> alike;
+    alike.reserve(spellings.size());
+    for (const Spelling& spelling : spellings) {
+      const Variant& variant =
+          spelling.find(probable_[0]) != nullptr ? probable_[0] : spelling.score.variant;
+      alike.push_back({*spelling.under(variant), spelling.log_prior});
+    }
+    std::vector<Family> families = FamilySorter(*problem_, alike).sort();
+    sort_falling(families, [&](const Family& family) {
+      double log_evidence = -infinity;
+      for (const std::size_t member : family.members) {
+        log_evidence = std::max(log_evidence, spellings[member].log_evidence());
+      }
+      return family.log_prior + log_evidence;
+    });
+    return families;
+  }
+
+  void weigh_variants(std::vector<Family>& families, std::span<const Spelling> spellings) {
+    parallel_for(
+        std::min(for_rows(Tuning::weighed), families.size()), threads_, [&](std::size_t i) {
+          add_variants(families[i], probable_);
+          add_variants(families[i], std::array{spellings[families[i].members[0]].score.variant});
+        });
   }
 
   /// The leaders and the best of each size are examined. The rest lose the same share as they do
@@ -151,7 +254,8 @@ class PosteriorReader {
     std::set<std::size_t> sizes;
     for (Spelling& spelling : spellings) {
       const bool first = sizes.insert(spelling.formula.size()).second;
-      (first || examined.size() < 3 * recounted ? examined : rest).push_back(&spelling);
+      (first || examined.size() < Tuning::examined_for_poles ? examined : rest)
+          .push_back(&spelling);
     }
     const auto log_mass = [&] {
       double sum = -infinity;
@@ -171,15 +275,18 @@ class PosteriorReader {
   /// A user's own grammar keeps its spellings.
   void respell_shown(std::vector<Family>& families) const {
     if (!problem_->prior().speller().usable()) return;
-    for (std::size_t i = 0; i < std::min(afford(recounted) + 10, families.size()); ++i) {
+    for (std::size_t i = 0;
+         i < std::min(for_rows(Tuning::respelled) + Tuning::always_respelled, families.size());
+         ++i) {
       families[i].formula = algebra::customary_spelling(families[i].formula, problem_->data());
     }
   }
 
   /// Converges the spellings that are shown first to all the digits that are printed.
   void polish_shown(std::vector<Family>& families) {
-    parallel_for(std::min(afford(20), families.size()), threads_,
-                 [&](std::size_t i) { refit(families[i], {1, i == 0 ? 200 : 50, 1e-10}); });
+    parallel_for(
+        std::min(for_rows(Tuning::polished), families.size()), threads_,
+        [&](std::size_t i) { refit(families[i], i == 0 ? Tuning::polish_first : Tuning::polish); });
   }
 
   const Problem* problem_;
@@ -188,6 +295,7 @@ class PosteriorReader {
   double log_pole_factor_;
   std::vector<ScorerWorkspace> spaces_;
   Ledger ledger_;
+  std::vector<Variant> probable_;
   double log_tail_ = -infinity;  ///< the mass of the entries that are only counted
 };
 

@@ -39,10 +39,27 @@ struct FamilyProbes {
   double scale;       ///< the target's typical size
 };
 
+/// Sizes are shares of a curve's value plus the target's typical one. They keep apart all pairs of
+/// families in the tests, with orders of magnitude to spare.
+struct FamilyTuning {
+  static constexpr double largest_value = 1e6;    ///< at a probe that is used
+  static constexpr double squared_error = 1e-14;  ///< allowed at each probe
+  static constexpr int iterations = 25;
+  static constexpr double tolerance = 0.05;
+  /// The change of the curve for which a constant is moved, which shrinks until it is linear.
+  static constexpr double least_move = 0.005;
+  static constexpr double largest_move = 0.015;
+  static constexpr double shrinkage = 5;
+  static constexpr int attempts = 6;
+  static constexpr double same_constant = 1e-4;
+};
+
 /// Tests whether a formula spans the same functions as this one, given that their ranks are equal.
 /// It must reproduce this one's curve to seven digits at the probes, and again once all constants
 /// have been moved: that tells two spellings of one family from two families that cross.
 class FamilyTest {
+  using Tuning = FamilyTuning;
+
  public:
   FamilyTest(const Problem& problem, const FamilyProbes& probes, const Formula& formula,
              Evaluator<double>& evaluator)
@@ -53,7 +70,8 @@ class FamilyTest {
                             evaluator.values(formulas_[1], all)};
     std::vector<Eigen::Index> kept;
     for (Eigen::Index i = 0; i < FamilyProbes::count; ++i) {
-      if (std::abs(curves[0][i]) + std::abs(curves[1][i]) < 1e6 * probes.scale) kept.push_back(i);
+      if (std::abs(curves[0][i]) + std::abs(curves[1][i]) < Tuning::largest_value * probes.scale)
+        kept.push_back(i);
     }
     Eigen::MatrixXd x(kept.size(), probes.x.cols());
     weights_.assign(simd::padded<double>(kept.size()), 0);
@@ -68,12 +86,13 @@ class FamilyTest {
 
   bool passes(Formula other, ConstantFitter& fitter) const {
     if (x_.rows() <= formulas_[0].constant_count()) return false;
-    const double allowed = 1e-14 * static_cast<double>(x_.rows());
+    const double allowed = Tuning::squared_error * static_cast<double>(x_.rows());
     Random random(0);
     for (const int k : {0, 1}) {
       const WeightedRows rows{&problem_->vocabulary().operators(), &x_, targets_[k].data(),
                               weights_.data()};
-      const DescentLimits limits{.iterations = 25, .tolerance = 0.05, .floor = allowed / 100};
+      const DescentLimits limits{
+          .iterations = Tuning::iterations, .tolerance = Tuning::tolerance, .floor = allowed / 100};
       if (!(fitter.fit(other, rows, limits, 1, random).rss <= allowed)) return false;
       if (!keeps_constraints(formulas_[k], other) || !keeps_constraints(other, formulas_[k])) {
         return false;
@@ -101,12 +120,14 @@ class FamilyTest {
         return std::sqrt(squares / static_cast<double>(change.size()));
       };
       const double start = constants[slot];
-      double change = random.uniform(0.005, 0.015);
-      for (int attempt = 0; attempt < 6; ++attempt, change /= 5) {
+      double change = random.uniform(Tuning::least_move, Tuning::largest_move);
+      for (int attempt = 0; attempt < Tuning::attempts; ++attempt, change /= Tuning::shrinkage) {
         const double step = change / length(slope);
         constants[slot] = start + step;
         formula.set_constants(constants);
-        if (length(evaluator.values(formula, x) - before - (step * slope)) < change / 5) break;
+        if (length(evaluator.values(formula, x) - before - (step * slope)) <
+            change / Tuning::shrinkage)
+          break;
         constants[slot] = start;
         formula.set_constants(constants);
       }
@@ -118,8 +139,8 @@ class FamilyTest {
     return std::ranges::all_of(formula.code(), [&](const Node& node) {
       if (node.name == 0 || problem_->scorer().prior_of(node) == ConstantPrior{}) return true;
       const auto twin = std::ranges::find(other.code(), node.name, &Node::name);
-      return twin != other.code().end() &&
-             std::abs(twin->value - node.value) <= 1e-4 * std::abs(node.value) + 1e-12;
+      return twin != other.code().end() && std::abs(twin->value - node.value) <=
+                                               Tuning::same_constant * std::abs(node.value) + 1e-12;
     });
   }
 

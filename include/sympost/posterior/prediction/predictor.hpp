@@ -7,7 +7,7 @@
 #include <string>
 #include <sympost/core/compiled.hpp>
 #include <sympost/core/parallel.hpp>
-#include <sympost/formula/evaluator.hpp>
+#include <sympost/model/forward/predictions.hpp>
 #include <sympost/posterior/noise_model.hpp>
 #include <sympost/posterior/prediction.hpp>
 #include <sympost/posterior/prediction/student_mixture.hpp>
@@ -20,22 +20,31 @@ namespace sympost::detail {
 /// for a new measurement. The prediction is their mixture.
 class Predictor {
  public:
-  Predictor(std::span<const FittedFormula> formulas, const NoiseModel& noise)
-      : formulas_(predictive_formulas(formulas)), noise_(&noise) {
+  Predictor(std::span<const FittedFormula> formulas, std::span<const NoiseModel> noise)
+      : formulas_(predictive_formulas(formulas)) {
     require(!formulas_.empty(), "a prediction needs the covariance of the leading formula");
-    for (const FittedFormula& fitted : formulas_) mass_ += fitted.probability;
+    for (const FittedFormula& fitted : formulas_) {
+      mass_ += fitted.probability;
+      const std::size_t own = fits_.size();
+      fits_.push_back({&fitted, &noise[fitted.noise_model], fitted.probability});
+      for (const FittedFormula& other : fitted.alternatives) {
+        fits_.push_back({&other, &noise[other.noise_model], other.probability});
+        fits_[own].probability -= other.probability;
+      }
+    }
   }
 
   Prediction operator()(const Eigen::MatrixXd& x, const PredictOptions& options) {
     validate(x, options);
     tail_ = (1 - options.level) / 2;
-    for (const FittedFormula& fitted : formulas_) {
-      const auto table = [&](double degrees) {
-        return &tables_.try_emplace(degrees, degrees, tail_).first->second;
-      };
+    const auto table = [&](double degrees) {
+      return &tables_.try_emplace(degrees, degrees, tail_).first->second;
+    };
+    for (Fit& fit : fits_) {
       // Heavy tails and an uncertain scale both thicken the tails; their reciprocal degrees add.
-      const double combined = 1 / ((1 / fitted.degrees) + (1 / noise_->degrees));
-      shapes_.emplace_back(table(fitted.degrees), table(std::max(1.0, combined)));
+      const double combined = 1 / ((1 / fit.fitted->degrees) + (1 / fit.noise->degrees));
+      fit.curve = table(fit.fitted->degrees);
+      fit.measurement = table(std::max(1.0, combined));
     }
     const Eigen::VectorXd blank = Eigen::VectorXd::Constant(x.rows(), not_a_number);
     Prediction result{blank, blank, blank, blank, blank, blank};
@@ -47,7 +56,20 @@ class Predictor {
   }
 
  private:
+  /// A formula under one noise model.
+  struct Fit {
+    const FittedFormula* fitted;
+    const NoiseModel* noise;
+    double probability;
+    const StudentTable* curve = nullptr;
+    const StudentTable* measurement = nullptr;
+  };
+
   static constexpr Eigen::Index block = 256;
+  /// The share of the probability that a warning, or the mean's outer ends, can neglect.
+  static constexpr double negligible = 0.01;
+  static constexpr double mean_reach = 10;        ///< in widths of the rest
+  static constexpr double enough_averaged = 0.9;  ///< of the probability
 
   void validate(const Eigen::MatrixXd& x, const PredictOptions& options) const {
     const std::size_t inputs = formulas_[0].vocabulary->columns().size();
@@ -57,7 +79,7 @@ class Predictor {
     require(options.level > 0 && options.level <= 0.999999,
             "the level must be above 0 and at most 0.999999, such as 0.9");
     if (options.sigma.size() == 0) return;
-    require(noise_->known, "the fit had no error bars, so a prediction takes none");
+    require(fits_[0].noise->known, "the fit had no error bars, so a prediction takes none");
     require(options.sigma.size() == x.rows(), "every row to predict needs one error bar");
     for (Eigen::Index i = 0; i < x.rows(); ++i) {
       if (options.sigma[i] >= 0 && std::isfinite(options.sigma[i])) continue;
@@ -67,37 +89,37 @@ class Predictor {
   }
 
   [[nodiscard]] bool knows_scatter() const {
-    return noise_->kind != NoiseKind::custom || noise_->information;
+    return std::ranges::all_of(fits_, [](const Fit& fit) {
+      return fit.noise->kind != NoiseKind::custom || fit.noise->information;
+    });
   }
 
-  [[nodiscard]] double scatter(double mean, double scale) const {
-    if (noise_->kind == NoiseKind::relative) return scale * std::abs(mean);
-    return noise_->information ? 1 / std::sqrt(noise_->information(mean, scale)) : scale;
+  static double scatter(const NoiseModel& noise, double mean, double scale) {
+    if (noise.kind == NoiseKind::relative) return scale * std::abs(mean);
+    return noise.information ? 1 / std::sqrt(noise.information(mean, scale)) : scale;
   }
 
   void predict_block(const Eigen::MatrixXd& x, const Eigen::VectorXd& sigma, Eigen::Index begin,
                      Prediction& result) const {
     const Eigen::Index count = std::min(block, x.rows() - begin);
-    const Columns<double> columns(x.middleRows(begin, count));
-    Evaluator evaluator(formulas_[0].vocabulary->operators());
+    const Eigen::MatrixXd rows = x.middleRows(begin, count);
+    Predictions predictions(formulas_[0].forward, formulas_[0].vocabulary->operators());
     Eigen::MatrixXd jacobian;
     std::vector<std::vector<StudentComponent>> curves(count);
     std::vector<std::vector<StudentComponent>> measurements(count);
-    for (std::size_t k = 0; k < formulas_.size(); ++k) {
-      const FittedFormula& fitted = formulas_[k];
-      const Eigen::VectorXd means = evaluator.values(fitted.formula, columns, jacobian);
-      // As in the fit, a slope that is not finite where the value is, as of sqrt(k*x) at 0, is 0.
-      for (double& slope : jacobian.reshaped()) slope = std::isfinite(slope) ? slope : 0;
+    for (const Fit& fit : fits_) {
+      const FittedFormula& fitted = *fit.fitted;
+      const Eigen::VectorXd means = predictions(fitted.formula, rows, jacobian);
       const Eigen::MatrixXd spread = jacobian.lazyProduct(*fitted.covariance_root);
       for (Eigen::Index i = 0; i < count; ++i) {
-        const double bar = sigma.size() > 0 ? sigma[begin + i] : noise_->level;
+        const double bar = sigma.size() > 0 ? sigma[begin + i] : fit.noise->level;
         double curve = spread.row(i).norm();
         if (std::isinf(curve)) curve = spread.row(i).hypotNorm();  // its square overflowed
-        const double noise = scatter(means[i], noise_->known ? bar : fitted.noise);
+        const double noise = scatter(*fit.noise, means[i], fit.noise->known ? bar : fitted.noise);
         const double total = std::hypot(curve, noise);
         if (!std::isfinite(means[i] + total)) continue;
-        curves[i].push_back({fitted.probability, means[i], curve, shapes_[k].first});
-        measurements[i].push_back({fitted.probability, means[i], total, shapes_[k].second});
+        curves[i].push_back({fit.probability, means[i], curve, fit.curve});
+        measurements[i].push_back({fit.probability, means[i], total, fit.measurement});
       }
     }
     for (Eigen::Index i = 0; i < count; ++i) mix(curves[i], measurements[i], begin + i, result);
@@ -126,16 +148,16 @@ class Predictor {
     double low = -infinity;
     double high = infinity;
     const auto [least, most] = std::ranges::minmax(parts, {}, &StudentComponent::centre);
-    if (most.centre - least.centre > 10 * scale) {
+    if (most.centre - least.centre > mean_reach * scale) {
       std::ranges::sort(parts, {}, &StudentComponent::centre);
       double below = 0;
       for (const StudentComponent& part : parts) {
-        if (below < 0.01) low = part.centre;
-        if (below < 0.99) high = part.centre;
+        if (below < negligible) low = part.centre;
+        if (below < 1 - negligible) high = part.centre;
         below += part.weight;
       }
     }
-    const double margin = 10 * (high - low + scale);
+    const double margin = mean_reach * (high - low + scale);
     double mean = 0;
     for (const StudentComponent& part : parts) {
       mean += part.weight * std::clamp(part.centre, low - margin, high + margin);
@@ -156,8 +178,9 @@ class Predictor {
     constexpr double all = 1 - 1e-15;
     report(all, 1,
            "an input is missing or no probable formula is defined, so there is no prediction");
-    report(0.01, all, "formulas with over 1% of the probability are undefined and were left out");
-    if (mass_ < 0.9) {
+    report(negligible, all,
+           "formulas with over 1% of the probability are undefined and were left out");
+    if (mass_ < enough_averaged) {
       result.warnings.push_back("the " + std::to_string(formulas_.size()) +
                                 " formulas that were averaged hold only " + percent_text(mass_) +
                                 " of the probability, so the intervals may be too narrow");
@@ -170,16 +193,14 @@ class Predictor {
   }
 
   std::span<const FittedFormula> formulas_;
-  const NoiseModel* noise_;
+  std::vector<Fit> fits_;
   double mass_ = 0;
   double tail_ = 0;
   std::map<double, StudentTable> tables_;  ///< by degrees of freedom
-  /// For each formula, the distributions of its curve and of a measurement.
-  std::vector<std::pair<const StudentTable*, const StudentTable*>> shapes_;
 };
 
 SYMPOST_API Prediction predict_mixture(std::span<const FittedFormula> formulas,
-                                       const NoiseModel& noise, const Eigen::MatrixXd& x,
+                                       std::span<const NoiseModel> noise, const Eigen::MatrixXd& x,
                                        const PredictOptions& options) {
   return Predictor(formulas, noise)(x, options);
 }

@@ -35,7 +35,7 @@ class Neighbours {
         if (!derivation.empty()) add_parent(derivation, log_prior, entry->score.log_evidence);
       }
     }
-    island.add_work((60 * parents_.size()) + (10 * island.ledger().size()));
+    island.add_work((parent_work * parents_.size()) + (entry_work * island.ledger().size()));
   }
 
   /// Spends one evaluation.
@@ -43,15 +43,15 @@ class Neighbours {
     const bool from_prior = parents_.empty() || island.random().chance(prior_share);
     std::optional<Derivation> chosen;
     for (int tries = 0; tries < max_tries && !chosen; ++tries) {
-      island.add_work(400);
+      island.add_work(try_work);
       chosen = from_prior ? island.prior().sample(island.random()) : edit_a_parent(island);
       if (chosen && !wanted(island, *chosen)) chosen.reset();
     }
     if (!chosen) return island.count();
-    const double log_evidence = island.log_evidence(*chosen);
+    const auto [log_prior, log_evidence] = island.weigh(*chosen);
     edits_.store(hash_of(*chosen), 0);
     if (log_evidence == -infinity) return;
-    add_parent(*chosen, island.prior().log_probability(*chosen), log_evidence);
+    add_parent(*chosen, log_prior, log_evidence);
   }
 
   void serialize(auto& archive) { archive(edits_); }
@@ -67,11 +67,18 @@ class Neighbours {
     bool operator<(const Parent& other) const { return priority < other.priority; }
   };
 
+  // Set for the least distance from the exact posterior, in the benchmark `exactness`.
+  static constexpr double half_gap = 3;  ///< the nats behind the leader that halve closeness
+  static constexpr double prior_power = 0.3;
   static constexpr std::size_t max_parents = 10'000;
   static constexpr int max_tries = 100;
   static constexpr double prior_share = 0.2;
   /// A parent's priority is its promise over (edits so far + this).
   static constexpr double patience = 16;
+  // In about nanoseconds.
+  static constexpr std::uint64_t parent_work = 60;
+  static constexpr std::uint64_t entry_work = 10;
+  static constexpr std::uint64_t try_work = 400;
 
   static std::uint64_t hash_of(const Derivation& derivation) {
     std::uint64_t hash = 0;
@@ -82,8 +89,8 @@ class Neighbours {
   /// Far flatter than the posterior, since good formulas often lie next to poor ones: a root of the
   /// prior, times a power law in the gap to the leader's log evidence.
   [[nodiscard]] double promise(double log_prior, double log_evidence) const {
-    const double closeness = 3 / (3 + std::max(0.0, lead_ - log_evidence));
-    return std::exp(0.3 * log_prior) * closeness * closeness;
+    const double closeness = half_gap / (half_gap + std::max(0.0, lead_ - log_evidence));
+    return std::exp(prior_power * log_prior) * closeness * closeness;
   }
 
   void add_parent(const Derivation& derivation, double log_prior, double log_evidence) {

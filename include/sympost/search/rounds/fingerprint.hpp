@@ -1,57 +1,114 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <sympost/core/storage.hpp>
 #include <sympost/model/problem.hpp>
-#include <sympost/posterior/ledger.hpp>
 #include <sympost/search/engine.hpp>
 #include <utility>
 #include <vector>
 
-// What keeps a checkpoint from being resumed by the wrong run.
 namespace sympost::detail {
 
+/// What keeps a checkpoint from being resumed by the wrong run.
 struct Fingerprint {
-  /// A hash of each part of the run, after the words that say that it differs.
-  std::vector<std::pair<std::string, std::uint64_t>> parts;
+  struct Part {
+    std::string difference;  ///< the words that say that it differs; stored files know it by them
+    std::uint64_t digest = 0;
+    /// Not empty if the user left this part to the library, so that it may change with a release.
+    std::string by_default;
+
+    bool operator==(const Part&) const = default;
+    void serialize(auto& archive) { archive(difference, digest, by_default); }
+  };
+
+  static constexpr const char* grammar = "another grammar";
+  static constexpr const char* noise = "another noise model";
+  static constexpr const char* evidence = "another evidence";
+  static constexpr const char* unchosen = "the default";
+
+  std::vector<Part> parts;
+
+  static std::uint64_t digest(const auto&... values) {
+    Writer writer({"fingerprint"});
+    writer(values...);
+    return hash_bytes(std::move(writer).finish());
+  }
+
+  // Code is told apart by what it gives, to fewer digits than builds differ in.
+  static std::uint64_t digest_of(const AnyLikelihood& likelihood) {
+    return digest(likelihood.kind, static_cast<float>(likelihood.log_density(3, 2, 0.7)));
+  }
 
   static Fingerprint of(const Problem& problem, const AnyEngine& engine, std::uint64_t seed,
                         std::size_t islands) {
-    Fingerprint result;
-    const auto add = [&](const char* difference, const auto&... values) {
-      Writer writer({"fingerprint"});
-      writer(values...);
-      result.parts.emplace_back(difference, hash_bytes(std::move(writer).finish()));
-    };
     const Dataset& data = problem.data();
+    const Prior& prior = problem.prior();
     const Scoring& scoring = problem.scorer().scoring();
-    add("other data", data.names, hash_of(data.x), hash_of(data.y), hash_of(data.sigma));
-    add("another grammar", problem.prior().grammar(), problem.prior().max_rules());
-    add("other functions", own_functions(problem.vocabulary().operators()));
-    // Code is told apart by what it gives, to fewer digits than builds differ in.
-    const AnyLikelihood& noise = scoring.likelihood;
-    add("another noise model", noise.kind, static_cast<float>(noise.log_density(3, 2, 0.7)));
-    add("another evidence", static_cast<float>(scoring.evidence({20, 3, false, -9, 17, 900, 400})));
-    add("other bounds or priors on constants", scoring.constants);
-    add("another engine", engine.name(), engine.leaves_grammar());
-    add("another seed", seed);
-    add("another number of islands", islands);
+    const FitSummary any_fit{20, 3, false, -9, 17, 900, 400};
+    Fingerprint result{
+        {{"other data", digest(data.names, hash_of(data.x), hash_of(data.y), hash_of(data.sigma))},
+         {grammar, digest(prior.grammar(), prior.max_rules()), default_name(prior)},
+         {"other functions", digest(own_functions(problem.vocabulary().operators()))},
+         {noise, digest_of(scoring.likelihood), scoring.likelihood.chosen() ? "" : unchosen},
+         {evidence, digest(static_cast<float>(scoring.evidence(any_fit))),
+          scoring.evidence.target<EmpiricalGPrior>() != nullptr ? unchosen : ""},
+         {"other bounds or priors on constants", digest(scoring.constants)},
+         {"another engine", digest(engine.name(), engine.leaves_grammar())},
+         {"another seed", digest(seed)},
+         {"another number of islands", digest(islands)}}};
+    // A part that a run does without is left out, so that older checkpoints agree with it.
+    if (!scoring.forward.direct()) {
+      result.parts.push_back({"another forward model", digest(scoring.forward.name)});
+    }
+    std::vector<std::string> names(scoring.constraints.size());
+    std::ranges::transform(scoring.constraints, names.begin(), &AnyConstraint::name);
+    if (!names.empty()) result.parts.push_back({"other constraints", digest(names)});
     return result;
   }
 
+  /// The first part that the user chose differently.
   [[nodiscard]] std::optional<std::string> difference(const Fingerprint& other) const {
-    for (const auto& part : parts) {
-      if (std::ranges::find(other.parts, part) == other.parts.end()) return part.first;
+    for (const auto& [one, two] : {std::pair(this, &other), std::pair(&other, this)}) {
+      for (const Part& part : one->parts) {
+        const auto twin = std::ranges::find(two->parts, part.difference, &Part::difference);
+        const bool agree = twin != two->parts.end() &&
+                           (twin->digest == part.digest ||
+                            (!part.by_default.empty() && twin->by_default == part.by_default));
+        if (!agree) return part.difference;
+      }
     }
     return std::nullopt;
+  }
+
+  /// Whether the defaults, too, came to the same.
+  [[nodiscard]] bool same_model(const Fingerprint& other) const {
+    return std::ranges::equal(parts, other.parts, {}, &Part::digest, &Part::digest);
   }
 
   void serialize(auto& archive) { archive(parts); }
 
  private:
+  static std::uint64_t digest_of(const LikelihoodMixture& mixture) {
+    if (mixture.parts().size() == 1) return digest_of(mixture.parts()[0].likelihood);
+    std::vector<std::pair<std::uint64_t, float>> each;
+    for (const auto& [likelihood, probability] : mixture.parts()) {
+      each.emplace_back(digest_of(likelihood), probability);
+    }
+    return digest(each);
+  }
+
+  /// The default grammar's name holds its list of operators.
+  static std::string default_name(const Prior& prior) {
+    if (!default_operators(prior.grammar(), prior.vocabulary().operators())) return {};
+    const bool usual_cap = prior.max_rules() == default_grammar_max_rules;
+    return prior.grammar().source() + (usual_cap ? "" : ", " + std::to_string(prior.max_rules()));
+  }
+
   static std::vector<std::string> own_functions(const OperatorTable& operators) {
     const OperatorTable standard;
     std::vector<std::string> names;
@@ -69,16 +126,5 @@ struct Fingerprint {
     return hash;
   }
 };
-
-/// Whether a loaded ledger refers only to what the problem has.
-inline bool fits(const Ledger& ledger, const Problem& problem) {
-  return std::ranges::all_of(ledger.entries(), [&](const LedgerEntry& entry) {
-    return problem.vocabulary().covers(entry.formula) && !entry.origins.empty() &&
-           std::ranges::all_of(entry.origins, [&](const Origin& origin) {
-             return origin.derivation.empty() ||
-                    derives(problem.prior().rules(), origin.derivation);
-           });
-  });
-}
 
 }  // namespace sympost::detail

@@ -18,13 +18,18 @@ namespace sympost::detail {
 /// a ledger never mixes evidence from different rows.
 class Screening {
  public:
+  // Set on simulated laws with up to a million rows.
   static constexpr std::size_t first_rows = 512;
+  static constexpr std::size_t growth = 4;  ///< of the rows and of the rounds, at each level
+  static constexpr std::uint64_t first_rounds = 64;
+  static constexpr Eigen::Index columns_with_extremes = 32;
+  static constexpr Effort refit{.iterations = 6, .tolerance = 0.1};
 
   /// Without `enabled`, or with few rows, the whole data is the only level.
   Screening(std::shared_ptr<const Problem> whole, bool enabled) {
     require(whole != nullptr, "a search needs a problem");
     const std::size_t rows = whole->data().rows();
-    for (std::size_t count = first_rows; enabled && 2 * count < rows; count *= 4)
+    for (std::size_t count = first_rows; enabled && 2 * count < rows; count *= growth)
       sizes_.push_back(count);
     if (!sizes_.empty()) shuffle_rows(whole->data());
     sizes_.push_back(rows);
@@ -37,7 +42,8 @@ class Screening {
   /// The level that a round works on. A longer run goes on to more rows, where weaker effects show.
   [[nodiscard]] std::size_t level_of(std::uint64_t round) const {
     std::size_t level = 0;
-    for (std::uint64_t next = 64; round >= next && level < last_level(); next *= 4) ++level;
+    for (std::uint64_t next = first_rounds; round >= next && level < last_level(); next *= growth)
+      ++level;
     return level;
   }
 
@@ -52,11 +58,10 @@ class Screening {
                int threads) {
     for (std::size_t level = from + 1; level <= to; ++level) {
       std::array<Ledger, 2> next;
-      for (const LedgerEntry& refit : refit_survivors(groups, problem(level), work, threads)) {
+      for (const LedgerEntry& survivor : refit_survivors(groups, problem(level), work, threads)) {
         for (std::size_t g = 0; g < 2; ++g) {
-          const LedgerEntry* known = groups[g].find(refit.formula.key());
-          if (known != nullptr)
-            next[g].record({refit.formula, refit.score, known->origins, known->log_prior, true});
+          const LedgerEntry* known = groups[g].find(survivor.formula.key());
+          if (known != nullptr) next[g].record({survivor, known->origins, known->log_prior, true});
         }
       }
       groups = std::move(next);
@@ -75,7 +80,7 @@ class Screening {
       extreme[low - column] = extreme[high - column] = 1;
     };
     mark(data.y.data());
-    for (Eigen::Index j = 0; j < std::min<Eigen::Index>(data.x.cols(), 32); ++j)
+    for (Eigen::Index j = 0; j < std::min<Eigen::Index>(data.x.cols(), columns_with_extremes); ++j)
       mark(data.x.col(j).data());
     std::ranges::partition(order_, [&](std::uint32_t row) { return extreme[row] != 0; });
   }
@@ -124,12 +129,14 @@ class Screening {
       parallel_for(count, threads, [&](std::size_t i) {
         LedgerEntry& entry = entries[done + i];
         Random random(0, done + i);
-        entry.score = problem.scorer().score(entry.formula, {.iterations = 6, .tolerance = 0.1},
-                                             random, spaces[i]);
+        const Scorer& scorer = problem.scorer();
+        entry.others.clear();
+        entry.score = scorer.score(entry.formula, refit, random, spaces[i], entry.score.variant);
+        if (done == 0) scorer.add_variants(entry, scorer.variants(), refit, random, spaces[i]);
       });
       for (std::size_t i = 0; i < count; ++i) any = entries[done++].score.finite() || any;
       spent = 0;
-      for (const ScorerWorkspace& space : spaces) spent += static_cast<double>(space.fitter.work());
+      for (const ScorerWorkspace& space : spaces) spent += static_cast<double>(space.work());
     }
     entries.resize(done);
     std::erase_if(entries, [](const LedgerEntry& entry) { return !entry.score.finite(); });

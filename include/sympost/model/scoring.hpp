@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <sympost/model/constant_prior.hpp>
+#include <sympost/model/constraint.hpp>
+#include <sympost/model/evidence.hpp>
+#include <sympost/model/forward_model.hpp>
+#include <sympost/model/likelihood_mixture.hpp>
+#include <vector>
+
+namespace sympost {
+
+/// The statistical model of a run, apart from the grammar.
+struct Scoring {
+  LikelihoodMixture likelihood;  ///< any `Likelihood`, or several for the evidence to weigh
+  std::function<double(const FitSummary&)> evidence = EmpiricalGPrior{};  ///< any `Evidence`
+  std::map<std::string, ConstantPrior> constants;                         ///< by name
+  AnyForwardModel forward;                                                ///< any `ForwardModel`
+  std::vector<AnyConstraint> constraints;                                 ///< any `Constraint`s
+};
+
+}  // namespace sympost
