@@ -8,39 +8,11 @@
 #include <sympost/core/error.hpp>
 #include <sympost/core/hash.hpp>
 #include <sympost/core/math.hpp>
+#include <sympost/formula/op.hpp>
 #include <utility>
 #include <vector>
 
 namespace sympost {
-
-/// The instructions of a formula. Stored files hold these numbers, so new ones go at the end.
-enum class Op : std::uint8_t {
-  number,
-  pi,
-  variable,
-  constant,
-  add,
-  subtract,
-  multiply,
-  divide,
-  power,
-  call2,  ///< a function of two arguments from the operator table
-  call1,  ///< a function of one argument from the operator table
-  negate,
-  sqrt,
-  exp,
-  log,
-  sin,
-  cos,
-  tanh,
-  asin,
-  abs,
-};
-
-constexpr int arity(Op op) {
-  if (op <= Op::constant) return 0;
-  return op <= Op::call2 ? 2 : 1;
-}
 
 struct Node {
   Op op = Op::number;
@@ -157,7 +129,7 @@ class Formula {
   [[nodiscard]] bool well_formed() const {
     int depth = 0;
     for (const Node& node : code_) {
-      if (node.op > Op::abs || depth < arity(node.op)) return false;
+      if (!detail::is_instruction(node.op) || depth < arity(node.op)) return false;
       depth += 1 - arity(node.op);
     }
     return depth == 1;

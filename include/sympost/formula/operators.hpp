@@ -90,10 +90,10 @@ class OperatorTable {
     return found == operators_.end() ? nullptr : &*found;
   }
 
-  /// The function behind an instruction from `call2` on, other than `negate`.
+  /// The function behind an instruction that is written as a call.
   [[nodiscard]] const Operator& of(const Node& node) const {
     const bool call = node.op == Op::call1 || node.op == Op::call2;
-    return operators_[call ? node.index : static_cast<int>(node.op) - static_cast<int>(Op::sqrt)];
+    return operators_[call ? node.index : places_[static_cast<std::size_t>(node.op)]];
   }
 
  private:
@@ -111,6 +111,10 @@ class OperatorTable {
     if (python.empty()) python = name + "(" + arguments + ")";
     if (cpp.empty()) cpp = name + "(" + arguments + ")";
     if (latex.empty()) latex = "\\operatorname{" + name + "}\\left(" + arguments + "\\right)";
+    if (entry.code.size() == 1) {
+      places_[static_cast<std::size_t>(entry.code[0].op)] =
+          static_cast<std::uint16_t>(operators_.size());
+    }
     operators_.push_back(std::move(entry));
     return *this;
   }
@@ -119,7 +123,6 @@ class OperatorTable {
     return {.cpp = "std::" + name + "({0})", .latex = latex + "\\left({0}\\right)"};
   }
 
-  /// In the order of `Op`.
   void add_vectorised() {
     insert({"sqrt", 1, {.cpp = "std::sqrt({0})", .latex = "\\sqrt{{0}}"}, {{Op::sqrt}}});
     insert({"exp", 1, standard("exp", "\\exp"), {{Op::exp}}});
@@ -169,6 +172,8 @@ class OperatorTable {
   }
 
   std::vector<Operator> operators_;
+  /// Where the function of each vectorised instruction stands in `operators_`.
+  std::array<std::uint16_t, detail::op_traits.size()> places_{};
 };
 
 }  // namespace sympost

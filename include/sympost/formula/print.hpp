@@ -118,7 +118,7 @@ inline std::string to_text(const Formula& formula, const Vocabulary& vocabulary,
       if (!options.values || std::isnan(node.value)) return {names[node.index]};
       return Phrase::of_number(detail::decimal_text(node.value, options.digits));
     }
-    if (node.op <= Op::power) return detail::join_phrases(node.op, left, right);
+    if (detail::is_infix(node.op)) return detail::join_phrases(node.op, left, right);
     if (node.op == Op::negate) return detail::negated_phrase(left);
     return {detail::fill_form(vocabulary.operators().of(node).forms.python, left.text, right.text)};
   };

@@ -10,24 +10,6 @@
 namespace sympost {
 namespace detail {
 
-/// Python's order: −x**2 is −(x**2), and ** groups to the right.
-constexpr int precedence(Op op) {
-  switch (op) {
-    case Op::add:
-    case Op::subtract:
-      return 1;
-    case Op::multiply:
-    case Op::divide:
-      return 2;
-    case Op::negate:
-      return 3;
-    case Op::power:
-      return 4;
-    default:
-      return 5;
-  }
-}
-
 /// Dijkstra's shunting-yard algorithm. It does not recurse, so nesting cannot overflow the stack.
 class FormulaAssembler {
  public:

@@ -39,9 +39,8 @@ class Simplifier {
   /// Whether a term is defined for every input.
   static bool total(const Term& term) {
     return std::ranges::all_of(term.factors, [](const Factor& factor) {
-      const Op op = factor.node.op;
-      const bool partial = op == Op::log || op == Op::asin || (op >= Op::power && op <= Op::call1);
-      return !partial && factor.exponent.integer() && !factor.exponent.negative() &&
+      return !traits(factor.node.op).partial && factor.exponent.integer() &&
+             !factor.exponent.negative() &&
              std::ranges::all_of(factor.arguments,
                                  [](const Sum& sum) { return std::ranges::all_of(sum, total); });
     });

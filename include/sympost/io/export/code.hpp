@@ -66,7 +66,7 @@ inline std::string code_expression(const Formula& formula, const OperatorTable& 
     if (node.op == Op::constant) return {names.constants[node.index]};
     if (node.op == Op::power && cpp)
       return {fill_form("std::pow({0}, {1})", left.text, right.text)};
-    if (node.op <= Op::power) return join_phrases(node.op, left, right);
+    if (is_infix(node.op)) return join_phrases(node.op, left, right);
     if (node.op == Op::negate) return negated_phrase(left);
     const PrintedForms& forms = operators.of(node).forms;
     return {fill_form(cpp ? forms.cpp : forms.python, left.text, right.text)};
@@ -79,7 +79,7 @@ inline std::string python_imports(const Formula& formula, const OperatorTable& o
   const OperatorTable standard;
   std::set<std::string> used;
   for (const Node& node : formula.code()) {
-    if (node.op < Op::call2 || node.op == Op::negate) continue;
+    if (!is_function(node.op)) continue;
     const std::string form = ' ' + operators.of(node).forms.python;
     for (const Operator& function : standard.all()) {
       const std::string call = function.name + '(';

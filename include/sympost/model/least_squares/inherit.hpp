@@ -31,7 +31,7 @@ inline std::vector<std::uint64_t> constant_roles(const Formula& formula) {
           role = hash_combine(role, static_cast<std::uint64_t>(code[n].op) + (column << 8U));
         }
         role = hash_combine(role, static_cast<std::uint64_t>(op));
-      } else if (op > Op::subtract) {
+      } else if (op != Op::add && op != Op::subtract) {
         role = hash_combine(role, static_cast<std::uint64_t>(op));
         break;
       }

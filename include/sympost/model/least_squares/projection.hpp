@@ -47,7 +47,7 @@ class Projection {
     const std::size_t width = form_.linear().size() + 1 + form_.slopes().size();
     pass_cost_ = 5 * width * width;
     for (const Node& node : form_.all_code()) {
-      pass_cost_ += node.op > Op::sqrt || node.op == Op::power ? 150 : 25;
+      pass_cost_ += traits(node.op).slow ? 150 : 25;
     }
   }
 

@@ -34,9 +34,8 @@ inline bool simpler_spelling(const Spelling& a, const Spelling& b) {
     const auto unnamed = std::ranges::count_if(
         formula.code(), [](const Node& node) { return node.op == Op::constant && node.name == 0; });
     const auto bars = std::ranges::count(formula.code(), Op::divide, &Node::op);
-    const auto calls = std::ranges::count_if(formula.code(), [](const Node& node) {
-      return node.op >= Op::call2 && node.op != Op::negate;
-    });
+    const auto calls = std::ranges::count_if(formula.code(),
+                                             [](const Node& node) { return is_function(node.op); });
     return std::tuple(formula.constant_count(), unnamed, formula.size() + (2 * calls), bars,
                       -spelling.log_prior);
   };

@@ -102,6 +102,7 @@ class ProgramSpace {
   [[nodiscard]] bool holds(const Program& program) const {
     int depth = 0;
     for (const Node& node : program) {
+      if (!is_instruction(node.op)) return false;
       const bool known = arity(node.op) == 0
                              ? node.op == Op::constant || node.index < inputs_
                              : node.index < calls_.size() && calls_[node.index].op == node.op;
@@ -113,12 +114,16 @@ class ProgramSpace {
 
  private:
   void add_function(const std::string& name, const OperatorTable& operators) {
-    constexpr std::string_view infix = "+-*/";  // in the order of `Op`
+    using Infix = std::pair<std::string_view, Op>;
+    static constexpr auto infixes = std::to_array<Infix>({{"+", Op::add},
+                                                          {"-", Op::subtract},
+                                                          {"*", Op::multiply},
+                                                          {"/", Op::divide},
+                                                          {"**", Op::power}});
     int arguments = 2;
-    if (const std::size_t place = infix.find(name); name.size() == 1 && place < infix.size()) {
-      code_.push_back({{static_cast<Op>(static_cast<std::size_t>(Op::add) + place)}});
-    } else if (name == "**") {
-      code_.push_back({{Op::power}});
+    if (const auto infix = std::ranges::find(infixes, name, &Infix::first);
+        infix != infixes.end()) {
+      code_.push_back({{infix->second}});
     } else if (const Operator* function = operators.find(name)) {
       code_.push_back(function->code);
       arguments = function->arity;
