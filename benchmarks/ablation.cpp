@@ -42,8 +42,9 @@ std::vector<std::pair<std::string, AnyEngine>> variants() {
 /// With its decimal numbers fitted; infinite if the grammar does not derive it.
 double log_posterior_of(const bench::Law& law, const Problem& problem) {
   auto sum = detail::algebra::to_sum(read_formula(law.formula, problem.vocabulary()));
-  detail::algebra::conform(sum, problem.prior().speller());
-  const auto derivation = problem.prior().speller().spell(sum);
+  const detail::Skeleton& skeleton = problem.prior().skeletons().at(0);
+  detail::algebra::conform(sum, skeleton);
+  const auto derivation = detail::SumDeriver(skeleton).derive(sum);
   if (!derivation) return infinity;
   Formula formula = detail::algebra::to_formula(sum);
   Random random;

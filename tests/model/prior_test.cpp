@@ -20,19 +20,19 @@ TEST_CASE("draws have the stated probabilities, columns included") {
   }
 }
 
-TEST_CASE("the speller's derivations yield the formula that they were asked for") {
+TEST_CASE("derivations from the skeleton yield the formula that they were asked for") {
   const Prior prior(Vocabulary({"x", "y", "z"}));
   Random random(2);
-  int spelled = 0;
+  int derived = 0;
   for (int i = 0; i < 3000; ++i) {
     const auto sum = detail::algebra::to_sum(prior.literal_formula(prior.sample(random)));
-    const auto derivation = prior.speller().spell(sum);
+    const auto derivation = detail::SumDeriver(prior.skeletons().at(0)).derive(sum);
     if (!derivation) continue;
-    ++spelled;
+    ++derived;
     REQUIRE(derives(prior.rules(), *derivation));
     REQUIRE(prior.formula(*derivation).key() == detail::algebra::to_formula(sum).key());
   }
-  CHECK(spelled > 2700);
+  CHECK(derived > 2700);
 }
 
 TEST_CASE("a formula without a derivation is parsed") {

@@ -9,7 +9,9 @@
 #include <sympost/formula/print.hpp>
 #include <sympost/grammar/sampler.hpp>
 #include <sympost/model/default_grammar.hpp>
-#include <sympost/model/prior/speller.hpp>
+#include <sympost/model/hole.hpp>
+#include <sympost/model/prior/sum_deriver.hpp>
+#include <sympost/model/prior/template_grammar.hpp>
 #include <sympost/model/prior/token_grammar.hpp>
 #include <utility>
 #include <vector>
@@ -23,19 +25,26 @@ namespace sympost {
 /// expands. Those rules do not count towards the cap.
 class Prior {
  public:
-  /// `max_rules` = 0 takes the default: 80 for the default grammar or an edited copy, else 32.
+  /// `max_rules` = 0 takes the default: 80 for a grammar that holds the default one, or an edited
+  /// copy of it, and else 32.
   explicit Prior(Vocabulary vocabulary, Grammar<std::string> grammar = default_grammar(),
                  std::size_t max_rules = 0)
       : vocabulary_(std::move(vocabulary)),
         grammar_(std::move(grammar)),
         bound_(grammar_, vocabulary_),
-        speller_(grammar_, vocabulary_.operators(), first_column_rule()),
-        sampler_(grammar_, max_rules != 0      ? max_rules
-                           : speller_.usable() ? default_grammar_max_rules
-                                               : user_grammar_max_rules),
+        skeletons_(detail::SkeletonFinder(bound_, vocabulary_).outermost()),
+        sampler_(grammar_, max_rules != 0       ? max_rules
+                           : skeletons_.empty() ? user_grammar_max_rules
+                                                : default_grammar_max_rules),
         log_mass_(sampler_.log_mass()) {
     check_language();
   }
+
+  /// The formulas that fill a template's holes. A hole without a grammar of its own takes
+  /// `grammar`. In a hole that may use only some columns, the choice of one counts towards the cap.
+  Prior(const Vocabulary& vocabulary, const FormulaTemplate& form,
+        const Grammar<std::string>& grammar = default_grammar(), std::size_t max_rules = 0)
+      : Prior(vocabulary, detail::TemplateReader(form, vocabulary, grammar).grammar(), max_rules) {}
 
   [[nodiscard]] const Vocabulary& vocabulary() const { return vocabulary_; }
   /// As it was written, with `var` as a terminal.
@@ -50,7 +59,12 @@ class Prior {
   [[nodiscard]] std::uint32_t column_symbol() const {
     return static_cast<std::uint32_t>(grammar_.nonterminal_count());
   }
-  [[nodiscard]] const detail::Speller& speller() const { return speller_; }
+  /// Whether the whole grammar is the default one or an edited copy, under any names.
+  [[nodiscard]] bool has_default_skeleton() const {
+    return !skeletons_.empty() && skeletons_[0].symbol == RuleSet::start();
+  }
+  /// One for the whole grammar in that case, and otherwise one for each hole that is such a copy.
+  [[nodiscard]] const std::vector<detail::Skeleton>& skeletons() const { return skeletons_; }
   [[nodiscard]] const detail::TokenGrammar& token_grammar() const { return bound_; }
 
   /// The rules of a derivation or subtree that count towards the cap.
@@ -124,19 +138,26 @@ class Prior {
   /// A derivation within the cap that spells the formula, as it stands or in canonical form.
   [[nodiscard]] std::optional<Derivation> derive(const Formula& formula) const {
     const auto sum = detail::algebra::to_sum(formula);
-    auto found = speller_.spell(sum);
+    std::optional<Derivation> found;
+    if (has_default_skeleton()) found = detail::SumDeriver(skeletons_[0]).derive(sum);
     if (!found) found = parse(formula);
     if (!found) found = parse(detail::algebra::to_formula(sum));
     return found && size(*found) <= max_rules() ? found : std::nullopt;
   }
 
-  /// The prior of a run that leaves the grammar: each symbol is one of 16 operators and kinds of
-  /// number, or one of the columns, with equal probability.
+  /// The prior of a run that leaves the grammar: each symbol is an operator, a kind of number or a
+  /// column, with equal probability.
   [[nodiscard]] double log_probability_by_size(const Formula& formula) const {
-    return -static_cast<double>(formula.size()) * std::log(16 + vocabulary_.columns().size());
+    return -static_cast<double>(formula.size()) *
+           std::log(symbols_beside_columns + vocabulary_.columns().size());
   }
 
  private:
+  static constexpr std::size_t symbols_beside_columns = 16;
+  /// The draws that `check_language` reads in any case, and at most while none uses a column.
+  static constexpr int checked_draws = 100;
+  static constexpr int max_checked_draws = 20'000;
+
   [[nodiscard]] std::optional<Derivation> parse(const Formula& formula) const {
     std::vector<Node> code(formula.code().begin(), formula.code().end());
     Vocabulary names = vocabulary_;
@@ -156,7 +177,7 @@ class Prior {
   void check_language() const {
     Random random(0);
     bool uses_column = false;
-    for (int draw = 0; draw < 100 || (!uses_column && draw < 20000); ++draw) {
+    for (int draw = 0; draw < checked_draws || (!uses_column && draw < max_checked_draws); ++draw) {
       uses_column = literal_formula(sample(random)).uses_any_column() || uses_column;
     }
     if (uses_column) return;
@@ -170,7 +191,7 @@ class Prior {
   Vocabulary vocabulary_;
   Grammar<std::string> grammar_;
   detail::TokenGrammar bound_;
-  detail::Speller speller_;
+  std::vector<detail::Skeleton> skeletons_;
   PCFGSampler sampler_;
   double log_mass_;
 };

@@ -43,7 +43,7 @@ class FormulaPrior {
     PriorMass mass(prior, prior.formula(derivations[0]).key());
     for (const Derivation& derivation : derivations) mass.add(derivation);
     // In the default grammar, the orbits hold every reordering.
-    if (!prior.speller().usable()) mass.add_reorderings(parses);
+    if (!prior.has_default_skeleton()) mass.add_reorderings(parses);
     return with_factors(formula, mass.log_mass());
   }
 

@@ -30,7 +30,22 @@ class TokenGrammar {
 
   [[nodiscard]] const RuleSet& rules() const { return rules_; }
 
-  /// Nothing if a terminal is only part of a token, as a digit of a number is.
+  /// A terminal as formulas write it: a column's heading becomes its alias.
+  static const std::string& formula_text(const std::string& terminal,
+                                         const Vocabulary& vocabulary) {
+    const auto& columns = vocabulary.columns();
+    const auto column = std::ranges::find(columns, terminal);
+    const bool heading = column != columns.end() && terminal != "pi" && terminal != "const" &&
+                         vocabulary.operators().find(terminal) == nullptr && !is_digit(terminal[0]);
+    return heading ? vocabulary.variables()[column - columns.begin()] : terminal;
+  }
+
+  /// Nothing if the terminal is only part of a token, as a digit of a number is.
+  [[nodiscard]] const std::optional<std::vector<Token>>& tokens_of(std::uint32_t terminal) const {
+    return tokens_[terminal];
+  }
+
+  /// Nothing if that holds for any of its terminals.
   [[nodiscard]] std::optional<std::vector<Token>> tokens(std::span<const RuleId> derivation) const {
     std::vector<Token> result;
     result.reserve(2 * derivation.size());
@@ -64,6 +79,8 @@ class TokenGrammar {
   }
 
  private:
+  static constexpr int max_indexed_constants = 100;
+
   using Identity = std::tuple<Token::Kind, Op, std::uint16_t, std::uint16_t, double>;
 
   static Identity identity(const Token& token) {
@@ -80,14 +97,9 @@ class TokenGrammar {
 
   void read_terminals(Vocabulary& vocabulary) {
     for (std::string& text : texts_) {
-      const auto& columns = vocabulary.columns();
-      const auto column = std::ranges::find(columns, text);
-      if (column != columns.end() && vocabulary.operators().find(text) == nullptr && text != "pi" &&
-          text != "const" && !is_digit(text[0])) {
-        text = vocabulary.variables()[column - columns.begin()];
-      }
+      text = formula_text(text, vocabulary);
       // PonyGE2's c[<i>] names its constants in pieces.
-      for (int i = 0; i < 100 && text.ends_with("c["); ++i) {
+      for (int i = 0; i < max_indexed_constants && text.ends_with("c["); ++i) {
         FormulaLexer("c[" + std::to_string(i) + "]", vocabulary, &vocabulary, {}).tokens();
       }
       try {

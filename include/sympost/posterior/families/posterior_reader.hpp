@@ -248,7 +248,7 @@ class PosteriorReader {
   /// The leaders and the best of each size are examined. The rest lose the same share as they do
   /// together.
   void doubt_hidden_poles(std::vector<Spelling>& spellings) {
-    if (findings_->run.prior_by_size || !problem_->prior().speller().usable()) return;
+    if (findings_->run.prior_by_size || !problem_->prior().has_default_skeleton()) return;
     std::vector<Spelling*> examined;
     std::vector<Spelling*> rest;
     std::set<std::size_t> sizes;
@@ -274,7 +274,7 @@ class PosteriorReader {
 
   /// A user's own grammar keeps its spellings.
   void respell_shown(std::vector<Family>& families) const {
-    if (!problem_->prior().speller().usable()) return;
+    if (!problem_->prior().has_default_skeleton()) return;
     for (std::size_t i = 0;
          i < std::min(for_rows(Tuning::respelled) + Tuning::always_respelled, families.size());
          ++i) {

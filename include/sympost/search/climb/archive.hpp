@@ -8,6 +8,21 @@
 
 namespace sympost::detail {
 
+/// Round numbers that were set with the benchmark laws in view.
+struct ArchiveTuning {
+  static constexpr std::size_t cell_size = 6;
+  static constexpr double last_cell = 200;
+  static constexpr double nats_per_cell = 4;
+  static constexpr double nats_per_constant = 4;
+  static constexpr double same_curve = 3e-4;  ///< the relative difference of two twins' RSS
+  static constexpr double better_twin = 0.1;  ///< the nats by which one must beat the other
+  /// Factors on a parent's chance, for each cell below its own and each since the last that set a
+  /// record.
+  static constexpr double per_cell = 0.93;
+  static constexpr double per_dominated_cell = 0.4;
+  static constexpr std::uint32_t initial_tries = 10;  ///< the chance falls as 1/(this + tries)
+};
+
 /// The best few formulas at each level of complexity (after MAP-Elites: Mouret and Clune, 2015). A
 /// large formula that merely approximates the data therefore never crowds out a small one that is a
 /// step from the law.
@@ -17,6 +32,8 @@ class Archive {
     Candidate candidate;
     std::uint64_t key = 0;
     std::uint32_t tries = 0;  ///< how often it has been a parent
+    /// Those of the derivation's literal formula, once an edit of a hole has needed them.
+    std::vector<double> literal_constants;
     void serialize(auto& archive) { archive(candidate, key, tries); }
   };
 
@@ -26,13 +43,14 @@ class Archive {
   /// Complexity is the prior's price in nats, and a typical one for each constant.
   static std::size_t cell_of(double log_prior, const Formula& formula) {
     const double price =
-        (nats_per_constant * static_cast<double>(formula.constant_count())) - log_prior;
-    return static_cast<std::size_t>(std::clamp(price / nats_per_cell, 0.0, 200.0));
+        (Tuning::nats_per_constant * static_cast<double>(formula.constant_count())) - log_prior;
+    return static_cast<std::size_t>(
+        std::clamp(price / Tuning::nats_per_cell, 0.0, Tuning::last_cell));
   }
 
   /// The member that a newcomer to the cell has to beat; null if there is room.
   [[nodiscard]] const Candidate* rival(std::size_t cell) const {
-    const bool full = cell < cells_.size() && cells_[cell].size() >= cell_size;
+    const bool full = cell < cells_.size() && cells_[cell].size() >= Tuning::cell_size;
     return full ? &cells_[cell].back().candidate : nullptr;
   }
 
@@ -52,46 +70,47 @@ class Archive {
     double record = -infinity;
     for (std::size_t i = 0; i <= index; ++i) record = std::max(record, best_in(i));
 
-    // Another spelling of the same curve takes no second place.
+    // Another form of the same curve takes no second place.
     auto& cell = cells_[index];
     const std::uint64_t key = candidate.formula.key();
     const auto twin = std::ranges::find_if(cell, [&](const Member& member) {
       return member.key == key ||
-             std::abs((member.candidate.score.rss / candidate.score.rss) - 1) < 3e-4;
+             std::abs((member.candidate.score.rss / candidate.score.rss) - 1) < Tuning::same_curve;
     });
     if (twin != cell.end()) {
-      if (merit <= twin->candidate.log_posterior() + 0.1) return 0;
+      if (merit <= twin->candidate.log_posterior() + Tuning::better_twin) return 0;
       cell.erase(twin);
     }
     const auto place =
         std::ranges::find_if(cell, [&](auto& m) { return m.candidate.log_posterior() < merit; });
     cell.insert(place, {candidate, key});
-    if (cell.size() > cell_size) cell.pop_back();
+    if (cell.size() > Tuning::cell_size) cell.pop_back();
     return std::max(0.0, merit - record);
   }
 
   /// A parent: likelier the simpler it is, the better for its complexity, and the less it was
   /// tried.
-  const Candidate& draw(Random& random) {
+  Member& draw(Random& random) {
     weights_.clear();
     double record = -infinity;
     double simplicity = 1;
     double behind = 1;
     for (std::size_t i = 0; i < cells_.size(); ++i) {
-      behind = best_in(i) > record ? 1 : behind * per_dominated_cell;
+      behind = best_in(i) > record ? 1 : behind * Tuning::per_dominated_cell;
       record = std::max(record, best_in(i));
-      simplicity *= per_cell;
-      for (std::size_t rank = 0; rank < cell_size; ++rank) {
+      simplicity *= Tuning::per_cell;
+      for (std::size_t rank = 0; rank < Tuning::cell_size; ++rank) {
         const bool present = rank < cells_[i].size();
-        const double wear =
-            present ? static_cast<double>(1 + rank) * (10 + cells_[i][rank].tries) : infinity;
-        weights_.push_back(simplicity * behind / wear);
+        const double discount = present ? static_cast<double>(1 + rank) *
+                                              (Tuning::initial_tries + cells_[i][rank].tries)
+                                        : infinity;
+        weights_.push_back(simplicity * behind / discount);
       }
     }
     const std::size_t drawn = random.categorical(weights_);
-    Member& member = cells_[drawn / cell_size][drawn % cell_size];
+    Member& member = cells_[drawn / Tuning::cell_size][drawn % Tuning::cell_size];
     ++member.tries;
-    return member.candidate;
+    return member;
   }
 
   [[nodiscard]] bool valid_for(const Problem& problem) const {
@@ -107,13 +126,7 @@ class Archive {
   void serialize(auto& archive) { archive(cells_); }
 
  private:
-  static constexpr std::size_t cell_size = 6;
-  static constexpr double nats_per_cell = 4;
-  static constexpr double nats_per_constant = 4;
-  /// Factors on a parent's chance, for each cell below its own and each since the last that set a
-  /// record.
-  static constexpr double per_cell = 0.93;
-  static constexpr double per_dominated_cell = 0.4;
+  using Tuning = ArchiveTuning;
 
   [[nodiscard]] double best_in(std::size_t cell) const {
     return cells_[cell].empty() ? -infinity : cells_[cell][0].candidate.log_posterior();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
-#include <sympost/model/prior.hpp>
+#include <span>
+#include <sympost/search/climb/odds.hpp>
 #include <sympost/search/climb/relaxation.hpp>
 #include <utility>
 
@@ -11,29 +11,30 @@ namespace sympost::detail::algebra {
 class Pieces {
  public:
   /// With a `relaxation`, new terms get free exponents.
-  Pieces(const Prior& prior, const Sites& donor, const Relaxation* relaxation, Random& random)
-      : prior_(&prior), donor_(&donor), relaxation_(relaxation), random_(&random) {}
+  Pieces(const Skeleton& skeleton, const Sites& donor, const Relaxation* relaxation, Random& random)
+      : skeleton_(&skeleton), donor_(&donor), relaxation_(relaxation), random_(&random) {}
 
-  std::size_t column() { return random_->below(prior_->vocabulary().columns().size()); }
+  [[nodiscard]] std::span<const std::size_t> columns() const { return skeleton_->columns; }
+  std::size_t column() { return random_->pick(skeleton_->columns); }
   Scalar sign() { return {random_->chance(0.5) ? 1.0 : -1.0}; }
 
   Scalar variable_exponent() {
-    static constexpr std::array usual{1.,  1., 1., 1., 1.,  1.,  -1.,  -1.,
-                                      -1., 2., 2., 2., -2., 0.5, -0.5, 3.};
-    return random_->chance(0.04) ? Scalar::constant() : halves(random_->pick(usual));
+    return random_->chance(Odds::NewExponent::free_of_variable)
+               ? Scalar::constant()
+               : halves(random_->pick(Odds::NewExponent::of_variable));
   }
 
   Scalar sum_exponent() {
-    static constexpr std::array usual{1., 1., 1., -1., -1., -1., 0.5, -0.5, 2., -2.};
-    return random_->chance(0.05) ? Scalar::constant() : halves(random_->pick(usual));
+    return random_->chance(Odds::NewExponent::free_of_sum)
+               ? Scalar::constant()
+               : halves(random_->pick(Odds::NewExponent::of_sum));
   }
 
   /// As often as the grammar applies it. Without any, parentheses.
   Node function() {
     Node chosen{Op::add};
     double total = 0;
-    for (const auto& [node, rule] : prior_->speller().functions()) {
-      const double weight = prior_->rules().rule(static_cast<RuleId>(rule)).probability;
+    for (const auto& [node, rule, weight] : skeleton_->functions) {
       total += weight;
       if (random_->chance(weight / total)) chosen = node;
     }
@@ -50,9 +51,10 @@ class Pieces {
   /// A product of a few powers. `depth` bounds the functions and sums inside it.
   Term term(int depth = 1) {
     Term result{Scalar::constant()};
-    if (random_->chance(0.15)) result.factors = random_->pick(donor_->terms)->factors;
-    while (result.factors.empty() || random_->chance(0.25)) {
-      const bool nested = depth > 0 && random_->chance(0.2);
+    if (random_->chance(Odds::NewTerm::from_donor))
+      result.factors = random_->pick(donor_->terms)->factors;
+    while (result.factors.empty() || random_->chance(Odds::NewTerm::another_factor)) {
+      const bool nested = depth > 0 && random_->chance(Odds::NewTerm::nested);
       result.factors.push_back(nested ? factor(depth - 1)
                                       : variable(column(), variable_exponent()));
     }
@@ -61,9 +63,9 @@ class Pieces {
 
   /// Frees a new term's exponents, or else may trade its coefficient for a sign.
   Term finish(Term term) {
-    if (relaxation_ != nullptr && random_->chance(0.85)) {
+    if (relaxation_ != nullptr && random_->chance(Odds::NewTerm::relaxed)) {
       relaxation_->open(term);
-    } else if (random_->chance(0.35)) {
+    } else if (random_->chance(Odds::NewTerm::sign_only)) {
       term.coefficient = sign();
     }
     return term;
@@ -71,13 +73,13 @@ class Pieces {
 
   /// A function, or a sum in parentheses.
   Factor factor(int depth = 1) {
-    if (!donor_->factors.empty() && random_->chance(0.15)) {
+    if (!donor_->factors.empty() && random_->chance(Odds::NewFactor::from_donor)) {
       const auto [holder, index] = random_->pick(donor_->factors);
       if (!holder->factors[index].arguments.empty()) return holder->factors[index];
     }
-    if (random_->chance(0.5)) {
+    if (random_->chance(Odds::NewFactor::call)) {
       Factor result = call(argument(depth));
-      if (random_->chance(0.15)) result.exponent = sum_exponent();
+      if (random_->chance(Odds::NewFactor::raised_call)) result.exponent = sum_exponent();
       return result;
     }
     return group(pair(depth), sum_exponent());
@@ -85,22 +87,23 @@ class Pieces {
 
   /// Two terms: 1 + u, or x ± y to one power.
   Sum pair(int depth) {
-    if (random_->chance(0.75)) return {Term{}, term(depth)};
-    const Scalar exponent{random_->chance(0.7) ? 1.0 : 2.0};
+    if (random_->chance(Odds::NewFactor::one_plus)) return {Term{}, term(depth)};
+    const Scalar exponent{random_->chance(Odds::NewFactor::first_powers) ? 1.0 : 2.0};
     return {term_of(variable(column(), exponent)), term_of(variable(column(), exponent), sign())};
   }
 
  private:
   Sum argument(int depth) {
     const double kind = random_->uniform();
-    if (kind < 0.25) return sum_of(term_of(variable(column())));
-    if (kind < 0.4) return sum_of(term_of(variable(column()), Scalar::constant()));
-    if (kind < 0.8) return sum_of(term(depth));
-    if (kind < 0.9) return pair(0);
+    if (kind < Odds::NewArgument::variable_below) return sum_of(term_of(variable(column())));
+    if (kind < Odds::NewArgument::scaled_variable_below)
+      return sum_of(term_of(variable(column()), Scalar::constant()));
+    if (kind < Odds::NewArgument::term_below) return sum_of(term(depth));
+    if (kind < Odds::NewArgument::pair_below) return pair(0);
     return {Term{Scalar::constant()}, term(0)};
   }
 
-  const Prior* prior_;
+  const Skeleton* skeleton_;
   const Sites* donor_;
   const Relaxation* relaxation_;
   Random* random_;

@@ -3,11 +3,33 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <span>
 #include <sympost/model/problem.hpp>
+#include <sympost/search/climb/frame.hpp>
 #include <sympost/search/climb/shape.hpp>
 #include <vector>
 
 namespace sympost::detail {
+
+/// Round numbers that were set with the benchmark laws in view.
+struct RelaxationTuning {
+  static constexpr std::size_t min_rows = 12;
+  static constexpr std::size_t max_rows = 128;
+  static constexpr std::size_t rows_per_constant = 2;
+  static constexpr std::size_t max_columns = 10;
+  static constexpr std::size_t max_constants = 40;
+  static constexpr int iterations = 15;
+  static constexpr double tolerance = 0.01;
+  static constexpr double relative_weights = 0.5;  ///< the share of fits that use them
+  static constexpr double weight_floor = 0.3;      ///< of the mean |y|, added to each |y| in those
+  /// The share of roundings in which the other exponents make up for each that is rounded.
+  static constexpr double conditional = 0.7;
+  static constexpr double allow_halves = 0.5;  ///< the share of roundings that do
+  static constexpr double half_within = 0.15;
+  static constexpr double half_margin = 0.3;  ///< bounds the distance from a half, plus one sd
+  static constexpr double significant = 1.5;  ///< the sds from zero that an exponent needs
+  static constexpr double max_exponent = 7;
+};
 
 /// Finds the exponents of many variables at once. A product of powers is opened into
 /// exp(Σ kⱼ log xⱼ) over the positive columns, least squares finds the kⱼ as real numbers, and they
@@ -19,16 +41,23 @@ class Relaxation {
   explicit Relaxation(const Problem& problem) : rows_(std::make_shared<const Rows>(problem)) {}
 
   /// With few rows, free exponents fit anything.
-  [[nodiscard]] bool available() const { return !rows_->positive.empty() && rows_->x.rows() >= 12; }
+  [[nodiscard]] bool available() const {
+    return !rows_->positive.empty() && rows_->x.rows() >= Tuning::min_rows;
+  }
   [[nodiscard]] std::uint64_t work() const { return fitter_.work(); }
 
-  /// Picks the columns whose exponents the next `open`s will free.
-  void begin(Random& random) {
-    chosen_.resize(rows_->positive.size());
-    for (std::size_t i = 0; i < chosen_.size(); ++i) chosen_[i] = i;
-    if (chosen_.size() <= most_columns) return;
-    random.shuffle(chosen_);
-    chosen_.resize(most_columns);
+  /// Picks, among `columns` in rising order, those whose exponents the next `open`s will free.
+  /// False if none is positive.
+  bool begin(std::span<const std::size_t> columns, Random& random) {
+    chosen_.clear();
+    for (std::size_t i = 0; i < rows_->positive.size(); ++i) {
+      if (std::ranges::binary_search(columns, rows_->positive[i])) chosen_.push_back(i);
+    }
+    if (chosen_.size() > Tuning::max_columns) {
+      random.shuffle(chosen_);
+      chosen_.resize(Tuning::max_columns);
+    }
+    return !chosen_.empty();
   }
 
   [[nodiscard]] bool is_open(const algebra::Term& term) const {
@@ -54,36 +83,37 @@ class Relaxation {
     term.factors.push_back(algebra::apply({Op::exp}, std::move(exponents)));
   }
 
-  /// Fits a formula with opened terms, and closes them again. False if that failed.
-  bool settle(algebra::Sum& sum, const OperatorTable& operators, Random& random) {
+  /// Fits a sum with opened terms in its frame, and closes them again. False if that failed.
+  bool settle(algebra::Sum& sum, Frame& frame, const OperatorTable& operators, Random& random) {
     for (algebra::Term& term : sum) algebra::release(term.coefficient);
-    Formula formula = algebra::to_formula(sum);
+    Formula formula = frame.around(algebra::to_formula(sum));
     const std::size_t count = rows_->x.rows();
-    if (2 * formula.constant_count() > count || formula.constant_count() > most_constants)
+    if (Tuning::rows_per_constant * formula.constant_count() > count ||
+        formula.constant_count() > Tuning::max_constants)
       return false;
-    const auto& weights = rows_->weights[random.chance(0.5) ? 1 : 0];
+    const auto& weights = rows_->weights[random.chance(Tuning::relative_weights) ? 1 : 0];
     const WeightedRows rows{&operators, &rows_->x, rows_->y.data(), weights.data()};
-    const auto fit = fitter_.fit(formula, rows, {.iterations = 15, .tolerance = 0.01}, 1, random);
+    const auto fit =
+        fitter_.fit(formula, rows,
+                    {.iterations = Tuning::iterations, .tolerance = Tuning::tolerance}, 1, random);
     if (!std::isfinite(fit.cost)) return false;
     const double noise = std::sqrt((fit.rss + 1e-300) / static_cast<double>(count));
     auto root = information_root(formula, rows, noise, {}, fitter_.projection());
     if (root.size() == 0) return false;
     round_exponents(formula, constant_covariance(std::move(root), {}, {}).root, random);
-    sum = algebra::to_sum(formula);
+    sum = algebra::to_sum(frame.take_filling(std::move(formula)));
     close(sum);
     return true;
   }
 
  private:
-  static constexpr std::size_t most_columns = 10;
-  static constexpr std::size_t most_constants = 40;
-  static constexpr std::size_t most_rows = 128;
+  using Tuning = RelaxationTuning;
 
   /// A sample of the rows, with a centred logarithm of each positive column after the inputs.
   struct Rows {
     explicit Rows(const Problem& problem) : inputs(problem.data().names.size()) {
       const Dataset& data = problem.data();
-      const std::size_t count = std::min<std::size_t>(data.rows(), most_rows);
+      const std::size_t count = std::min<std::size_t>(data.rows(), Tuning::max_rows);
       for (std::size_t j = 0; j < inputs; ++j) {
         const double least = data.x.col(j).minCoeff();
         if (least > 0 && least < data.x.col(j).maxCoeff()) positive.push_back(j);
@@ -99,7 +129,7 @@ class Relaxation {
           table(i, inputs + j) = std::log(data.x(row, positive[j]));
         y[i] = data.y[row];
         weights[0][i] = 1 / (data.sigma.size() > 0 ? data.sigma[row] : 1);
-        weights[1][i] = 1 / (std::abs(y[i]) + (0.3 * typical));
+        weights[1][i] = 1 / (std::abs(y[i]) + (Tuning::weight_floor * typical));
       }
       for (std::size_t j = 0; j < positive.size(); ++j) {
         centres.push_back(table.col(inputs + j).mean());
@@ -136,8 +166,8 @@ class Relaxation {
         open.push_back(code[i - 1].index);
     }
     std::vector<double> moved = values;
-    const bool conditional = random.chance(0.7);
-    const double half_within = random.chance(0.5) ? 0.15 : 0;
+    const bool conditional = random.chance(Tuning::conditional);
+    const double half_within = random.chance(Tuning::allow_halves) ? Tuning::half_within : 0;
     while (!open.empty()) {
       const auto next =
           std::ranges::min_element(open, {}, [&](auto k) { return covariance(k, k); });
@@ -146,10 +176,13 @@ class Relaxation {
       const double variance = covariance(k, k);
       const double value = moved[k];
       const double half = std::floor(value) + 0.5;
-      values[k] = std::abs(value - half) < std::min(half_within, 0.3 - std::sqrt(variance))
-                      ? half
-                      : std::round(value);
-      if (std::abs(value) < 1.5 * std::sqrt(variance) || std::abs(value) > 7) values[k] = 0;
+      values[k] =
+          std::abs(value - half) < std::min(half_within, Tuning::half_margin - std::sqrt(variance))
+              ? half
+              : std::round(value);
+      if (std::abs(value) < Tuning::significant * std::sqrt(variance) ||
+          std::abs(value) > Tuning::max_exponent)
+        values[k] = 0;
       if (!conditional || !(variance > 0)) continue;
       const Eigen::VectorXd share = covariance.col(k) / variance;
       for (Eigen::Index i = 0; i < share.size(); ++i) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <sympost/formula/canonical.hpp>
-#include <sympost/model/prior/speller.hpp>
+#include <sympost/model/prior/skeleton.hpp>
 #include <vector>
 
 // Walking a formula's algebraic shape, and bringing an edited one back into the default grammar.
@@ -101,7 +101,7 @@ inline bool join_exponentials(Term& term) {
 
 /// Frees the numbers that the grammar cannot write, and drops factors that do not vary. Returns
 /// whether anything changed.
-inline bool loosen(Sum& sum, const Speller& speller, bool outermost) {
+inline bool loosen(Sum& sum, const Skeleton& skeleton, bool outermost) {
   bool changed = false;
   for (Term& term : sum) {
     changed = join_exponentials(term) || changed;
@@ -115,22 +115,23 @@ inline bool loosen(Sum& sum, const Speller& speller, bool outermost) {
     }
     for (Factor& factor : term.factors) {
       if (!factor.exponent.free && !factor.exponent.is(0) &&
-          !speller.has_exponent(factor.exponent.value())) {
+          !skeleton.has_exponent(factor.exponent.value())) {
         release(factor.exponent);
         changed = true;
       }
-      for (Sum& argument : factor.arguments) changed = loosen(argument, speller, false) || changed;
+      for (Sum& argument : factor.arguments) changed = loosen(argument, skeleton, false) || changed;
     }
   }
   return changed;
 }
 
-/// Simplifies an edited formula into a shape that the speller is likely to accept.
-inline void conform(Sum& sum, const Speller& speller) {
+/// Simplifies an edited formula into a shape that the skeleton is likely to derive.
+inline void conform(Sum& sum, const Skeleton& skeleton) {
   for (Term& term : sum) release(term.coefficient);
   const Simplifier simplify(true);
   simplify(sum);
-  for (int pass = 0; pass < 3 && loosen(sum, speller, true); ++pass) simplify(sum);
+  constexpr int max_passes = 3;
+  for (int pass = 0; pass < max_passes && loosen(sum, skeleton, true); ++pass) simplify(sum);
 }
 
 }  // namespace sympost::detail::algebra

@@ -4,10 +4,11 @@
 #include <cmath>
 #include <numbers>
 #include <sympost/core/random.hpp>
+#include <sympost/search/climb/odds.hpp>
 #include <sympost/search/climb/shape.hpp>
 #include <utility>
 
-// Edits that keep the curve, or nearly so. They find cheaper spellings, and spellings from which
+// Edits that keep the curve, or nearly so. They find cheaper forms, and forms from which
 // another edit reaches further. Each returns whether it applied.
 namespace sympost::detail::algebra {
 
@@ -52,8 +53,9 @@ inline bool snap_phase(Term& term, Factor& factor, double within) {
 /// Fixes free constants that came out near ±1, free exponents near a half or a whole number, and
 /// phases.
 inline bool snap(Sites& sites, Random& random) {
-  const double within = random.chance(0.6) ? 0.08 : 0.4;
-  const double share = random.chance(0.6) ? 1 : 0.5;
+  const double within =
+      random.chance(Odds::Snap::strict) ? Odds::Snap::strict_within : Odds::Snap::loose_within;
+  const double share = random.chance(Odds::Snap::all) ? 1 : Odds::Snap::some_share;
   bool changed = false;
   for (auto sum = sites.sums.begin() + 1; sum != sites.sums.end(); ++sum) {
     for (Term& term : **sum) {
@@ -65,8 +67,10 @@ inline bool snap(Sites& sites, Random& random) {
   }
   for (const auto& [term, index] : sites.factors) {
     Scalar& exponent = term->factors[index].exponent;
-    if (!exponent.free || !(std::abs(exponent.value()) < 7) || !random.chance(share)) continue;
-    const double steps = random.chance(0.5) ? 1 : 2;
+    if (!exponent.free || !(std::abs(exponent.value()) < Odds::Snap::max_exponent) ||
+        !random.chance(share))
+      continue;
+    const double steps = random.chance(Odds::Snap::whole_exponent) ? 1 : 2;
     exponent = halves(std::round(exponent.value() * steps) / steps);
     changed = true;
   }
@@ -107,18 +111,23 @@ inline std::vector<Factor> extract_common(Sum& terms, bool keep_variables) {
 
 /// c*a*u + d*b*u becomes c*u*(a + (d/c)*b). Terms with nearly equal coefficients come to share one.
 inline bool gather(Sites& sites, Random& random) {
-  Sum& sum = random.chance(0.6) ? *sites.sums[0] : *random.pick(sites.sums);
+  Sum& sum = random.chance(Odds::Gather::outermost) ? *sites.sums[0] : *random.pick(sites.sums);
   if (sum.size() < 2) return false;
   const double lead = random.pick(sum).coefficient.value();
-  const double within = random.chance(0.5) ? 0.1 : 0.6;
+  const double within = random.chance(Odds::Gather::strict) ? Odds::Gather::strict_within
+                                                            : Odds::Gather::loose_within;
   const double kind = random.uniform();
   Sum taken;
   for (std::size_t i = sum.size(); i-- > 0;) {
     const bool alike = near_one(sum[i].coefficient.value() / lead, within);
-    if (kind < 0.4 ? alike : kind < 0.8 || random.chance(0.6)) taken.push_back(take(sum, i));
+    if (kind < Odds::Gather::alike_below
+            ? alike
+            : kind < Odds::Gather::all_below || random.chance(Odds::Gather::some_share))
+      taken.push_back(take(sum, i));
   }
   if (taken.size() < 2) return false;
-  Term result{Scalar::constant(lead), extract_common(taken, random.chance(0.2))};
+  Term result{Scalar::constant(lead),
+              extract_common(taken, random.chance(Odds::Gather::keep_variables))};
   for (Term& term : taken) {
     const double ratio = term.coefficient.value() / lead;
     term.coefficient =
@@ -154,10 +163,10 @@ inline bool rescale(Sites& sites, Random& random) {
   Factor& factor = term->factors[index];
   if (!factor.grouped()) return false;
   Term unit = random.pick(factor.arguments[0]);
-  if (random.chance(0.5)) {
+  if (random.chance(Odds::Rescale::part_of_term)) {
     std::erase_if(unit.factors,
                   [&](auto& f) { return random.chance(0.5) != f.exponent.negative(); });
-    if (random.chance(0.7)) unit.coefficient = {};
+    if (random.chance(Odds::Rescale::without_coefficient)) unit.coefficient = {};
   }
   if (std::ranges::any_of(unit.factors,
                           [](auto& f) { return f.exponent.free || holds_free_constant(f); }))
@@ -166,7 +175,7 @@ inline bool rescale(Sites& sites, Random& random) {
   const Term divisor = inverse(unit);
   for (Term& part : factor.arguments[0]) {
     multiply(part, divisor);
-    if (near_one(part.coefficient.value(), 1e-9))
+    if (near_one(part.coefficient.value(), Odds::Rescale::rounding))
       part.coefficient = {std::copysign(1, part.coefficient.value())};
   }
   multiply(*term, raised(std::move(unit), factor.exponent));

@@ -1,0 +1,226 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <sympost/search/climb/archive.hpp>
+#include <sympost/search/climb/literal_constants.hpp>
+#include <sympost/search/edit.hpp>
+#include <utility>
+#include <vector>
+
+namespace sympost::detail {
+
+/// Round numbers that were set with the benchmark laws in view. Work is in about nanoseconds.
+struct AlgebraicStepTuning {
+  // Shares of the steps.
+  static constexpr double relaxed = 0.25;
+  static constexpr double growth = 0.4;
+  static constexpr double relaxed_growth = 0.75;
+  static constexpr double double_edit = 0.25;
+  static constexpr double foreign_donor = 0.3;  ///< copies pieces from another formula
+  static constexpr int attempts = 5;
+
+  // Which terms a relaxed step opens.
+  static constexpr double outer_only = 0.5;
+  static constexpr double max_inner_share = 1.5;  ///< the share of inner terms is uniform up to it
+  static constexpr double all_outer = 0.7;        ///< and else `some_outer_share` of them
+  static constexpr double some_outer_share = 0.5;
+  static constexpr double spare_offset = 0.7;  ///< a lone constant stays one
+
+  static constexpr std::uint64_t node_work = 150;    ///< for each node of the parent
+  static constexpr std::uint64_t splice_work = 250;  ///< more for each, under a template
+  static constexpr std::uint64_t rounding_work = 10'000;
+};
+
+/// One proposal by algebraic edits: picks a hole, edits its sum and splices it back. Under the
+/// default grammar the hole is the whole formula.
+class AlgebraicStep {
+ public:
+  struct Child {
+    Derivation derivation;
+    Formula formula;        ///< in canonical form, with values to start from
+    double log_orders = 0;  ///< of the derivations that are known to be as probable
+  };
+
+  explicit AlgebraicStep(std::vector<Edit> edits) : edits_(std::move(edits)) {
+    for (const Edit& edit : edits_) {
+      require(edit.apply != nullptr, "the edit " + in_quotes(edit.name) + " has no function");
+      require(
+          edit.weight >= 0 && std::isfinite(edit.weight),
+          "the weight of the edit " + in_quotes(edit.name) + " must be finite and not negative");
+      if (edit.weight == 0) continue;
+      Choice& choice = edit.kind == EditKind::growth ? growths_ : changes_;
+      choice.edits.push_back(&edit - edits_.data());
+      choice.weights.push_back(edit.weight);
+    }
+  }
+
+  /// Returns whether there is an edit, and anything for it to work on.
+  bool prepare(const Problem& problem, bool relax) {
+    if (problem.prior().skeletons().empty() || (growths_.empty() && changes_.empty())) return false;
+    if (relax) relaxation_ = Relaxation(problem);
+    relaxes_ = relax && relaxation_.available();
+    return true;
+  }
+
+  std::optional<Child> propose(Archive::Member& parent, Archive& archive, Island& island) {
+    const Prior& prior = island.prior();
+    const bool whole = prior.has_default_skeleton();
+    island.add_work((Tuning::node_work + (whole ? 0 : Tuning::splice_work)) *
+                    parent.candidate.formula.size());
+    auto hole = pick_hole(parent, nullptr, true, island);
+    if (!hole || !edit_filling(*hole, archive, island)) return std::nullopt;
+    auto derivation = SumDeriver(*hole->site.skeleton).derive(hole->sum);
+    if (!derivation) return std::nullopt;
+    Formula filling = algebra::to_formula(hole->sum);
+    if (whole) return Child{std::move(*derivation), std::move(filling), log_orders(hole->sum)};
+
+    const std::span old(parent.candidate.derivation);
+    const auto before = old.first(hole->site.begin);
+    const auto after = old.subspan(hole->site.end);
+    derivation->insert(derivation->begin(), before.begin(), before.end());
+    derivation->insert(derivation->end(), after.begin(), after.end());
+    if (prior.size(*derivation) > prior.max_rules()) return std::nullopt;
+    // The derivation's text decides what the formula is, and the splice only gives it values.
+    Formula formula = prior.formula(*derivation);
+    const Formula start = canonical(hole->frame.around(std::move(filling)));
+    if (start.key() == formula.key()) {
+      formula = start;
+    } else {
+      inherit_constants(start, formula);
+    }
+    return Child{std::move(*derivation), std::move(formula)};
+  }
+
+ private:
+  using Tuning = AlgebraicStepTuning;
+  using Sum = algebra::Sum;
+
+  struct Choice {
+    std::vector<std::size_t> edits;
+    std::vector<double> weights;
+    [[nodiscard]] bool empty() const { return edits.empty(); }
+  };
+
+  /// What fills a hole, and all that it takes to put it back.
+  struct Filling {
+    HoleSite site;
+    Frame frame;
+    Sum sum;
+  };
+
+  /// One of a member's holes, of the `wanted` skeleton if one is given. `cancel` is the
+  /// simplifier's.
+  static std::optional<Filling> pick_hole(Archive::Member& member, const Skeleton* wanted,
+                                          bool cancel, Island& island) {
+    const Prior& prior = island.prior();
+    const Candidate& candidate = member.candidate;
+    if (prior.has_default_skeleton()) {
+      return Filling{{prior.skeletons().data()}, {}, algebra::to_sum(candidate.formula, cancel)};
+    }
+    std::vector<HoleSite> sites = hole_sites(prior, candidate.derivation);
+    if (wanted != nullptr)
+      std::erase_if(sites, [&](auto& site) { return site.skeleton != wanted; });
+    if (sites.empty()) return std::nullopt;
+    const HoleSite site = island.random().pick(sites);
+    if (member.literal_constants.empty()) {
+      member.literal_constants =
+          LiteralConstants(prior.literal_formula(candidate.derivation), candidate.formula).solve();
+    }
+    auto parts = HoleCutter(prior, candidate.derivation, site).cut(member.literal_constants);
+    if (!parts) return std::nullopt;
+    return Filling{site, std::move(parts->first), algebra::to_sum(parts->second, cancel)};
+  }
+
+  bool edit_filling(Filling& filling, Archive& archive, Island& island) {
+    Random& random = island.random();
+    const Skeleton& skeleton = *filling.site.skeleton;
+    Sum& sum = filling.sum;
+    bool relax = relaxes_ && random.chance(Tuning::relaxed);
+    const bool grow = random.chance(relax ? Tuning::relaxed_growth : Tuning::growth);
+    relax = relax && relaxation_.begin(skeleton.columns, random);
+    if (random.chance(Tuning::double_edit)) {
+      if (!apply_one(choice_of(false), sum, sum, {skeleton, false}, island)) return false;
+      algebra::conform(sum, skeleton);
+    }
+    std::optional<Filling> donor;
+    if (random.chance(Tuning::foreign_donor) && grow) {
+      donor = pick_hole(archive.draw(random), &skeleton, false, island);
+    }
+    if (!apply_one(choice_of(grow), sum, donor ? donor->sum : sum, {skeleton, relax}, island)) {
+      return false;
+    }
+    if (relax && !settle(filling, island)) return false;
+    algebra::conform(sum, skeleton);
+    return true;
+  }
+
+  /// A kind without edits leaves its share to the other.
+  [[nodiscard]] const Choice& choice_of(bool grow) const {
+    return changes_.empty() || (grow && !growths_.empty()) ? growths_ : changes_;
+  }
+
+  struct Setting {
+    const Skeleton& skeleton;
+    bool relax;
+  };
+
+  /// Returns false if none of a few edits applied.
+  bool apply_one(const Choice& choice, Sum& sum, Sum donor, Setting setting, Island& island) {
+    Random& random = island.random();
+    donor_sites_.collect(donor);
+    const algebra::Pieces pieces(setting.skeleton, donor_sites_,
+                                 setting.relax ? &relaxation_ : nullptr, random);
+    const Sum original = sum;
+    for (int attempt = 0; attempt < Tuning::attempts; ++attempt) {
+      sites_.collect(sum);
+      if (std::ranges::any_of(sites_.sums, &Sum::empty) || donor.empty()) return false;
+      EditTarget target(sites_, pieces, island.prior().vocabulary(), random);
+      if (edits_[choice.edits[random.categorical(choice.weights)]].apply(target)) return true;
+      sum = original;
+    }
+    return false;
+  }
+
+  /// Frees the exponents of the outer terms, and maybe of others, beside those of the new piece.
+  bool settle(Filling& filling, Island& island) {
+    Random& random = island.random();
+    const double inner_share =
+        random.chance(Tuning::outer_only) ? 0 : random.uniform(0, Tuning::max_inner_share);
+    const double share = random.chance(Tuning::all_outer) ? 1 : Tuning::some_outer_share;
+    open_terms(filling.sum, share, inner_share, false, random);
+    const std::uint64_t before = relaxation_.work();
+    const bool settled = relaxation_.settle(filling.sum, filling.frame,
+                                            island.prior().vocabulary().operators(), random);
+    island.add_work(relaxation_.work() - before + Tuning::rounding_work);
+    return settled;
+  }
+
+  /// In parentheses, one term stays as it is: the factors outside can make up for it.
+  void open_terms(Sum& sum, double share, double inner_share, bool grouped, Random& random) const {
+    bool anchored =
+        !grouped || std::ranges::any_of(sum, [](auto& term) { return term.factors.empty(); });
+    for (auto& term : sum) {
+      if (relaxation_.is_open(term)) continue;
+      for (auto& factor : term.factors) {
+        for (Sum& argument : factor.arguments)
+          open_terms(argument, inner_share, inner_share, factor.grouped(), random);
+      }
+      const bool spare = term.factors.empty() &&
+                         (grouped || (sum.size() > 1 && random.chance(Tuning::spare_offset)));
+      if (std::exchange(anchored, true) && !spare && random.chance(share)) relaxation_.open(term);
+    }
+  }
+
+  std::vector<Edit> edits_;
+  Choice growths_;
+  Choice changes_;
+  Relaxation relaxation_;
+  bool relaxes_ = false;
+  algebra::Sites sites_;
+  algebra::Sites donor_sites_;
+};
+
+}  // namespace sympost::detail
