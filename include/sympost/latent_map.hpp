@@ -15,11 +15,12 @@ namespace detail {
 inline std::array<Eigen::VectorXd, 2> principal_axes(const std::vector<Eigen::VectorXd>& centred) {
   const Eigen::Index size = centred[0].size();
   std::array<Eigen::VectorXd, 2> axes{Eigen::VectorXd::Zero(size), Eigen::VectorXd::Zero(size)};
+  constexpr int power_iterations = 200;
   Random random(1);
   for (Eigen::Index k = 0; k < std::min<Eigen::Index>(size, 2); ++k) {
     Eigen::VectorXd axis(size);
     for (double& value : axis) value = random.normal();
-    for (int step = 0; step < 200; ++step) {
+    for (int step = 0; step < power_iterations; ++step) {
       Eigen::VectorXd next = Eigen::VectorXd::Zero(size);
       for (const Eigen::VectorXd& point : centred) next += point.dot(axis) * point;
       next -= next.dot(axes[0]) * axes[0];
@@ -38,13 +39,15 @@ inline std::array<Eigen::VectorXd, 2> principal_axes(const std::vector<Eigen::Ve
 inline LatentMap make_latent_map(const Prior& prior, const Posterior& posterior,
                                  const LatentModel& model = {}, std::size_t top = 10) {
   const AnyVAE* given = model.vae();
-  if (given == nullptr && !same_rules(*embedded_model().grammar(), prior.grammar())) return {};
+  if (given == nullptr && !detail::match_rules(*embedded_model().grammar(), prior.grammar()))
+    return {};
   const LatentSpace space(given != nullptr ? *given : AnyVAE(embedded_model()), prior);
   LatentSpace::Workspace workspace;
 
+  const CorpusOptions drawing{.size = 700, .patience = 200};  // enough to shade a figure
   std::vector<Eigen::VectorXd> draws;
   Eigen::VectorXd centre = Eigen::VectorXd::Zero(space.dimension());
-  for (const Derivation& draw : draw_corpus(prior.sampler(), {.size = 700, .patience = 200})) {
+  for (const Derivation& draw : draw_corpus(prior.sampler(), drawing)) {
     if (space.holds(draw)) centre += draws.emplace_back(space.encode(draw, workspace).mean);
   }
   if (draws.empty()) return {};

@@ -55,6 +55,14 @@ class Grammar : public RuleSet {
     return result;
   }
 
+  /// The same rules under the same numbers, with probabilities in proportion to `weights`. A weight
+  /// of 0 disables a rule, as `without` does.
+  [[nodiscard]] Grammar reweighted(std::span<const double> weights) const {
+    Grammar result = *this;
+    result.reweight(weights);
+    return result;
+  }
+
   template <class Archive>
   void serialize(Archive& archive) {
     RuleSet::serialize(archive);

@@ -189,6 +189,16 @@ class RuleSet {
     analyse();
   }
 
+  /// Gives each rule a probability in proportion to its weight among its alternatives.
+  void reweight(std::span<const double> weights) {
+    detail::require(weights.size() == rules_.size(), "there must be a weight for each rule");
+    for (std::size_t id = 0; id < rules_.size(); ++id) {
+      detail::require(weights[id] >= 0 && weights[id] <= 1, "a rule's weight must be from 0 to 1");
+      rules_[id].probability = weights[id];
+    }
+    disable([](RuleId) { return false; });
+  }
+
  private:
   static bool is_one(double sum) { return std::abs(sum - 1) <= 1e-10; }
 

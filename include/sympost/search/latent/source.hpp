@@ -22,6 +22,13 @@ struct LatentSpaceOptions {
 
 namespace detail {
 
+/// Whether a grammar has the embedded model's rules, and no others but the default grammar's. Rules
+/// that a user added are wanted, so they are worth the training of a model that knows them.
+inline bool embedded_model_serves(const Grammar<std::string>& grammar) {
+  return match_rules(*embedded_model().grammar(), grammar) &&
+         match_rules(grammar, default_grammar());
+}
+
 /// Finds a run's latent space. A checkpoint holds a model that the run trained, so that a resumed
 /// run neither trains again nor depends on its own budget; of any other model it holds a hash.
 class LatentSpaceSource {
@@ -40,7 +47,7 @@ class LatentSpaceSource {
     trains_ = false;
     if (const AnyVAE* given = options_.model.vae()) {
       space_ = std::make_shared<const LatentSpace>(*given, prior, options_.model.name());
-    } else if (same_rules(*embedded_model().grammar(), prior.grammar())) {
+    } else if (embedded_model_serves(prior.grammar())) {
       space_ = std::make_shared<const LatentSpace>(embedded_model(), prior);
     } else {
       trains_ = true;
