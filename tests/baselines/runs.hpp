@@ -6,7 +6,7 @@
 #include <string>
 #include <support/catch.hpp>
 #include <support/simulate.hpp>
-#include <sympost/search/baselines/referee.hpp>
+#include <sympost/search/baselines/fitness_evaluator.hpp>
 #include <sympost/search/search.hpp>
 
 namespace baseline_runs {

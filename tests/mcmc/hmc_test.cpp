@@ -49,7 +49,7 @@ TEST_CASE("burn-in finds the scales, and then nothing adapts") {
   for (const int i : {0, 1}) CHECK(std::abs(std::log(tuned.inverse_mass[i] / variances[i])) < 0.7);
   TransitionCounts counts;
   for (int i = 0; i < 2000; ++i) counts.add(chain.step());
-  CHECK(counts.acceptance_rate() == Approx(0.8).margin(0.1));
+  CHECK(static_cast<double>(counts.accepted) / 2000 == Approx(0.8).margin(0.1));
   CHECK(chain.leapfrog_options().step_size == tuned.step_size);
 }
 

@@ -48,7 +48,7 @@ TEST_CASE("every formula that climbing records is the one that its derivations y
   }
 }
 
-TEST_CASE("respelling keeps the curve") {
+TEST_CASE("rewrites keep the curve") {
   const Vocabulary vocabulary({"x", "y"});
   const Columns<double> x(simulate({.formula = "x", .names = {"x", "y"}}).x);
   Evaluator evaluator(vocabulary.operators());

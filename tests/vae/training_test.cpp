@@ -53,11 +53,15 @@ TEMPLATE_TEST_CASE("threads and resuming do not change a bit of training", "[vae
   CHECK(straight.weights() != untrained.weights());
 
   options.threads = 3;
-  options.progress = [](const Progress& progress) { return progress.done != 13; };
+  std::uint64_t steps_done = 0;
+  options.progress = [&](const Progress& progress) {
+    steps_done = progress.done;
+    return steps_done != 13;
+  };
   Trainer first(untrained, corpus, options);
   CHECK(first.step(4));
   CHECK_FALSE(first.step(100));
-  CHECK(first.steps_done() == 13);
+  CHECK(steps_done == 13);
   Writer writer({"test"});
   writer(first);
   const std::string bytes = std::move(writer).finish();

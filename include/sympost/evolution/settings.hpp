@@ -15,7 +15,7 @@
 
 namespace sympost::detail {
 
-/// A file of `KEY: value` lines with Python's spelling of values. Each setting is taken out as it
+/// A file of `KEY: value` lines with Python's notation for values. Each setting is taken out as it
 /// is read, so that those left over can be refused. `None` and `[]` count as unset.
 class SettingsFile {
  public:

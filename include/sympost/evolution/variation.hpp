@@ -106,7 +106,8 @@ struct SubtreeCrossover {
     for (const auto& [symbol, positions] : ours) {
       if (theirs.contains(symbol)) shared.push_back(symbol);
     }
-    for (int attempt = 0; attempt < 20 && !shared.empty(); ++attempt) {
+    constexpr int max_attempts = 20;
+    for (int attempt = 0; attempt < max_attempts && !shared.empty(); ++attempt) {
       const std::uint32_t symbol = random.pick(shared);
       const detail::CodonSubtree a(rules, first, random.pick(ours.at(symbol)));
       const detail::CodonSubtree b(rules, second, random.pick(theirs.at(symbol)));

@@ -133,7 +133,7 @@ inline Formula to_formula(const Sum& sum) { return SumWriter().write(sum); }
 
 }  // namespace detail::algebra
 
-/// One spelling for formulas that differ in order, grouping, exact arithmetic, repeated factors or
+/// One form for formulas that differ in order, grouping, exact arithmetic, repeated factors or
 /// spare constants: `x*2*x + const*const` and `const + 2*x**2` give the same code. The result is
 /// undefined wherever the original is, and its constants' values give the same curve.
 inline Formula canonical(const Formula& formula) {

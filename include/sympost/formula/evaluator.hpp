@@ -178,8 +178,10 @@ class BlockTape {
 
   /// Twice an exponent that is one small multiple of ½ on all rows, and otherwise 0.
   static int halves_of(const Operand<T>& exponent) {
+    constexpr int max_halves = 64;
     const T twice = 2 * exponent.values[0];
-    const bool simple = exponent.mask == 0 && std::abs(twice) <= 64 && twice == std::trunc(twice);
+    const bool simple =
+        exponent.mask == 0 && std::abs(twice) <= max_halves && twice == std::trunc(twice);
     return simple ? static_cast<int>(twice) : 0;
   }
 

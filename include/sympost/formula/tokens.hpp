@@ -17,7 +17,7 @@ struct Token {
   std::uint32_t offset = 0;  ///< in the text
 };
 
-/// Splits text into tokens. It also takes NumPy's and PonyGE2's spellings: `np.sin`, `arctan`,
+/// Splits text into tokens. It also takes NumPy's and PonyGE2's notations: `np.sin`, `arctan`,
 /// `x[0]`, `x[:, 0]`, `x.iloc[:, 0]` and `c[0]`.
 class FormulaLexer {
  public:

@@ -12,6 +12,7 @@ template <class Objective>
 Eigen::VectorXd maximize_by_bfgs(const Objective& objective, Eigen::VectorXd x, int evaluations) {
   constexpr double sufficient_rise = 1e-4;
   constexpr double negligible_rise = 1e-3;
+  constexpr double backtracking = 4;
   const Eigen::Index size = x.size();
   Eigen::MatrixXd inverse_hessian = Eigen::MatrixXd::Identity(size, size);
   const auto times_inverse_hessian = [&](const Eigen::VectorXd& v) {
@@ -29,7 +30,7 @@ Eigen::VectorXd maximize_by_bfgs(const Objective& objective, Eigen::VectorXd x, 
     const double next_value = objective(next, next_gradient);
     const bool rose = next_value >= value + (sufficient_rise * step.dot(gradient));
     if (!rose) {
-      step /= 4;
+      step /= backtracking;
       continue;
     }
     const Eigen::VectorXd change = gradient - next_gradient;

@@ -70,6 +70,7 @@ class PathClosure {
 
  private:
   static constexpr std::size_t max_work = 50'000'000;
+  static constexpr std::size_t entry_work = 8;  ///< an entry costs memory as well as time
 
   struct Row {
     std::vector<Edge> earlier;
@@ -115,7 +116,7 @@ class PathClosure {
       const std::uint32_t to = order_[ranks.top()];
       ranks.pop();
       const double weight = std::exchange(row[to], -infinity);
-      work += 8;  // an entry costs memory as well as time
+      work += entry_work;
       if (rank_[to] < rank_[node]) {
         result.earlier.push_back({to, weight});
         add(rows_[to].later, weight);

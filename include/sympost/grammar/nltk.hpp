@@ -126,7 +126,7 @@ class NltkReader {
   bool started_ = false;
 };
 
-/// The grammar's names, with a stand-in for each that the notation cannot spell.
+/// The grammar's names, with a stand-in for each that the notation cannot write.
 inline std::vector<std::string> nltk_names(const RuleSet& rules) {
   std::vector<std::string> names;
   names.reserve(rules.nonterminal_count());

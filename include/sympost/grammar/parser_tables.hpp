@@ -121,7 +121,9 @@ class ParserTables {
   /// Σ_rules p · Π e(child). Newton's method rises to it from below, a bit a step at worst
   /// (Etessami and Yannakakis, 2009), and f's Jacobian is the unit graph.
   void sum_empty_derivations(const RuleSet& rules, std::size_t& work) {
-    for (int iteration = 0; iteration < 100; ++iteration) {
+    constexpr int max_iterations = 100;
+    constexpr double rounding = 1e-14;
+    for (int iteration = 0; iteration < max_iterations; ++iteration) {
       std::vector<double> step(facts.size(), -infinity);
       for (const Rule& rule : rules.rules()) {
         double term = rule.log_probability;
@@ -132,7 +134,7 @@ class ParserTables {
       for (std::size_t symbol = 0; symbol < facts.size(); ++symbol) {
         const double now = facts[symbol].empty.total;
         const double gap = now > -infinity ? step[symbol] - now : 0;
-        const bool short_of_it = gap > 1e-14 * std::max(1.0, -now);
+        const bool short_of_it = gap > rounding * std::max(1.0, -now);
         step[symbol] = short_of_it ? step[symbol] + std::log(-std::expm1(-gap)) : -infinity;
         settled = settled && !short_of_it;
       }

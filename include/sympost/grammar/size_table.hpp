@@ -47,9 +47,11 @@ class TreeShapes {
       }
       offsets_.push_back(choices_.size());
     }
+    constexpr double max_cells = 3e7;     // bounds the memory
+    constexpr double max_products = 1e9;  // and the time
     const auto cap = static_cast<double>(max_rules);
     const auto cells = static_cast<double>(node_count() + choices_.size()) * cap;
-    if (cells > 3e7 || static_cast<double>(pairs_.size()) * cap * cap > 1e9) {
+    if (cells > max_cells || static_cast<double>(pairs_.size()) * cap * cap > max_products) {
       throw InputError({rules.source()}, "max_rules of " + std::to_string(max_rules) +
                                              " is too large for a grammar of this size");
     }

@@ -204,9 +204,18 @@ class GPHMC {
   }
 
  private:
+  /// Round numbers, which affect only the exploration and the tuning, and never correctness.
+  struct Tuning {
+    static constexpr double heat = 8;  ///< the default temperature is 1 + √(heat/dimension)
+    static constexpr std::size_t remembered_states = 256;
+    static constexpr std::size_t stale_part =
+        3;  ///< the oldest one in so many of them are not tuned on
+    static constexpr std::size_t fewest_for_mass = 20;
+  };
+
   [[nodiscard]] double temperature() const {
     const auto dimension = static_cast<double>(state_.position.size());
-    return options_.temperature.value_or(1 + std::sqrt(8 / dimension));
+    return options_.temperature.value_or(1 + std::sqrt(Tuning::heat / dimension));
   }
 
   void check_dimension(const Eigen::VectorXd& x) const {
@@ -225,8 +234,7 @@ class GPHMC {
   }
 
   void remember_position() {
-    constexpr std::size_t capacity = 256;
-    if (recent_.size() == capacity) recent_.erase(recent_.begin());
+    if (recent_.size() == Tuning::remembered_states) recent_.erase(recent_.begin());
     recent_.push_back(state_.position);
   }
 
@@ -236,10 +244,10 @@ class GPHMC {
 
   template <class Known>
   LeapfrogOptions tuned_leapfrog(const Known& known) {
-    constexpr std::size_t fewest_for_mass = 20;
-    const auto states = std::span<const Eigen::VectorXd>(recent_).subspan(recent_.size() / 3);
+    const auto states =
+        std::span<const Eigen::VectorXd>(recent_).subspan(recent_.size() / Tuning::stale_part);
     LeapfrogOptions tuned = options_.leapfrog;
-    if (options_.adapt_mass && states.size() >= fewest_for_mass) {
+    if (options_.adapt_mass && states.size() >= Tuning::fewest_for_mass) {
       detail::MassEstimator mass(state_.position.size());
       for (const auto& state : states) mass.add(state);
       mass.update(tuned.inverse_mass);

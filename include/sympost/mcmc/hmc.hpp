@@ -120,11 +120,15 @@ class HMC {
       if (estimate_mass) mass.update(tuned.inverse_mass);
     };
     int left = options_.burn_in;
-    const int unit = left / 10;
+    constexpr int units_in_all = 10;
+    const int unit = left / units_in_all;
     if (options_.adapt_mass && options_.adapt_step_size && unit >= shortest_window) {
       run_window(unit, false);
-      for (const int units : {1, 2, 4}) run_window(units * unit, true);
-      left -= 8 * unit;
+      left -= unit;
+      for (const int units : {1, 2, 4}) {
+        run_window(units * unit, true);
+        left -= units * unit;
+      }
     }
     run_window(left, false);
     return {std::move(potential), std::move(state), std::move(tuned), options_.jitter, random};

@@ -32,6 +32,14 @@ template <CovarianceKernel Kernel = RBF>
 class Surrogate {
   using Index = Eigen::Index;
 
+  /// Round numbers, which affect only efficiency.
+  struct Tuning {
+    static constexpr int thinning = 10;  ///< a full design loses one point in so many
+    /// The points that the first learning waits for.
+    static constexpr Index points_per_dimension = 2;
+    static constexpr Index spare_points = 6;
+  };
+
  public:
   Surrogate() = default;
   explicit Surrogate(Kernel kernel, const SurrogateOptions& options = {})
@@ -57,11 +65,13 @@ class Surrogate {
     process_.add(x, 0);
     potentials_.push_back(potential);
     if (process_.size() > options_.max_points) {
-      keep_spread(process_.points(), options_.max_points - (options_.max_points / 10));
+      keep_spread(process_.points(),
+                  options_.max_points - (options_.max_points / Tuning::thinning));
     } else {
       process_.set_targets(targets(potentials_));
     }
-    if (++added_ >= std::max<Index>(learned_at_ + (learned_at_ / 2), (2 * x.size()) + 6)) learn();
+    const Index fewest = (Tuning::points_per_dimension * x.size()) + Tuning::spare_points;
+    if (++added_ >= std::max<Index>(learned_at_ + (learned_at_ / 2), fewest)) learn();
   }
 
   /// Replaces the design by the columns of `points`, and learns the hyperparameters if asked to.

@@ -27,10 +27,6 @@ struct TransitionCounts {
     accepted += transition.accepted ? 1 : 0;
     divergent += transition.divergent ? 1 : 0;
   }
-
-  [[nodiscard]] double acceptance_rate() const {
-    return static_cast<double>(accepted) / static_cast<double>(iterations);
-  }
 };
 
 namespace detail {

@@ -8,7 +8,7 @@
 #include <string>
 #include <sympost/evolution/ponyge.hpp>
 #include <sympost/evolution/population.hpp>
-#include <sympost/search/baselines/referee.hpp>
+#include <sympost/search/baselines/fitness_evaluator.hpp>
 #include <utility>
 #include <vector>
 
@@ -53,8 +53,9 @@ class GrammaticalEvolution {
 
   void prepare(const Problem& problem, const Preparation& run) {
     population_.emplace(problem.prior().rules(), options_.population);
-    referee_ = options_.single_precision ? detail::Referee::of<float>(problem, run.threads)
-                                         : detail::Referee::of<double>(problem, run.threads);
+    evaluator_ = options_.single_precision
+                     ? detail::FitnessEvaluator::of<float>(problem, run.threads)
+                     : detail::FitnessEvaluator::of<double>(problem, run.threads);
     seed_ = run.seed;
     threads_ = run.threads;
   }
@@ -78,9 +79,9 @@ class GrammaticalEvolution {
   /// The brood in hand is not stored, because the population breeds the same one again.
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(*population_, referee_, champion_, history_, fitness_, proposed_, seconds_);
+    archive(*population_, evaluator_, champion_, history_, fitness_, proposed_, seconds_);
     if constexpr (Archive::loading) {
-      archive.check(referee_.accepts(champion_), "a formula is invalid");
+      archive.check(evaluator_.accepts(champion_), "a formula is invalid");
       brood_.reset();
       measured_.clear();
       if (proposed_ == 0 && fitness_.empty()) return;
@@ -94,6 +95,14 @@ class GrammaticalEvolution {
   bool leaves_grammar;
 
  private:
+  /// Round numbers that affect only speed and the sizes of rounds. Work is in about nanoseconds.
+  struct Tuning {
+    static constexpr std::uint64_t breeding_work = 3000;     ///< of one individual
+    static constexpr std::uint64_t batch_work = 20'000'000;  ///< of fitting, which ends a batch
+    static constexpr std::size_t fits_per_thread = 4;        ///< between looks at that
+    static constexpr std::size_t remembered_phenotypes = 100'000;
+  };
+
   struct Measured {
     std::optional<Formula> formula;  ///< none if it cannot be scored
     MeanErrors errors{infinity, infinity};
@@ -135,11 +144,12 @@ class GrammaticalEvolution {
 
   /// Takes the next batch of unscored individuals; fewer if their constants have to be fitted.
   void measure(const Problem& problem) {
-    const std::size_t most = std::min(referee_.batch_size(), brood_->unscored_count() - proposed_);
+    const std::size_t most =
+        std::min(evaluator_.batch_size(), brood_->unscored_count() - proposed_);
     std::vector<ScorerWorkspace> spaces(thread_count(threads_));
-    for (std::uint64_t work = 0; measured_.size() < most && work < 20'000'000;) {
+    for (std::uint64_t work = 0; measured_.size() < most && work < Tuning::batch_work;) {
       const std::size_t first = measured_.size();
-      measured_.resize(std::min(most, first + (4 * spaces.size())));
+      measured_.resize(std::min(most, first + (Tuning::fits_per_thread * spaces.size())));
       // Reading alone is too quick to be worth the threads.
       parallel_for(measured_.size() - first, work == 0 ? 1 : threads_, [&](std::size_t i) {
         measured_[first + i] =
@@ -150,7 +160,7 @@ class GrammaticalEvolution {
     std::vector<Formula> formulas;
     formulas.reserve(measured_.size());
     for (const Measured& one : measured_) formulas.push_back(one.formula.value_or(Formula()));
-    const std::vector<MeanErrors> errors = referee_.measure(formulas);
+    const std::vector<MeanErrors> errors = evaluator_.measure(formulas);
     for (std::size_t i = 0; i < errors.size(); ++i) {
       if (measured_[i].formula) measured_[i].errors = errors[i];
     }
@@ -158,13 +168,13 @@ class GrammaticalEvolution {
 
   /// The unscored individuals come first; the others only count.
   void propose(Island& island) {
-    if (proposed_ >= brood_->unscored_count()) return island.count(3000);
+    if (proposed_ >= brood_->unscored_count()) return island.count(Tuning::breeding_work);
     if (measured_.empty()) measure(island.problem());
     const auto [formula, errors, work] = std::move(measured_.front());
     measured_.pop_front();
     fitness_.push_back(errors.by(options_.metric));
     island.add_work(work);
-    if (!formula) return island.count(3000);
+    if (!formula) return island.count(Tuning::breeding_work);
 
     const Derivation& derivation = brood_->unscored(proposed_);
     feasible_.insert(detail::phenotype_key(island.prior().rules(), derivation),
@@ -172,7 +182,7 @@ class GrammaticalEvolution {
     if (champion_.beaten_by(fitness_.back())) {
       champion_ = {*formula, fitness_.back(), derivation.size()};
     }
-    referee_.submit(island, *formula, errors, derivation);
+    evaluator_.submit(island, *formula, errors, derivation);
   }
 
   static bool uses_every_input(const Formula& formula, const Prior& prior) {
@@ -200,11 +210,12 @@ class GrammaticalEvolution {
   GrammaticalOptions options_;
   std::uint64_t seed_ = 1;
   int threads_ = 1;
-  detail::Referee referee_;
+  detail::FitnessEvaluator evaluator_;
   std::optional<Population> population_;
   Champion champion_;
   std::vector<GenerationStatistics> history_;
-  detail::FitnessCache feasible_{100'000};  ///< 1 or 0; it only saves reading phenotypes again
+  detail::FitnessCache feasible_{
+      Tuning::remembered_phenotypes};  ///< 1 or 0; it only saves reading phenotypes again
 
   std::optional<Brood> brood_;
   std::size_t proposed_ = 0;       ///< of the brood

@@ -8,8 +8,8 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <sympost/search/baselines/fitness_evaluator.hpp>
 #include <sympost/search/baselines/programs.hpp>
-#include <sympost/search/baselines/referee.hpp>
 #include <utility>
 #include <vector>
 
@@ -57,7 +57,7 @@ class GeneticProgramming {
 
   void prepare(const Problem& problem, const Preparation& run) {
     space_.emplace(problem.vocabulary(), options_.programs);
-    referee_ = detail::Referee::of<double>(problem, run.threads);
+    evaluator_ = detail::FitnessEvaluator::of<double>(problem, run.threads);
   }
 
   void run(Island& island) {
@@ -73,9 +73,9 @@ class GeneticProgramming {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(referee_, champion_, parents_, children_, proposed_, generation_);
+    archive(evaluator_, champion_, parents_, children_, proposed_, generation_);
     if constexpr (Archive::loading) {
-      archive.check(referee_.accepts(champion_), "a formula is invalid");
+      archive.check(evaluator_.accepts(champion_), "a formula is invalid");
       const auto fits = [&](const std::vector<Member>& members) {
         return (members.empty() || members.size() == options_.population) &&
                std::ranges::all_of(members, [&](auto& m) { return space_->holds(m.program); });
@@ -128,12 +128,12 @@ class GeneticProgramming {
 
   void propose_batch(Island& island) {
     const auto count = std::min<std::uint64_t>(
-        {children_.size() - proposed_, referee_.batch_size(), island.remaining()});
+        {children_.size() - proposed_, evaluator_.batch_size(), island.remaining()});
     std::vector<Formula> formulas;
     for (const Member& member : std::span(children_).subspan(proposed_, count)) {
       formulas.push_back(space_->formula(member.program));
     }
-    const std::vector<MeanErrors> errors = referee_.measure(formulas);
+    const std::vector<MeanErrors> errors = evaluator_.measure(formulas);
     for (std::size_t i = 0; i < count && !island.done(); ++i) {
       Member& member = children_[proposed_++];
       const double error = errors[i].by(options_.metric);
@@ -144,14 +144,14 @@ class GeneticProgramming {
       if (champion_.beaten_by(error) || (error == champion_.error && length < champion_.length)) {
         champion_ = {formulas[i], error, length};
       }
-      referee_.submit(island, formulas[i], errors[i]);
+      evaluator_.submit(island, formulas[i], errors[i]);
     }
   }
 
   GeneticOptions options_;
   std::array<double, 5> shares_{};
   std::optional<detail::ProgramSpace> space_;
-  detail::Referee referee_;
+  detail::FitnessEvaluator evaluator_;
   Champion champion_;
   std::vector<Member> parents_;
   std::vector<Member> children_;

@@ -42,8 +42,9 @@ class Sindy {
     regression_ = std::make_shared<const ThresholdedLeastSquares>(
         problem.data(), terms_, vocabulary.operators(), options_.thresholding);
     thresholds_ = options_.thresholds;
-    for (int step = 0; step <= 128 && options_.thresholds.empty(); ++step) {
-      thresholds_.push_back(regression_->largest_threshold() * std::pow(10, -step / 16.0));
+    for (int step = 0; step <= decades * steps_per_decade && options_.thresholds.empty(); ++step) {
+      thresholds_.push_back(regression_->largest_threshold() *
+                            std::pow(10, -step / double{steps_per_decade}));
     }
   }
 
@@ -75,6 +76,9 @@ class Sindy {
   }
 
  private:
+  static constexpr int decades = 8;
+  static constexpr int steps_per_decade = 16;
+
   /// None if no term is left, or too many for one formula.
   [[nodiscard]] std::optional<Formula> sum_of(const std::vector<double>& coefficients) const {
     std::vector<Node> code;

@@ -176,7 +176,7 @@ class SwapSubtrees {
   std::vector<std::size_t> peers_;
 };
 
-/// The standard mix. Append your own to it.
+/// The standard mix. Append your own to it. Its weights are round numbers, and any would be exact.
 inline std::vector<WeightedMove> tree_moves() {
   return {{Regrow(), 0.3},
           {WrapOrHoist(), 0.3},

@@ -73,7 +73,6 @@ class Trainer {
   /// The model as trained so far.
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] const std::vector<TrainingRecord>& history() const { return history_; }
-  [[nodiscard]] std::uint64_t steps_done() const { return step_; }
   [[nodiscard]] bool done() const { return step_ >= options_.steps; }
 
   /// Takes `count` more steps, or fewer if training ends or the progress callback asks to stop.

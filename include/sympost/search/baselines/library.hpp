@@ -76,14 +76,14 @@ inline std::vector<Formula> library_terms(const TermLibrary& library, const Data
     if (vocabulary.operators().find(text) != nullptr) text += "(var)";
     bool usable = false;
     for (const std::string& input : vocabulary.variables()) {
-      const std::string spelled = detail::with_var_as(text, input);
-      const Formula term = canonical(read_formula(spelled, vocabulary, source));
+      const std::string written = detail::with_var_as(text, input);
+      const Formula term = canonical(read_formula(written, vocabulary, source));
       if (term.constant_count() > 0) throw InputError({source}, "it must have no free constant");
       const bool finite = std::isfinite(meter(std::span(&term, 1))[0].squared);
       if (finite && keys.insert(term.key()).second) terms.push_back(term);
       detail::check_library_size(terms.size());
       usable = usable || finite;
-      if (spelled == text) break;
+      if (written == text) break;
     }
     if (!usable) throw InputError({source}, "it is not finite on every row");
   }

@@ -160,10 +160,11 @@ class ProgramSpace {
 
   /// A function is nine times as likely to be its root as a terminal is.
   static std::span<const Node> subtree(std::span<const Node> program, Random& random) {
+    constexpr double leaf_weight = 1.0 / 9;  // Koza's 10% to 90%
     std::size_t root = 0;
     do {
       root = random.below(program.size());
-    } while (arity(program[root].op) == 0 && !random.chance(1.0 / 9));
+    } while (arity(program[root].op) == 0 && !random.chance(leaf_weight));
     std::size_t start = root;
     for (int open = arity(program[root].op); open > 0;) open += arity(program[--start].op) - 1;
     return program.subspan(start, root - start + 1);

@@ -98,7 +98,9 @@ class LatentChain {
              {.size = options_.prior_draws, .distinct = false, .keep = held, .seed = run.seed})) {
       encodings.push_back(space_->encode(draw, workspace_));
     }
-    detail::require(!encodings.empty(), "the grammar's formulas are too long for the model");
+    detail::require(
+        !encodings.empty(),
+        "the grammar's formulas are too long for the model, or use rules that it lacks");
     prior_ = std::make_shared<const LatentPrior>(encodings);
     workspace_.work = 0;
   }
@@ -152,6 +154,7 @@ class LatentChain {
 
  private:
   using Sampler = GPHMC<Kernel, Derivation>;
+  static constexpr int max_start_draws = 10'000;
 
   [[nodiscard]] int decodes() const { return options_.greedy ? 1 : options_.decodes; }
 
@@ -166,7 +169,8 @@ class LatentChain {
     options.seed = random();
     Eigen::VectorXd start = options_.start;
     for (int tries = 0; start.size() == 0; ++tries) {
-      detail::require(tries < 10'000, "the latent prior has next to no mass within the bounds");
+      detail::require(tries < max_start_draws,
+                      "the latent prior has next to no mass within the bounds");
       start = draw_from_prior(random).value_or(Eigen::VectorXd());
     }
     sampler_.emplace(kernel_, start, std::move(options));
@@ -185,7 +189,7 @@ class LatentChain {
 
   /// Each call stands for a leapfrog step, and counts the surrogate's work in it too.
   double prior_potential(const Eigen::VectorXd& z, Eigen::VectorXd& gradient) {
-    workspace_.work += 150 + ((options_.prior_draws + design_size()) * (z.size() + 8) / 4);
+    workspace_.work += detail::leapfrog_work(options_.prior_draws + design_size(), z.size());
     if (!prior_) return FlatPotential()(z, gradient);
     const double log_density = prior_->log_density(z, gradient);
     gradient *= -1;

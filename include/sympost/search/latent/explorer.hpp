@@ -52,7 +52,7 @@ class LatentExplorer {
     const std::uint64_t before = island.work();
     Random& random = island.random();
     const bool few = 2 * starts_.size() <= options_.starts;
-    if (starts_.empty() || random.chance(few ? early_prior_share : options_.prior_share)) {
+    if (starts_.empty() || random.chance(few ? Tuning::early_prior_share : options_.prior_share)) {
       try_out(island, island.prior().sample(random), nullptr);
     } else {
       // Ranks are log-uniform: the best is chosen most, and none is neglected.
@@ -77,17 +77,27 @@ class LatentExplorer {
   }
 
  private:
+  /// Round numbers that were set with the benchmark laws in view. Work is in about nanoseconds.
+  struct Tuning {
+    static constexpr double early_prior_share = 0.7;  ///< while half of the starts are missing
+    static constexpr double first_reach = 0.3;
+    static constexpr double nearest = 0.02;
+    /// A quarter turn under ½|z|², at which the end is independent of the start.
+    static constexpr double farthest = 1.57;
+    static constexpr double adaptation_rate = 0.1;  ///< of the logarithm of a reach
+    static constexpr double probable_within = 10;   ///< nats from the leader
+    static constexpr std::uint64_t repeat_work = 1500;
+    static constexpr std::uint64_t entry_work =
+        10;  ///< for each entry of the ledger, in each round
+    static constexpr std::uint64_t round_work = 10'000;
+  };
+
   struct Start {
     Candidate candidate;
     Encoding encoding;
-    double reach = first_reach;  ///< the duration of its trajectories
+    double reach = Tuning::first_reach;  ///< the duration of its trajectories
     void serialize(auto& archive) { archive(candidate, encoding, reach); }
   };
-
-  static constexpr double early_prior_share = 0.7;  ///< while half of the starts are missing
-  static constexpr double first_reach = 0.3;
-  /// A quarter turn under ½|z|², at which the end is independent of the start.
-  static constexpr double farthest = 1.57;
 
   /// Only an island brings the prior that stored starts must fit.
   void check_starts(const Prior& prior) const {
@@ -105,14 +115,16 @@ class LatentExplorer {
       adopt(island.prior(), {derivation, entry->formula, entry->score, log_prior});
     }
     guide_.refresh(ledger, island.prior(), *space_, workspace_);
-    island.add_work(std::exchange(workspace_.work, 0) + (10 * ledger.size()) + 10'000);
+    island.add_work(std::exchange(workspace_.work, 0) + (Tuning::entry_work * ledger.size()) +
+                    Tuning::round_work);
   }
 
   void travel_from(Island& island, std::size_t rank) {
     Start& start = starts_[rank];
     Random& random = island.random();
-    const auto end = guide_.travel(start.encoding.sample(random),
-                                   start.reach * random.uniform(0.5, 1.5), random, workspace_.work);
+    const auto end =
+        guide_.travel(start.encoding.sample(random), start.reach * detail::duration_jitter(random),
+                      random, workspace_.work);
     const Derivation decoded =
         end ? space_->decode(end->position, random, workspace_).sequence : Derivation{};
     if (decoded.empty()) {
@@ -125,8 +137,9 @@ class LatentExplorer {
 
   /// As the formulas near a start are used up, its trajectories grow longer.
   void adapt(Start& start, bool shorten) const {
-    const double factor = std::exp(0.1 * ((shorten ? 0 : 1) - options_.repeat_share));
-    start.reach = std::clamp(start.reach * factor, 0.02, farthest);
+    const double factor =
+        std::exp(Tuning::adaptation_rate * ((shorten ? 0 : 1) - options_.repeat_share));
+    start.reach = std::clamp(start.reach * factor, Tuning::nearest, Tuning::farthest);
   }
 
   void try_out(Island& island, Derivation derivation, Start* start) {
@@ -143,23 +156,26 @@ class LatentExplorer {
 
   /// A probable formula gains prior mass from each new derivation. Any other repeat is not scored.
   static void revisit(Island& island, const Derivation& derivation, const LedgerEntry* known) {
-    if (known != nullptr && known->log_posterior() > island.ledger().best_log_posterior() - 10) {
+    if (known != nullptr &&
+        known->log_posterior() > island.ledger().best_log_posterior() - Tuning::probable_within) {
       island.log_evidence(derivation);
     } else {
-      island.count(1500);
+      island.count(Tuning::repeat_work);
     }
   }
 
-  /// Makes a formula a start if it is good enough, in place of a worse spelling of its curve.
+  /// Makes a formula a start if it is good enough, in place of a worse form of its curve.
   void adopt(const Prior& prior, Candidate candidate) {
     const double value = candidate.log_posterior();
     const bool full = starts_.size() >= options_.starts;
     if (value == -infinity || (full && value <= starts_.back().candidate.log_posterior())) return;
     const auto twin = std::ranges::find_if(starts_, [&](const Start& start) {
-      return std::abs(start.candidate.score.log_evidence - candidate.score.log_evidence) < 1e-6 ||
+      return std::abs(start.candidate.score.log_evidence - candidate.score.log_evidence) <
+                 detail::same_evidence ||
              start.candidate.derivation == candidate.derivation;
     });
-    if (twin != starts_.end() && twin->candidate.log_posterior() + 1e-6 >= value) return;
+    if (twin != starts_.end() && twin->candidate.log_posterior() + detail::same_evidence >= value)
+      return;
     const Derivation bare = prior.without_columns(candidate.derivation);
     if (!space_->holds(bare)) return;
     if (twin != starts_.end()) {

@@ -27,15 +27,27 @@ struct LatentGuideOptions {
 
 namespace detail {
 
+/// Two fits whose log evidences differ by less are taken for one curve.
+inline constexpr double same_evidence = 1e-6;
+
+/// A factor on a trajectory's duration, against periodic orbits.
+inline double duration_jitter(Random& random) { return random.uniform(0.5, 1.5); }
+
+/// About the nanoseconds of a leapfrog step on a potential that sums over so many points.
+inline std::uint64_t leapfrog_work(std::uint64_t points, std::uint64_t dimension) {
+  return 150 + (points * (dimension + 8) / 4);
+}
+
 /// The most probable entries that a space holds, without those that repeat another's curve.
 inline std::vector<const LedgerEntry*> distinct_leaders(const Ledger& ledger, const Prior& prior,
                                                         const LatentSpace& space,
                                                         std::size_t count) {
+  constexpr std::size_t entries_per_leader = 4;
   std::vector<const LedgerEntry*> leaders;
-  for (const LedgerEntry* entry : ledger.best(4 * count)) {
+  for (const LedgerEntry* entry : ledger.best(entries_per_leader * count)) {
     if (leaders.size() == count) break;
     const bool repeats = std::ranges::any_of(leaders, [&](const LedgerEntry* other) {
-      return std::abs(other->score.log_evidence - entry->score.log_evidence) < 1e-6;
+      return std::abs(other->score.log_evidence - entry->score.log_evidence) < same_evidence;
     });
     if (!repeats && space.holds(prior.without_columns(entry->origins[0].derivation))) {
       leaders.push_back(entry);
@@ -51,7 +63,8 @@ template <CovarianceKernel Kernel>
 class LatentGuide {
  public:
   LatentGuide(Kernel kernel, const LatentGuideOptions& options, Eigen::Index dimension)
-      : options_(options), process_(std::move(kernel), {.mean = PriorMean::zero, .noise = 0.5}) {
+      : options_(options),
+        process_(std::move(kernel), {.mean = PriorMean::zero, .noise = Tuning::noise}) {
     require(options.depth >= 0 && std::isfinite(options.depth),
             "the guide's depth must be finite and not negative");
     require(options.steps > 0, "the guide's steps must be positive");
@@ -73,7 +86,7 @@ class LatentGuide {
   /// The end of a trajectory from z with a fresh momentum; nothing if it diverged.
   std::optional<Arrival> travel(const Eigen::VectorXd& z, double duration, Random& random,
                                 std::uint64_t& work) const {
-    work += (options_.steps + 1) * (150 + (process_.size() * (z.size() + 8) / 4));
+    work += (options_.steps + 1) * leapfrog_work(process_.size(), z.size());
     PhasePoint point = phase_point(*this, z);
     draw_momentum(point, random);
     const double before = kinetic_energy(point);
@@ -109,9 +122,8 @@ class LatentGuide {
     }
     means_ = std::move(means);
     process_.fit(std::move(points), std::move(targets));
-    const std::uint64_t n = design.size();
-    workspace.work += (25 * ledger.size()) + (n * (800 + (n * (8 + (n / 24)))));
-    owed_ = patience * (workspace.work - before);
+    workspace.work += (Tuning::entry_work * ledger.size()) + fitting_work(design.size());
+    owed_ = Tuning::use_per_fit * (workspace.work - before);
   }
 
   template <class Archive>
@@ -125,7 +137,16 @@ class LatentGuide {
   }
 
  private:
-  static constexpr std::uint64_t patience = 9;
+  /// Round numbers that were set with the benchmark laws in view. Work is in about nanoseconds.
+  struct Tuning {
+    static constexpr double noise = 0.5;  ///< of the process, in nats
+    static constexpr std::uint64_t use_per_fit =
+        9;  ///< the work of using a fit, over that of making it
+    static constexpr std::uint64_t entry_work = 25;  ///< for each entry of the ledger
+  };
+
+  /// The kernel's matrix and its Cholesky factor, for n points.
+  static std::uint64_t fitting_work(std::uint64_t n) { return n * (800 + (n * (8 + (n / 24)))); }
 
   /// A sample by hash changes little from one fit to the next, which spares its encodings.
   void add_others(std::vector<const LedgerEntry*>& design, const Ledger& ledger, const Prior& prior,

@@ -53,7 +53,7 @@ class LatentMove {
   }
 
   std::optional<Proposal> propose(const Prior& prior, const Derivation& state, Random& random) {
-    workspace_.work = 500;
+    workspace_.work = proposal_work;
     auto proposal = jump(prior, state, random);
     guide_.note_use(workspace_.work);
     return proposal;
@@ -62,6 +62,8 @@ class LatentMove {
   void serialize(auto& archive) { archive(guide_); }
 
  private:
+  static constexpr std::uint64_t proposal_work = 500;  ///< beside that of the space and the guide
+
   Encoding encode(const Derivation& bare) {
     Encoding encoding = space_->encode(bare, workspace_);
     encoding.log_sd.array() += std::log(options_.spread);
@@ -73,7 +75,7 @@ class LatentMove {
     if (!space_->holds(bare)) return std::nullopt;
     const Encoding from = encode(bare);
     const Eigen::VectorXd z = from.sample(random);
-    const double duration = options_.duration * random.uniform(0.5, 1.5);
+    const double duration = options_.duration * detail::duration_jitter(random);
     const auto end = guide_.travel(z, duration, random, workspace_.work);
     if (!end) return std::nullopt;
     const Decoded decoded = space_->decode(end->position, random, workspace_);

@@ -43,17 +43,17 @@ namespace detail {
 
 /// Measures individuals, and passes on to the ledger the few that could matter there. Scoring them
 /// all a second time would cost many times what their evolution does.
-class Referee {
+class FitnessEvaluator {
  public:
   template <std::floating_point T>
-  static Referee of(const Problem& problem, int threads) {
-    Referee referee;
-    referee.problem_ = &problem;
+  static FitnessEvaluator of(const Problem& problem, int threads) {
+    FitnessEvaluator evaluator;
+    evaluator.problem_ = &problem;
     const auto meter =
         std::make_shared<const ErrorMeter<T>>(problem.data(), problem.vocabulary().operators());
-    referee.measure_ = [=](std::span<const Formula> batch) { return (*meter)(batch, threads); };
-    referee.rows_ = problem.data().rows();
-    return referee;
+    evaluator.measure_ = [=](std::span<const Formula> batch) { return (*meter)(batch, threads); };
+    evaluator.rows_ = problem.data().rows();
+    return evaluator;
   }
 
   [[nodiscard]] std::vector<MeanErrors> measure(std::span<const Formula> batch) const {
@@ -62,14 +62,17 @@ class Referee {
 
   /// Large batches share more, and small ones let a run stop on time.
   [[nodiscard]] std::size_t batch_size() const {
-    return std::clamp<std::size_t>(20'000'000 / rows_, 8, 1000);
+    return std::clamp<std::size_t>(Tuning::batch_cells / rows_, Tuning::min_batch,
+                                   Tuning::max_batch);
   }
 
   /// Counts a measured formula as one proposal, and has it scored if it could matter.
   void submit(Island& island, const Formula& formula, const MeanErrors& errors,
               const Derivation& derivation = {}) {
-    const std::uint64_t work = 2000 + (formula.size() * (100 + (rows_ / 8)));
-    credit_ += 2 * static_cast<double>(work);
+    const std::uint64_t work =
+        Tuning::formula_work +
+        (formula.size() * (Tuning::node_work + (rows_ / Tuning::rows_per_work)));
+    credit_ += Tuning::scoring_per_measuring * static_cast<double>(work);
     if (!worth_scoring(formula, errors)) return island.count(work);
     island.add_work(work);
     const std::uint64_t before = island.work();
@@ -91,6 +94,19 @@ class Referee {
   void serialize(auto& archive) { archive(least_by_size_, lead_, reach_, credit_); }
 
  private:
+  /// Round numbers that keep scoring to a few times the cost of measuring. Work is in about
+  /// nanoseconds.
+  struct Tuning {
+    static constexpr std::size_t batch_cells = 20'000'000;  ///< formulas times rows
+    static constexpr std::size_t min_batch = 8;
+    static constexpr std::size_t max_batch = 1000;
+    static constexpr std::uint64_t formula_work = 2000;
+    static constexpr std::uint64_t node_work = 100;
+    static constexpr std::uint64_t rows_per_work = 8;  ///< at each node
+    static constexpr double scoring_per_measuring = 2;
+    static constexpr double first_credit = 2e8;
+  };
+
   /// Whether a formula is the most accurate of its size, or so near the most probable one that a
   /// better prior and fewer constants might make up for its error.
   bool worth_scoring(const Formula& formula, const MeanErrors& errors) {
@@ -112,7 +128,8 @@ class Referee {
   std::vector<double> least_by_size_;  ///< the least squared error up to each size
   double lead_ = -infinity;            ///< the best log posterior
   double reach_ = infinity;
-  double credit_ = 2e8;  ///< the work that scoring may still take; it grows with that of measuring
+  double credit_ = Tuning::first_credit;  ///< the work that scoring may still take; it grows with
+                                          ///< that of measuring
 };
 
 }  // namespace detail
