@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <sympost/model/arrays.hpp>
+#include <sympost/model/hole.hpp>
 #include <sympost/posterior/make_posterior.hpp>
 #include <sympost/search/engines.hpp>
 #include <sympost/search/search.hpp>
@@ -33,6 +34,8 @@ struct FitOptions {
   double checkpoint_seconds = 30;
   bool resume = false;
   Cluster cluster;
+
+  std::optional<FormulaTemplate> formula_template;  ///< the grammar then fills its holes
 };
 
 /// The prior that the options describe, over a vocabulary.
@@ -40,10 +43,12 @@ inline Prior make_prior(Vocabulary vocabulary, const FitOptions& options) {
   detail::require(
       !options.grammar || options.operators.empty(),
       "a list of operators applies to the default grammar; edit your own grammar instead");
-  return Prior(
-      std::move(vocabulary),
-      options.grammar ? *options.grammar : default_grammar(options.operators, options.functions),
-      options.max_rules);
+  auto grammar =
+      options.grammar ? *options.grammar : default_grammar(options.operators, options.functions);
+  if (options.formula_template) {
+    return Prior(vocabulary, *options.formula_template, grammar, options.max_rules);
+  }
+  return Prior(std::move(vocabulary), std::move(grammar), options.max_rules);
 }
 
 inline std::shared_ptr<const Problem> make_problem(Dataset data, const FitOptions& options) {

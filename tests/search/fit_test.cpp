@@ -20,4 +20,15 @@ TEST_CASE("fits that run at once give the results of fits that run alone") {
   CHECK_THAT(together[0], mentions("k1*x**3"));
 }
 
+TEST_CASE("a fit keeps to its template") {
+  const Dataset data = simulate({.formula = "2*x**3/(1 + 4*y)", .names = {"x", "y"}});
+  const auto best = [&](const char* text) {
+    const FitOptions options{.evaluations = 6000, .formula_template = FormulaTemplate{text}};
+    return fit(data, options).top(1)[0].formula;
+  };
+  const Formula law = read_formula("const*x**3/(1 + const*y)", Vocabulary(data.names));
+  CHECK(best("f(x)/(1 + g(y))").key() == canonical(law).key());
+  CHECK_FALSE(best("x*f(x)").uses(1));
+}
+
 }  // namespace fit_test
