@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.21...3.25)
 project(sympost VERSION 0.1.0 DESCRIPTION "Bayesian symbolic regression" LANGUAGES CXX)
 
 option(SYMPOST_USE_OPENMP "Use threads, if the compiler has OpenMP" ON)
+option(SYMPOST_NATIVE "Compile sympost::compiled and our programs for this machine's processor"
+  ${PROJECT_IS_TOP_LEVEL})
 option(SYMPOST_INSTALL "Define the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SYMPOST_BUILD_PROGRAM "Build the sympost program" ${PROJECT_IS_TOP_LEVEL})
 option(SYMPOST_BUILD_BENCHMARKS "Offer the benchmarks as targets" ${PROJECT_IS_TOP_LEVEL})
@@ -20,13 +22,16 @@ target_compile_features(sympost INTERFACE cxx_std_20)
 target_include_directories(sympost INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(sympost INTERFACE
-  Eigen3::Eigen xsimd xtensor Boost::headers nlohmann_json::nlohmann_json)
+target_link_libraries(sympost INTERFACE Eigen3::Eigen)
 # Eigen's threaded products round differently on different numbers of threads.
 target_compile_definitions(sympost INTERFACE EIGEN_DONT_PARALLELIZE)
-if(SYMPOST_USE_OPENMP AND OpenMP_CXX_FOUND)
-  # An installed package looks for OpenMP again, with its user's compiler.
-  target_link_libraries(sympost INTERFACE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
+# An installed package looks for these again, on its user's machine.
+foreach(target IN LISTS sympost_found_targets)
+  target_link_libraries(sympost INTERFACE $<BUILD_INTERFACE:${target}>)
+endforeach()
+
+if(sympost_can_fit)
+  include(cmake/Compiled.cmake)
 endif()
 
 if(SYMPOST_BUILD_PROGRAM OR SYMPOST_BUILD_BENCHMARKS OR SYMPOST_BUILD_TESTS)

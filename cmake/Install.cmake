@@ -3,13 +3,22 @@ include(CMakePackageConfigHelpers)
 set(sympost_config_dir ${CMAKE_INSTALL_DATADIR}/cmake/sympost)
 write_basic_package_version_file(sympostConfigVersion.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+set(sympost_library_name ${CMAKE_SHARED_LIBRARY_PREFIX}sympost${CMAKE_SHARED_LIBRARY_SUFFIX})
+configure_package_config_file(cmake/sympostConfig.cmake.in sympostConfig.cmake
+  INSTALL_DESTINATION ${sympost_config_dir} PATH_VARS CMAKE_INSTALL_LIBDIR NO_SET_AND_CHECK_MACRO)
 
 install(TARGETS sympost EXPORT sympostTargets)
 install(DIRECTORY include/sympost TYPE INCLUDE COMPONENT library)
 install(EXPORT sympostTargets NAMESPACE sympost:: DESTINATION ${sympost_config_dir}
   COMPONENT library)
-install(FILES cmake/sympostConfig.cmake ${PROJECT_BINARY_DIR}/sympostConfigVersion.cmake
+install(FILES cmake/Optional.cmake
+  ${PROJECT_BINARY_DIR}/sympostConfig.cmake ${PROJECT_BINARY_DIR}/sympostConfigVersion.cmake
   DESTINATION ${sympost_config_dir} COMPONENT library)
+if(TARGET sympost-compiled) # optional, so that the headers can be installed without a build
+  install(TARGETS sympost-compiled EXPORT sympostCompiled LIBRARY COMPONENT compiled OPTIONAL)
+  install(EXPORT sympostCompiled NAMESPACE sympost:: DESTINATION ${sympost_config_dir}
+    COMPONENT compiled)
+endif()
 if(TARGET sympost-program)
   install(TARGETS sympost-program COMPONENT program)
 endif()

@@ -1,10 +1,10 @@
 # How this project's own programs are compiled. None of it reaches users of sympost::sympost.
 
-option(SYMPOST_NATIVE "Compile our programs for this machine's processor" ON)
 option(SYMPOST_WERROR "Treat warnings as errors" OFF)
 set(SYMPOST_SANITIZE "" CACHE STRING "Sanitizers for our programs, such as address,undefined")
 
 set(CMAKE_CXX_EXTENSIONS OFF)
+set_target_properties(sympost-objects PROPERTIES CXX_EXTENSIONS OFF)
 
 add_library(sympost-flags INTERFACE)
 target_link_libraries(sympost-flags INTERFACE sympost::sympost)
@@ -14,15 +14,14 @@ target_compile_options(sympost-flags INTERFACE
   # g++ takes an included source file for a header. It compiles faster if it seldom collects garbage.
   "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;--param=ggc-min-heapsize=2000000>")
 
-include(CheckCXXCompilerFlag)
-check_cxx_compiler_flag(-march=native SYMPOST_HAS_MARCH_NATIVE)
-
 if(SYMPOST_SANITIZE)
   target_compile_options(sympost-flags INTERFACE
     -fsanitize=${SYMPOST_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -UNDEBUG)
   target_compile_definitions(sympost-flags INTERFACE _GLIBCXX_ASSERTIONS)
   target_link_options(sympost-flags INTERFACE -fsanitize=${SYMPOST_SANITIZE})
 endif()
+
+target_link_libraries(sympost-objects PRIVATE sympost-flags)
 
 # sympost_add_program(NAME SOURCES file... [LIBRARIES target...] [UNITY] [QUICK_BUILD] [PORTABLE])
 #   UNITY        compiles the sources as one unit, so that the library is compiled once
@@ -32,14 +31,14 @@ function(sympost_add_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "UNITY;QUICK_BUILD;PORTABLE" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE sympost-flags ${arg_LIBRARIES})
-  if(SYMPOST_NATIVE AND SYMPOST_HAS_MARCH_NATIVE AND NOT arg_PORTABLE)
-    target_compile_options(${name} PRIVATE -march=native)
+  if(NOT arg_PORTABLE)
+    target_compile_options(${name} PRIVATE ${sympost_native})
   endif()
   if(arg_UNITY)
     set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   endif()
   if(arg_QUICK_BUILD AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
-    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 endfunction()
 

@@ -22,7 +22,7 @@ install_packages() {
   return 1
 }
 
-library_packages=(g++ cmake ninja-build libeigen3-dev libxsimd-dev libxtensor-dev
+library_packages=(g++ cmake ninja-build libeigen3-dev libxsimd-dev
   libboost-math-dev nlohmann-json3-dev)
 program_packages=(libcli11-dev libfmt-dev)
-test_packages=(catch2 librapidcheck-dev python3-numpy git)
+test_packages=(libxtensor-dev catch2 librapidcheck-dev python3-numpy git)

@@ -1,29 +1,29 @@
 if(SYMPOST_BUILD_PROGRAM)
-  # Three units, so that each part of the library is compiled once. The linker keeps its first copy
-  # of an inline function, so they stand in falling order of optimisation.
-  set(searching search models baselines)
-  set(files inputs corpus fit predict summary outputs)
-  set(words options baseline_options values console processes main)
-  set(level_files -O2)
-  set(level_words -O0)
-  set(units)
-  foreach(unit IN ITEMS searching files words)
-    list(TRANSFORM ${unit} REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/cli/\\0.cpp\"\n")
-    string(JOIN "" lines ${${unit}})
-    file(CONFIGURE OUTPUT ${unit}.cpp CONTENT "${lines}")
-    list(APPEND units ${CMAKE_CURRENT_BINARY_DIR}/${unit}.cpp)
-    set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${unit}.cpp PROPERTIES
-      COMPILE_OPTIONS "$<$<CONFIG:Release>:${level_${unit}}>")
-  endforeach()
-  sympost_add_program(sympost-program SOURCES ${units} LIBRARIES CLI11::CLI11 fmt::fmt)
+  add_library(sympost-cli OBJECT)
+  target_link_libraries(sympost-cli PUBLIC sympost-flags CLI11::CLI11 fmt::fmt)
+  target_include_directories(sympost-cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_options(sympost-cli PRIVATE ${sympost_native})
+  target_compile_definitions(sympost-cli PRIVATE
+    ${sympost_compiled_definitions} SYMPOST_VERSION="${PROJECT_VERSION}")
+  # Only the first unit knows the engines.
+  sympost_add_unit(sympost-cli searching -O2 cli/search.cpp cli/models.cpp cli/baselines.cpp)
+  sympost_add_unit(sympost-cli files -O1 cli/inputs.cpp cli/corpus.cpp cli/fit.cpp cli/predict.cpp
+    cli/summary.cpp cli/outputs.cpp)
+  sympost_add_unit(sympost-cli words -O0 cli/options.cpp cli/baseline_options.cpp cli/values.cpp
+    cli/console.cpp cli/processes.cpp cli/main.cpp)
+
+  # The program takes the objects of sympost::compiled, whose flags it shares, and so stays one file
+  # that can be copied. They come first, so that the linker keeps their inline functions.
+  add_executable(sympost-program $<TARGET_OBJECTS:sympost-objects> $<TARGET_OBJECTS:sympost-cli>)
+  target_link_libraries(sympost-program PRIVATE sympost-flags fmt::fmt)
   set_target_properties(sympost-program PROPERTIES
     OUTPUT_NAME sympost RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  target_compile_definitions(sympost-program PRIVATE SYMPOST_VERSION="${PROJECT_VERSION}")
 
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI QUIET COMPONENTS CXX)
   if(MPI_CXX_FOUND)
+    target_link_libraries(sympost-cli PRIVATE MPI::MPI_CXX)
     target_link_libraries(sympost-program PRIVATE MPI::MPI_CXX)
-    target_compile_definitions(sympost-program PRIVATE SYMPOST_PROGRAM_MPI)
+    target_compile_definitions(sympost-cli PRIVATE SYMPOST_PROGRAM_MPI)
   endif()
 endif()

@@ -20,16 +20,19 @@ foreach(program IN ITEMS whole parts)
   target_include_directories(test-${program} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(test-${program} PRIVATE SYMPOST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endforeach()
+target_link_libraries(test-whole PRIVATE sympost::compiled)
 
 # Each library example is a complete program. It joins the tests, for the same reason, as a case that
-# runs its main.
+# runs its main. What it prints must match examples/NAME.txt, so one without that file fails.
+find_package(Python3 REQUIRED)
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/library/*.cpp)
 set(cases "#include <support/catch.hpp>\n")
 foreach(example IN LISTS examples)
   cmake_path(GET example STEM name)
   string(APPEND cases "#define main run_${name}\n#include \"${example}\"\n#undef main\n"
     "TEST_CASE(\"${name}\", \"[example]\") { CHECK(run_${name}() == 0); }\n")
-  sympost_add_test(example-${name} test-whole ${name})
+  sympost_add_test(example-${name} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/examples/check.py
+    ${CMAKE_CURRENT_SOURCE_DIR}/examples/${name}.txt $<TARGET_FILE:test-whole> ${name} -o /dev/null)
 endforeach()
 file(CONFIGURE OUTPUT examples.cpp CONTENT "${cases}")
 target_sources(test-whole PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/examples.cpp)
@@ -47,11 +50,11 @@ endif()
 # An outside project uses the library in each of the supported ways.
 if(SYMPOST_INSTALL)
   list(JOIN CMAKE_PREFIX_PATH "|" prefixes)
-  foreach(way IN ITEMS find_package archive add_subdirectory FetchContent)
+  foreach(way IN ITEMS find_package archive add_subdirectory FetchContent compiled)
     sympost_add_test(package-${way} ${CMAKE_COMMAND}
       -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
       -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER}
-      -DPREFIXES=${prefixes}
+      -DPREFIXES=${prefixes} -DNATIVE=${SYMPOST_NATIVE} -DSANITIZE=${SYMPOST_SANITIZE}
       -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
   endforeach()
 endif()

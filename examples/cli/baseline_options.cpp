@@ -57,7 +57,9 @@ void apply_ponyge_parameters(Options& o, const Given& given) {
   if (!given("--seed")) o.seed = evolution.seed;
   if (!given("--threads") && evolution.threads > 1) o.threads = evolution.threads;
   if (!given("--islands")) o.islands = o.ponyge->runs;
-  if (o.islands > 4096) throw sympost::InputError({o.parameters}, "RUNS must be at most 4096");
+  if (o.islands > most_islands) {
+    throw sympost::InputError({o.parameters}, fmt::format("RUNS must be at most {}", most_islands));
+  }
   if (o.seconds == 0 && o.evaluations == 0) {
     o.evaluations = o.islands * (evolution.generations + 1) * evolution.population.size;
   }
@@ -73,7 +75,8 @@ void read_library(std::string_view text, Options& options) {
     if (std::ranges::count(term, '(') > std::ranges::count(term, ')')) {
       term += ',';  // between a function's arguments
     } else if (term.starts_with(degree)) {
-      options.library_degree = read_count(std::exchange(term, "").substr(degree.size()), 0, 499);
+      options.library_degree =
+          read_count(std::exchange(term, "").substr(degree.size()), 0, most_degree);
     } else {
       options.library.push_back(std::exchange(term, ""));
     }

@@ -16,6 +16,14 @@
 namespace cli {
 namespace {
 
+constexpr std::int64_t echo_milliseconds = 100;
+constexpr std::size_t default_width = 80;
+constexpr double redraw_seconds = 0.1;
+// In a log, the lines grow rarer as the run goes on.
+constexpr double log_share = 0.2;
+constexpr double least_log_seconds = 3;
+constexpr double most_log_seconds = 60;
+
 /// When the first signal came, in milliseconds, or 0.
 std::atomic<std::int64_t> stop_time = 0;
 
@@ -26,7 +34,7 @@ void on_stop_signal(int number) {
   clock_gettime(CLOCK_MONOTONIC, &now);
   const std::int64_t time = 1 + (std::int64_t{now.tv_sec} * 1000) + (now.tv_nsec / 1'000'000);
   std::int64_t first = 0;
-  if (stop_time.compare_exchange_strong(first, time) || time - first < 100) return;
+  if (stop_time.compare_exchange_strong(first, time) || time - first < echo_milliseconds) return;
   std::signal(number, SIG_DFL);
   std::raise(number);
 }
@@ -35,7 +43,8 @@ void write_error(const std::string& text) { std::fwrite(text.data(), 1, text.siz
 
 std::size_t terminal_width() {
   winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col
+                                                                         : default_width;
 }
 
 }  // namespace
@@ -78,7 +87,10 @@ sympost::ProgressCallback ProgressLine::callback() {
 void ProgressLine::show(const sympost::Progress& progress) {
   const bool terminal = isatty(STDERR_FILENO) == 1;
   const double now = clock_.seconds();
-  if (now - last_shown_ < (terminal ? 0.1 : std::clamp(now / 5, 3.0, 60.0))) return;
+  if (now - last_shown_ < (terminal
+                               ? redraw_seconds
+                               : std::clamp(log_share * now, least_log_seconds, most_log_seconds)))
+    return;
   last_shown_ = now;
   const std::string line = fmt::format("{} {:3.0f}%  {:.0f} s  {} done  {}", progress.stage,
                                        100 * progress.fraction, now, progress.done, progress.note);

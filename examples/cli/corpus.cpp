@@ -35,6 +35,7 @@ std::map<std::size_t, std::string> formula_lines(const std::string& path) {
 /// The formula as the default grammar would write it: with a coefficient on each term, and with
 /// free constants in place of named ones and of numbers other than 1 and small exponents.
 Formula with_free_constants(const Formula& formula) {
+  constexpr double largest_exponent = 6;
   struct Part {
     std::vector<Node> freed;
     std::vector<Node> scaled;  ///< the same with a coefficient on each term
@@ -51,7 +52,8 @@ Formula with_free_constants(const Formula& formula) {
     const Part& left = stack[stack.size() - 2];
     Part& right = stack.back();
     const double exponent = right.root.op == Op::number ? right.root.value : 0;
-    if (node.op == Op::power && exponent >= 1 && exponent <= 6 && std::fmod(exponent, 1) == 0) {
+    if (node.op == Op::power && exponent >= 1 && exponent <= largest_exponent &&
+        std::fmod(exponent, 1) == 0) {
       right.freed = {right.root};
     }
     const bool free =

@@ -80,8 +80,9 @@ void run_train(const Options& options) {
 
 sympost::LatentMap latent_map(const Options& options, const sympost::Prior& prior,
                               const sympost::Posterior& posterior) {
+  constexpr std::size_t most_leaders = 10;
   return sympost::make_latent_map(prior, posterior, read_model(options),
-                                  std::min<std::size_t>(options.top, 10));
+                                  std::min(options.top, most_leaders));
 }
 
 sympost::LatentModel read_model(const Options& options) {

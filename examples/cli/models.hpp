@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sympost/io/report/latent_map.hpp>
+#include <sympost/io/report/options.hpp>
 #include <sympost/posterior/posterior.hpp>
 
 #include "options.hpp"

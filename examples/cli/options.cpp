@@ -130,7 +130,7 @@ void declare_grammar(Declarations& declare, Options& o) {
   declare.text("--grammar", "FILE", "Your own grammar, in NLTK's notation or as .bnf", o.grammar);
   declare_operators(declare, o);
   declare.count("--max-rules", "Rules in a derivation (default: 80, or 32 for your own grammar)",
-                o.max_rules, 1, 1000);
+                o.max_rules, 1, most_rules);
 }
 
 void declare_knowledge(Declarations& declare, Options& o) {
@@ -146,12 +146,12 @@ void declare_knowledge(Declarations& declare, Options& o) {
 void declare_work(Declarations& declare, Options& o) {
   declare.count("--seed", "Of the random numbers (default: 1)", o.seed, 0);
   declare.count("--threads", "Default: all cores; the result does not depend on it", o.threads, 1,
-                4096);
+                most_threads);
 }
 
 void declare_outputs(Declarations& declare, Options& o) {
   declare.group("Results");
-  declare.count("--top", "Formulas to list (default: 10)", o.top, 1, 1'000'000);
+  declare.count("--top", "Formulas to list (default: 10)", o.top, 1, most_formulas);
   declare.text("--json", "FILE", "The result, for predict and export; - for standard output",
                o.json);
   declare.text("--report", "FILE.html", "A page with plots that needs no network", o.report);
@@ -171,7 +171,7 @@ void declare_fit(Declarations declare, Options& o) {
   declare.text("--model", "FILE", "A latent space from 'sympost train'", o.model);
   declare_work(declare, o);
   declare.count("--islands", "Parts of the search; the most cores it can use (default: 8)",
-                o.islands, 1, 4096);
+                o.islands, 1, most_islands);
   declare.text("--checkpoint", "FILE", "Save the search regularly, and at its end", o.checkpoint);
   declare
       .add("--save-every", "SECONDS", "Between checkpoints (default: 30)",
@@ -222,7 +222,7 @@ void declare_export(Declarations declare, Options& o) {
       .choice("--as", {"python", "cpp", "latex"}, "The language",
               [&](auto& text) { o.language = text; })
       ->required();
-  declare.count("--rank", "The formula's place in the list (default: 1)", o.rank, 1, 1'000'000);
+  declare.count("--rank", "The formula's place in the list (default: 1)", o.rank, 1, most_formulas);
 }
 
 void declare_train(Declarations declare, Options& o) {
@@ -235,7 +235,7 @@ void declare_train(Declarations declare, Options& o) {
                  [&](auto& text) { o.vae = text; });
   declare.count("--steps", "Of training (default: 5000)", o.steps, 1);
   declare.count("--latent-size", "Dimensions of the latent space (default: 16)", o.latent_size, 1,
-                1024);
+                most_latent_size);
   declare_work(declare, o);
 }
 

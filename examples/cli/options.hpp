@@ -16,6 +16,14 @@ struct PonyGEParameters;
 
 namespace cli {
 
+// The most that the options accept.
+inline constexpr std::size_t most_islands = 4096;
+inline constexpr std::size_t most_threads = 4096;
+inline constexpr std::size_t most_rules = 1000;
+inline constexpr std::size_t most_formulas = 1'000'000;
+inline constexpr std::size_t most_latent_size = 1024;
+inline constexpr std::size_t most_degree = 499;
+
 /// One input's evenly spaced values.
 struct GridAxis {
   std::string name;

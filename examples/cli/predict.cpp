@@ -55,13 +55,14 @@ Eigen::VectorXd column_of(const Table& table, const std::string& name) {
 /// An input is found by its name, or else by its alias. One that hardly matters may be absent.
 Eigen::MatrixXd input_matrix(const Table& table, const Posterior& posterior) {
   const sympost::Vocabulary& vocabulary = posterior.vocabulary();
+  constexpr double needed_probability = 0.01;
   Eigen::MatrixXd x(table.rows(), vocabulary.columns().size());
   for (Eigen::Index j = 0; j < x.cols(); ++j) {
     const std::string& name = vocabulary.columns()[j];
     const std::string& alias = vocabulary.variables()[j];
     if (!table.contains(name) && table.contains(alias)) {
       x.col(j) = column_of(table, alias);
-    } else if (table.contains(name) || posterior.input_probabilities()[j] >= 0.01) {
+    } else if (table.contains(name) || posterior.input_probabilities()[j] >= needed_probability) {
       x.col(j) = column_of(table, name);
     } else {
       x.col(j).setConstant(sympost::not_a_number);
@@ -104,6 +105,7 @@ std::string heading(const std::string& name) {
 void print_csv(const Table& table, const Posterior& posterior, const sympost::Prediction& p) {
   const std::vector<std::string> added{"mean", "lower", "upper", "curve_lower", "curve_upper"};
   const sympost::Vocabulary& vocabulary = posterior.vocabulary();
+  constexpr std::size_t block_bytes = 65536;
   std::vector<const double*> columns;
   std::string text;
   for (std::size_t j = 0; j < vocabulary.columns().size(); ++j) {
@@ -122,7 +124,7 @@ void print_csv(const Table& table, const Posterior& posterior, const sympost::Pr
       text += ',';
     }
     text.back() = '\n';
-    if (text.size() > 65536) print(std::exchange(text, {}));
+    if (text.size() > block_bytes) print(std::exchange(text, {}));
   }
   print(text);
 }

@@ -96,7 +96,8 @@ std::optional<Outcome> search(sympost::Dataset data, const Options& options,
   const auto problem = sympost::make_problem(std::move(data), fit);
   if (options.evaluations == 0) {
     const double seconds = options.seconds > 0 ? options.seconds : sympost::default_seconds;
-    fit.seconds = std::max(seconds - clock.seconds(), seconds / 10);
+    constexpr double least_share = 0.1;  // that is left for the search, however slow the start
+    fit.seconds = std::max(seconds - clock.seconds(), least_share * seconds);
   }
   sympost::Search rounds = sympost::make_search(problem, fit);
   const sympost::Findings& findings = rounds.run();

@@ -74,7 +74,7 @@ std::string ranking(const Results& results) {
     rows.push_back(std::move(row));
     listed += formula.probability;
   }
-  if (1 - listed >= 0.0005) {
+  if (1 - listed >= sympost::least_shown_probability) {
     Cells& rest = rows.emplace_back(rows[0].size());
     rest[1] = probability_text(1 - listed);
     rest.back() = "all others";
@@ -103,10 +103,11 @@ std::string input_probabilities(const sympost::Posterior& posterior) {
 
 std::string best_by_size(const Results& results) {
   if (results.options.command != "fit") return "";
+  // Far longer ones follow the noise; the JSON and the report have them.
+  constexpr std::size_t most_extra_symbols = 10;
   std::vector<Cells> rows{{"symbols", "probability", "RMSE", results.data.target + " ="}};
   for (const FittedFormula& formula : results.posterior.front()) {
-    // Far longer ones follow the noise; the JSON and the report have them.
-    if (formula.size > results.posterior.best().size + 10) break;
+    if (formula.size > results.posterior.best().size + most_extra_symbols) break;
     rows.push_back({std::to_string(formula.size), probability_text(formula.probability),
                     rmse_text(formula.rmse), sympost::readable_text(formula, results.data)});
   }

@@ -82,15 +82,17 @@ double read_share(std::string_view text) {
 }
 
 std::uint64_t read_count(std::string_view text, std::uint64_t least, std::uint64_t most) {
+  constexpr double exactly_whole = 1e15;  // a double holds every whole number below it
+  constexpr std::uint64_t worth_stating = 1'000'000'000;
   std::uint64_t count = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
   bool whole = error == std::errc() && end == text.data() + text.size();
-  if (const double value = number_in(text); !whole && value >= 0 && value < 1e15) {
+  if (const double value = number_in(text); !whole && value >= 0 && value < exactly_whole) {
     whole = value == std::round(value);
     count = static_cast<std::uint64_t>(value);
   }
   expect(whole && count >= least && count <= most,
-         most > 1'000'000'000 ? fmt::format("a whole number of {} or more", least)
+         most > worth_stating ? fmt::format("a whole number of {} or more", least)
                               : fmt::format("a whole number from {} to {}", least, most),
          text);
   return count;

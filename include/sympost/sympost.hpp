@@ -2,22 +2,21 @@
 
 // Everything but `search/mpi.hpp`, which needs MPI, and `io/npy.hpp`, which adds xtensor. A program
 // that uses one part compiles much faster with that part's header.
+#include <sympost/api.hpp>
 #include <sympost/evolution/evolve.hpp>
 #include <sympost/fit.hpp>
 #include <sympost/gaussian_process/combined_kernels.hpp>
 #include <sympost/grammar/bnf.hpp>
 #include <sympost/grammar/masker.hpp>
-#include <sympost/io/csv.hpp>
-#include <sympost/io/export.hpp>
-#include <sympost/io/figure.hpp>
-#include <sympost/io/json.hpp>
-#include <sympost/io/report.hpp>
+#include <sympost/io/export/latex.hpp>
+#include <sympost/io/export/rounding.hpp>
+#include <sympost/io/report/wording.hpp>
+#include <sympost/io/svg.hpp>
 #include <sympost/latent_map.hpp>
 #include <sympost/mcmc/diagnostics.hpp>
 #include <sympost/mcmc/gphmc.hpp>
 #include <sympost/mcmc/hmc.hpp>
 #include <sympost/posterior/score.hpp>
-#include <sympost/posterior/test_errors.hpp>
 #include <sympost/search/enumeration.hpp>
 #include <sympost/search/ge.hpp>
 #include <sympost/search/genetic.hpp>

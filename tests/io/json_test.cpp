@@ -1,8 +1,10 @@
+#include <nlohmann/json.hpp>
 #include <support/catch.hpp>
 #include <support/findings.hpp>
 #include <support/simulate.hpp>
 #include <sympost/core/file.hpp>
 #include <sympost/io/json.hpp>
+#include <sympost/io/table.hpp>
 
 namespace json_test {
 using namespace sympost;
@@ -70,13 +72,56 @@ TEST_CASE("a user's function needs its table") {
   CHECK_THAT(refusal([&] { return read_result(text, "r"); }), mentions("calls 'cube'"));
 }
 
-TEST_CASE("a stored result of format 1 still reads") {
+// Version 0.1.0 wrote these, by `score` and by `fit`, and the predictions beside them.
+TEST_CASE("a stored result of format 1 keeps all that it holds, and predicts as it did") {
+  const std::string name = GENERATE("result_1", "result_1_fit");
+  const std::string stem = SYMPOST_SOURCE_DIR "/tests/fixtures/" + name;
+  const std::string text = read_file(stem + ".json");
+  const Posterior read = read_result(text, name);
+
+  Json stored = Json::parse(text);
+  REQUIRE(stored["format"] == 1);
+  const Json rewritten = Json::parse(to_json(read, {.top = stored["formulas"].size()}));
+  stored.erase("format");
+  stored.erase("command");
+  for (const Json& change : Json::diff(stored, rewritten)) {
+    INFO(name << ": " << change.dump());
+    CHECK(change["op"] == "add");
+    CHECK(!change["path"].get<std::string>().ends_with("/-"));  // new keys, but no new items
+  }
+  for (const auto* list : {&read.formulas(), &read.front()}) {
+    for (const FittedFormula& fitted : *list) {
+      CHECK(to_text(fitted.formula, read.vocabulary()) == fitted.text);
+    }
+  }
+
+  const Table table = read_table(stem + ".csv");
+  const auto column = [&](const std::string& heading) -> Eigen::VectorXd {
+    return Eigen::VectorXd::Map(table.values(heading).data(), std::ssize(table.lines));
+  };
+  const auto& inputs = read.vocabulary().columns();
+  Eigen::MatrixXd x(table.rows(), inputs.size());
+  for (Eigen::Index j = 0; j < x.cols(); ++j) x.col(j) = column(inputs[j]);
+  const Prediction prediction = read.predict(x);
+  CHECK(prediction.mean.isApprox(column("mean"), 1e-9));
+  CHECK(prediction.lower.isApprox(column("lower"), 1e-7));
+  CHECK(prediction.upper.isApprox(column("upper"), 1e-7));
+  CHECK(prediction.curve_lower.isApprox(column("curve_lower"), 1e-7));
+  CHECK(prediction.curve_upper.isApprox(column("curve_upper"), 1e-7));
+}
+
+TEST_CASE("the parts of a stored result go where they belong") {
   const Posterior read =
-      read_result(read_file(SYMPOST_SOURCE_DIR "/tests/fixtures/result_1.json"), "fixture");
-  CHECK(read.best().form == "b1*distance**(3/2)");
-  const Prediction earth = read.predict(Eigen::MatrixXd::Constant(1, 1, 149.6));
-  CHECK((earth.lower[0] < 365.25 && earth.upper[0] > 365.25));
-  CHECK(earth.mean[0] == Approx(365.25).epsilon(0.01));
+      read_result(read_file(SYMPOST_SOURCE_DIR "/tests/fixtures/result_1_fit.json"), "fixture");
+  REQUIRE(read.formulas().size() == 20);
+  const FittedFormula& best = read.best();
+  CHECK(best.form == "k1*T_K*c/(k2 + c)");
+  CHECK(best({2, 3}) == Approx(4.00080400771692 * 6 / 5.0058709056719133));
+  CHECK(best.constants.at(1).sd == 0.03023523081658183);
+  CHECK(best.covariance_root.value()(0, 1) == 0.01739787153728755);
+  CHECK(best.covariance_root.value()(1, 0) == 0);
+  CHECK(read.noise().kind == NoiseKind::student);
+  CHECK(read.noise().sigma_name == "error");
 }
 
 TEST_CASE("bad results are refused by name") {

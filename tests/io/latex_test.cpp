@@ -48,9 +48,10 @@ TEST_CASE("A constant's sign and exponent are typeset with it") {
 TEST_CASE("MathML has the same layout") {
   Vocabulary vocabulary({"x"});
   const Formula formula = read_formula("sqrt(x)/(k1 - 2)", vocabulary);
-  CHECK(to_mathml(formula, vocabulary, vocabulary.constant_names(formula)) ==
-        "<math displaystyle='true'><mfrac><mrow><msqrt><mi>x</mi></msqrt></mrow><mrow><msub><mi>k"
-        "</mi><mn>1</mn></msub><mo>−</mo><mn>2</mn></mrow></mfrac></math>");
+  CHECK(detail::Typesetter(detail::mathml_notation)
+            .formula(formula, vocabulary, vocabulary.constant_names(formula)) ==
+        "<mfrac><mrow><msqrt><mi>x</mi></msqrt></mrow><mrow><msub><mi>k"
+        "</mi><mn>1</mn></msub><mo>−</mo><mn>2</mn></mrow></mfrac>");
 }
 
 TEST_CASE("A value is rounded at its error's second digit") {

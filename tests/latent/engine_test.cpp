@@ -53,13 +53,6 @@ TEST_CASE("the embedded model is one of today's default grammar", "[latent]") {
   CHECK(exact > 170);
 }
 
-TEST_CASE("base 64 agrees with the examples of RFC 4648", "[latent]") {
-  CHECK(detail::to_base64("foob") == "Zm9vYg");
-  CHECK(detail::to_base64("fooba") == "Zm9vYmE");
-  CHECK(detail::from_base64("Zm9v\nYmFy") == "foobar");
-  CHECK(detail::from_base64(detail::to_base64("\xff\x80")) == "\xff\x80");
-}
-
 TEST_CASE("the latent engine finds Kepler's law without training", "[latent]") {
   const auto problem = problem_of(read_csv(SYMPOST_SOURCE_DIR "/examples/data/planets.csv", {}));
   const auto searching = [](const Progress& progress) { return progress.stage != "training"; };

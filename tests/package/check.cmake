@@ -1,4 +1,5 @@
-# Builds and runs a user's project from nothing, reaching sympost by way of WAY.
+# Builds and runs a user's project from nothing, reaching sympost by way of WAY. Under
+# `compiled` and `portable`, the project and sympost::compiled have different instruction sets.
 
 set(work ${BUILD}/tests/package/${WAY})
 file(REMOVE_RECURSE ${work})
@@ -9,9 +10,26 @@ function(run)
 endfunction()
 
 set(project ${CMAKE_CURRENT_LIST_DIR})
-if(WAY STREQUAL find_package)
+set(options "")
+if(WAY MATCHES "find_package|add_subdirectory") # Eigen is all that these have
+  foreach(package IN ITEMS xsimd xtensor Boost nlohmann_json)
+    list(APPEND options -DCMAKE_DISABLE_FIND_PACKAGE_${package}=ON)
+  endforeach()
+endif()
+set(flags "")
+if(WAY MATCHES "compiled|portable" AND NOT NATIVE)
+  list(APPEND flags -march=native)
+endif()
+if(SANITIZE)
+  list(APPEND flags -fsanitize=${SANITIZE})
+endif()
+
+if(WAY MATCHES "find_package|compiled")
   # Moving the installed tree shows that it holds no absolute path.
   run(${CMAKE_COMMAND} --install ${BUILD} --component library --prefix ${work}/installed)
+  if(WAY STREQUAL compiled)
+    run(${CMAKE_COMMAND} --install ${BUILD} --component compiled --prefix ${work}/installed)
+  endif()
   file(RENAME ${work}/installed ${work}/moved)
   list(PREPEND prefixes ${work}/moved)
 elseif(WAY STREQUAL archive)
@@ -31,6 +49,6 @@ endif()
 execute_process(COMMAND_ERROR_IS_FATAL ANY
   COMMAND ${CMAKE_COMMAND} -S ${project} -B ${work}/build -G ${GENERATOR} --no-warn-unused-cli
           -DCMAKE_CXX_COMPILER=${COMPILER} "-DCMAKE_PREFIX_PATH=${prefixes}" -DCMAKE_BUILD_TYPE=
-          -DWAY=${WAY} -DCHECKOUT=${SOURCE})
+          -DWAY=${WAY} -DCHECKOUT=${SOURCE} "-DAPP_FLAGS=${flags}" ${options})
 run(${CMAKE_COMMAND} --build ${work}/build --parallel 1)
 run(${work}/build/app)

@@ -1,6 +1,7 @@
 #include <support/catch.hpp>
 #include <support/findings.hpp>
 #include <support/simulate.hpp>
+#include <sympost/model/prior/hidden_poles.hpp>
 #include <sympost/posterior/make_posterior.hpp>
 
 namespace hidden_poles_test {

@@ -2,6 +2,7 @@
 #include <support/findings.hpp>
 #include <support/simulate.hpp>
 #include <sympost/model/arrays.hpp>
+#include <sympost/posterior/prediction/student_mixture.hpp>
 
 namespace prediction_test {
 using namespace sympost;

@@ -72,6 +72,7 @@ namespace detail {
 template <class Advance>
 void parallel_pieces(std::size_t count, int threads, const Advance& advance) {
   const std::size_t team = std::min<std::size_t>(thread_count(threads), count);
+  constexpr std::size_t spare_per_thread = 2;
   constexpr auto unstarted = std::numeric_limits<std::uint64_t>::max();
   std::vector<std::uint64_t> waiting(count, unstarted);  // 0 while a thread has the task
   std::vector<std::exception_ptr> errors(count);
@@ -82,8 +83,8 @@ void parallel_pieces(std::size_t count, int threads, const Advance& advance) {
       if (*task == 0) return;
       const auto i = static_cast<std::size_t>(task - waiting.begin());
       // While there are tasks to spare, staying with one keeps it in the cache.
-      const bool stay =
-          team == 1 || std::cmp_greater(std::ranges::count(waiting, unstarted), 2 * team);
+      const bool stay = team == 1 || std::cmp_greater(std::ranges::count(waiting, unstarted),
+                                                      spare_per_thread * team);
       *task = 0;
       lock.unlock();
       std::uint64_t left = 0;

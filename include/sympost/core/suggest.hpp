@@ -47,8 +47,9 @@ inline std::size_t typing_distance(std::string_view a, std::string_view b) {
 /// near. Case is free, and so is nearly a unit after the name, as in "T (K)".
 inline std::string did_you_mean(std::string_view word, std::span<const std::string> names) {
   constexpr std::size_t longest = 64;
+  constexpr std::size_t letters_per_slip = 3;
   const std::string typed = detail::ascii_lower(word.substr(0, longest));
-  std::size_t nearest = ((typed.size() + 1) / 3) + 1;
+  std::size_t nearest = ((typed.size() + 1) / letters_per_slip) + 1;
   std::string result;
   for (const auto& name : names) {
     const std::string known = detail::ascii_lower(std::string_view(name).substr(0, longest));

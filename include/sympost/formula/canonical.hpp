@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <sympost/core/compiled.hpp>
 #include <sympost/formula/simplify.hpp>
 #include <utility>
 #include <vector>
@@ -47,23 +48,7 @@ inline void apply_binary(const Node& node, Sum& left, Sum right) {
 }
 
 /// The formula in canonical form; see `Simplifier` for `cancel`.
-inline Sum to_sum(const Formula& formula, bool cancel = false) {
-  std::vector<Sum> stack;
-  stack.reserve(8);
-  for (const Node& node : formula.code()) {
-    if (arity(node.op) == 0) {
-      stack.push_back(leaf_sum(node));
-    } else if (arity(node.op) == 1) {
-      apply_unary(node, stack.back());
-    } else {
-      Sum right = std::move(stack.back());
-      stack.pop_back();
-      apply_binary(node, stack.back(), std::move(right));
-    }
-  }
-  Simplifier{cancel}(stack.back());
-  return std::move(stack.back());
-}
+SYMPOST_API Sum to_sum(const Formula& formula, bool cancel = false);
 
 /// Writes a sum as postfix code, the way people write it: a positive term first, and one fraction
 /// bar in each term.
@@ -129,7 +114,31 @@ class SumWriter {
   std::vector<Node> code_;
 };
 
-inline Formula to_formula(const Sum& sum) { return SumWriter().write(sum); }
+SYMPOST_API Formula to_formula(const Sum& sum);
+
+#if !defined(SYMPOST_COMPILED) || defined(SYMPOST_UNIT_MODEL)
+
+SYMPOST_API Sum to_sum(const Formula& formula, bool cancel) {
+  std::vector<Sum> stack;
+  stack.reserve(8);
+  for (const Node& node : formula.code()) {
+    if (arity(node.op) == 0) {
+      stack.push_back(leaf_sum(node));
+    } else if (arity(node.op) == 1) {
+      apply_unary(node, stack.back());
+    } else {
+      Sum right = std::move(stack.back());
+      stack.pop_back();
+      apply_binary(node, stack.back(), std::move(right));
+    }
+  }
+  Simplifier{cancel}(stack.back());
+  return std::move(stack.back());
+}
+
+SYMPOST_API Formula to_formula(const Sum& sum) { return SumWriter().write(sum); }
+
+#endif
 
 }  // namespace detail::algebra
 

@@ -83,7 +83,7 @@ class BlockTape {
     if (steps_.size() < code.size()) {
       steps_.resize(code.size());
       storage_.resize(2 * code.size() * block_);
-      uniform_.resize(code.size() * Pack::size);
+      uniform_.resize(code.size() * simd::padding<T>);
     }
     std::uint32_t height = 0;  // of the stack of operands
     for (std::uint32_t i = 0; i < code.size(); ++i) {
@@ -145,7 +145,8 @@ class BlockTape {
 
   /// Cells are as long as the block, so that short data stays dense in the cache.
   T* cell(std::size_t i) { return storage_.data() + (i * rows_); }
-  T* uniform(std::size_t i) { return uniform_.data() + (i * Pack::size); }
+  /// Room for the widest register, since code for different instruction sets may share a tape.
+  T* uniform(std::size_t i) { return uniform_.data() + (i * simd::padding<T>); }
 
   template <class Function>
   static void fill(T* out, std::size_t count, const Function& function) {

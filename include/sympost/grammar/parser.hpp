@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <sympost/core/compiled.hpp>
 #include <sympost/grammar/chart.hpp>
 #include <sympost/grammar/grammar.hpp>
 #include <sympost/grammar/parser_tables.hpp>
@@ -26,17 +27,10 @@ class Parser {
  public:
   static constexpr std::size_t max_tokens = 4096;
 
-  explicit Parser(const RuleSet& rules) : tables_(rules) {}
+  SYMPOST_API explicit Parser(const RuleSet& rules);
 
   /// Parses a string of terminal indices; nothing if the enabled rules do not derive it.
-  [[nodiscard]] std::optional<Parse> parse(std::span<const std::uint32_t> tokens) const {
-    if (tokens.size() > max_tokens) {
-      throw InputError("cannot parse more than " + std::to_string(max_tokens) + " symbols");
-    }
-    const detail::ParseChart chart(tables_, tokens);
-    if (!chart.weight().possible()) return std::nullopt;
-    return Parse{chart.best_derivation(), chart.weight().total};
-  }
+  [[nodiscard]] SYMPOST_API std::optional<Parse> parse(std::span<const std::uint32_t> tokens) const;
 
  private:
   detail::ParserTables tables_;
@@ -54,5 +48,20 @@ std::optional<Parse> parse(const Grammar<T>& grammar,
   }
   return Parser(grammar).parse(tokens);
 }
+
+#if !defined(SYMPOST_COMPILED) || defined(SYMPOST_UNIT_MODEL)
+
+SYMPOST_API Parser::Parser(const RuleSet& rules) : tables_(rules) {}
+
+SYMPOST_API std::optional<Parse> Parser::parse(std::span<const std::uint32_t> tokens) const {
+  if (tokens.size() > max_tokens) {
+    throw InputError("cannot parse more than " + std::to_string(max_tokens) + " symbols");
+  }
+  const detail::ParseChart chart(tables_, tokens);
+  if (!chart.weight().possible()) return std::nullopt;
+  return Parse{chart.best_derivation(), chart.weight().total};
+}
+
+#endif
 
 }  // namespace sympost

@@ -1,120 +1,24 @@
 #pragma once
 
-#include <algorithm>
 #include <string>
 #include <string_view>
-#include <sympost/io/export/code.hpp>
-#include <sympost/io/export/latex.hpp>
-#include <sympost/io/export/rounding.hpp>
+#include <sympost/core/compiled.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
-#include <vector>
 
 namespace sympost {
-namespace detail {
-
-/// Each constant, rounded to its uncertainty.
-inline std::vector<std::string> rounded_constants(const FittedFormula& fitted) {
-  std::vector<std::string> texts;
-  texts.reserve(fitted.constants.size());
-  for (const FittedConstant& constant : fitted.constants) {
-    texts.push_back(rounded_to_error(constant.value, constant.sd.value_or(0)));
-  }
-  return texts;
-}
-
-/// A column's name, which can neither end a comment's line nor continue it.
-inline std::string name_in_comment(std::string_view name) {
-  std::string text = in_quotes(name);
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
-  return text;
-}
-
-inline std::string error_remark(const FittedConstant& constant) {
-  return constant.sd ? "standard error " + rounded_to_error(*constant.sd, *constant.sd)
-                     : "no standard error";
-}
-
-/// Comment lines on what a formula gives and which columns its names stand for. No name from the
-/// data is in the first two, where Python looks for an encoding.
-inline std::string export_comment(const FittedFormula& fitted, std::string_view target,
-                                  const std::vector<std::string>& inputs, const std::string& mark) {
-  std::string text = mark + " Fitted by sympost.\n" + mark + " Probability " +
-                     number_text(fitted.probability, 3) + ", RMSE " + number_text(fitted.rmse, 4) +
-                     ".\n" + mark + " It gives the column " + name_in_comment(target) + ".\n";
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const std::string& column = fitted.vocabulary->columns()[i];
-    if (inputs[i] == column) continue;
-    text += mark + " " + inputs[i] + " is the column " + name_in_comment(column) + ".\n";
-  }
-  return text;
-}
-
-/// An identifier for the target that no input has.
-inline std::string target_alias(const Vocabulary& vocabulary, const std::string& target) {
-  if (std::ranges::none_of(target, is_name_part)) return vocabulary.unused("y");
-  return vocabulary.unused(Vocabulary({target}, vocabulary.operators()).variables()[0]);
-}
-
-}  // namespace detail
 
 /// A Python module with one function, `formula`, of all the inputs in the data's order. They may be
 /// numbers or NumPy arrays.
-inline std::string export_python(const FittedFormula& fitted, std::string_view target) {
-  const OperatorTable& operators = fitted.vocabulary->operators();
-  const detail::CodeNames names(fitted.formula, *fitted.vocabulary, detail::risky_in_python);
-  std::string inputs;
-  std::string body;
-  for (std::size_t i = 0; i < names.inputs.size(); ++i) {
-    const std::string& name = names.inputs[i];
-    inputs += (i == 0 ? "" : ", ") + name;
-    if (!fitted.formula.uses(i)) continue;
-    body += detail::fill_form("    {0} = np.asarray({0}, dtype=np.float64)\n", name, "");
-  }
-  for (std::size_t k = 0; k < names.constants.size(); ++k) {
-    body += "    " + names.constants[k] + " = " + detail::decimal_text(fitted.constants[k].value) +
-            "  # " + detail::error_remark(fitted.constants[k]) + '\n';
-  }
-  std::string value = detail::code_expression(fitted.formula, operators, names, false);
-  if (!fitted.formula.uses_any_column() && !names.inputs.empty()) {
-    value += " + np.zeros(np.shape(" + names.inputs[0] + "))";
-  }
-  return detail::export_comment(fitted, target, names.inputs, "#") +
-         detail::python_imports(fitted.formula, operators) + "\n\ndef formula(" + inputs + "):\n" +
-         body + "    return " + value + '\n';
-}
+SYMPOST_API std::string export_python(const FittedFormula& fitted, std::string_view target);
 
 /// C++ source of one function, `formula`, of all the inputs in the data's order.
-inline std::string export_cpp(const FittedFormula& fitted, std::string_view target) {
-  const detail::CodeNames names(fitted.formula, *fitted.vocabulary, detail::risky_in_cpp);
-  std::string text = detail::export_comment(fitted, target, names.inputs, "//") +
-                     "#include <cmath>\n\ninline double formula(";
-  for (std::size_t i = 0; i < names.inputs.size(); ++i) {
-    text += i == 0 ? "" : ", ";
-    text += detail::fill_form(fitted.formula.uses(i) ? "double {0}" : "double /*{0}*/",
-                              names.inputs[i], "");
-  }
-  text += ") {\n";
-  for (std::size_t k = 0; k < names.constants.size(); ++k) {
-    text += "  constexpr double " + names.constants[k] + " = " +
-            detail::decimal_text(fitted.constants[k].value) + ";  // " +
-            detail::error_remark(fitted.constants[k]) + '\n';
-  }
-  return text + "  return " +
-         detail::code_expression(fitted.formula, fitted.vocabulary->operators(), names, true) +
-         ";\n}\n";
-}
+SYMPOST_API std::string export_cpp(const FittedFormula& fitted, std::string_view target);
 
 /// An equation for LaTeX's math mode, with each constant rounded to its uncertainty.
-inline std::string export_latex(const FittedFormula& fitted, std::string_view target) {
-  const Vocabulary& vocabulary = *fitted.vocabulary;
-  const std::vector<std::string> constants = detail::rounded_constants(fitted);
-  std::string text = detail::export_comment(fitted, target, vocabulary.variables(), "%");
-  for (std::size_t k = 0; k < constants.size(); ++k) {
-    text += "% " + fitted.constants[k].name + " = " + constants[k] + ", " +
-            detail::error_remark(fitted.constants[k]) + '\n';
-  }
-  return text + detail::latex_name(detail::target_alias(vocabulary, std::string(target))) + " = " +
-         to_latex(fitted.formula, vocabulary, constants) + '\n';
-}
+SYMPOST_API std::string export_latex(const FittedFormula& fitted, std::string_view target);
 
 }  // namespace sympost
+
+#ifndef SYMPOST_COMPILED
+#include <sympost/io/export/languages.hpp>
+#endif

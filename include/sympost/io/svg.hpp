@@ -64,12 +64,12 @@ class Plot {
 
   [[nodiscard]] std::string svg() const {
     Frame frame = scaled_frame();
-    const auto y_ticks = frame.y.ticks(static_cast<int>(options_.height / 42));
-    const double left = 40 + widest(y_ticks);
-    double top = 8;
+    const auto y_ticks = frame.y.ticks(static_cast<int>(options_.height / Spacing::y_ticks));
+    const double left = Spacing::left + widest(y_ticks);
+    double top = Spacing::top;
     const std::string key = legend(left, top);
-    frame.width = options_.width - left - 16;
-    frame.height = options_.height - 56;
+    frame.width = options_.width - left - Spacing::right;
+    frame.height = options_.height - Spacing::top - Spacing::bottom;
 
     std::string series;
     for (const auto& [kind, one] : series_) series += styled(kind, one, shapes(kind, one, frame));
@@ -77,7 +77,7 @@ class Plot {
     const std::string body =
         detail::markup_element("svg" + extent(frame.width, frame.height), series) +
         axes(frame, y_ticks, left);
-    const double height = top + options_.height - 8;
+    const double height = top + options_.height - Spacing::top;
     const std::string title =
         detail::markup_text(options_.y.label + " against " + options_.x.label);
     return "<svg xmlns='http://www.w3.org/2000/svg' role='img' aria-label='" + title + "'" +
@@ -89,6 +89,21 @@ class Plot {
 
  private:
   enum class Kind : std::uint8_t { points, line, band };
+
+  /// In pixels, for the font's size of 13.
+  struct Spacing {
+    static constexpr double left = 40;  ///< beside the labels of the ticks
+    static constexpr double right = 16;
+    static constexpr double top = 8;
+    static constexpr double bottom = 48;
+    static constexpr double y_ticks = 42;
+    static constexpr double x_ticks = 44;
+    static constexpr double label_gap = 14;
+    static constexpr double character = 7.5;
+    static constexpr double line = 19;
+    static constexpr double key = 26;  ///< a legend's sample, up to its text
+    static constexpr double key_gap = 12;
+  };
 
   struct Frame {
     detail::PlotScale x;
@@ -124,7 +139,7 @@ class Plot {
   /// An estimate from the number of characters, for the widest of the usual fonts.
   static double width_of(std::string_view content) {
     const auto starts = [](unsigned char c) { return (c & 0xC0U) != 0x80U; };
-    return 7.5 * static_cast<double>(std::ranges::count_if(content, starts));
+    return Spacing::character * static_cast<double>(std::ranges::count_if(content, starts));
   }
   static double widest(const std::vector<detail::PlotTick>& ticks) {
     double width = 0;
@@ -220,31 +235,33 @@ class Plot {
     for (std::size_t i = series_.size(); i-- > 0;) {
       const auto& [kind, series] = series_[i];
       if (series.label.empty()) continue;
-      const double width = 26 + width_of(series.label);
+      const double width = Spacing::key + width_of(series.label);
       if (x + width > options_.width) {
         x = left;
-        top += 19;
+        top += Spacing::line;
       }
       const std::string sample = kind == Kind::points ? dot(10, 0, series)
                                  : kind == Kind::line ? path("M0 0h20")
                                                       : path("M0 -6h20v12h-20z");
-      result += moved(x, top - 13, styled(kind, series, sample) + text(26, 4, "", series.label));
-      x += width + 12;
+      result += moved(x, top - 13,
+                      styled(kind, series, sample) + text(Spacing::key, 4, "", series.label));
+      x += width + Spacing::key_gap;
     }
     return result;
   }
 
   [[nodiscard]] std::string axes(const Frame& frame, const std::vector<detail::PlotTick>& y_ticks,
                                  double left) const {
-    const double room = std::max(widest(frame.x.ticks(8)) + 14, 44.0);
+    const double room = std::max(widest(frame.x.ticks(8)) + Spacing::label_gap, Spacing::x_ticks);
     std::string steps = "M0 0H" + number(frame.width) + 'V' + number(frame.height) + "H0z";
     std::string labels;
     for (const auto& [value, label] :
          frame.x.ticks(std::max(static_cast<int>(frame.width / room), 3))) {
       steps += 'M' + at(frame.across(value), frame.height) + (label.empty() ? "v2.5" : "v5");
       if (label.empty()) continue;
-      const double x = std::min(frame.across(value), frame.width + 14 - (width_of(label) / 2));
-      labels += text(x, frame.height + 19, "text-anchor='middle'", label);
+      const double x =
+          std::min(frame.across(value), frame.width + Spacing::label_gap - (width_of(label) / 2));
+      labels += text(x, frame.height + Spacing::line, "text-anchor='middle'", label);
     }
     for (const auto& [value, label] : y_ticks) {
       steps += 'M' + at(0, frame.down(value)) + (label.empty() ? "h-2.5" : "h-5");

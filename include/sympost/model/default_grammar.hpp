@@ -6,6 +6,7 @@
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <sympost/core/compiled.hpp>
 #include <sympost/formula/operators.hpp>
 #include <sympost/grammar/nltk.hpp>
 #include <vector>
@@ -87,9 +88,32 @@ inline std::string operator_symbol(const std::string& name) {
 }
 
 /// `default_grammar`, from the text that it has in this or an earlier release.
-inline Grammar<std::string> with_operators(std::string_view text,
-                                           const std::vector<std::string>& operators,
-                                           const OperatorTable& table) {
+SYMPOST_API Grammar<std::string> with_operators(std::string_view text,
+                                                const std::vector<std::string>& operators,
+                                                const OperatorTable& table);
+
+/// The list of operators that a default grammar was made with; nothing for any other grammar.
+inline std::optional<std::vector<std::string>> default_operators(
+    const Grammar<std::string>& grammar, const OperatorTable& table) {
+  if (!grammar.source().starts_with(default_grammar_name)) return std::nullopt;
+  std::istringstream words(grammar.source().substr(default_grammar_name.size()));
+  std::vector<std::string> operators;
+  std::string word;
+  for (words >> word; words >> word;) operators.push_back(word);
+  const auto made = with_operators(default_grammar_text, operators, table);
+  const auto odds = [](const Rule& rule) { return rule.probability; };
+  if (same_rules(made, grammar) &&
+      std::ranges::equal(made.rules(), grammar.rules(), {}, odds, odds)) {
+    return operators;
+  }
+  return std::nullopt;
+}
+
+#if !defined(SYMPOST_COMPILED) || defined(SYMPOST_UNIT_MODEL)
+
+SYMPOST_API Grammar<std::string> with_operators(std::string_view text,
+                                                const std::vector<std::string>& operators,
+                                                const OperatorTable& table) {
   std::set<std::string> allowed{"+", "*"};
   for (const std::string& name : operators) {
     const std::string symbol = operator_symbol(name);
@@ -128,22 +152,7 @@ inline Grammar<std::string> with_operators(std::string_view text,
   });
 }
 
-/// The list of operators that a default grammar was made with; nothing for any other grammar.
-inline std::optional<std::vector<std::string>> default_operators(
-    const Grammar<std::string>& grammar, const OperatorTable& table) {
-  if (!grammar.source().starts_with(default_grammar_name)) return std::nullopt;
-  std::istringstream words(grammar.source().substr(default_grammar_name.size()));
-  std::vector<std::string> operators;
-  std::string word;
-  for (words >> word; words >> word;) operators.push_back(word);
-  const auto made = with_operators(default_grammar_text, operators, table);
-  const auto odds = [](const Rule& rule) { return rule.probability; };
-  if (same_rules(made, grammar) &&
-      std::ranges::equal(made.rules(), grammar.rules(), {}, odds, odds)) {
-    return operators;
-  }
-  return std::nullopt;
-}
+#endif
 
 }  // namespace detail
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <sympost/core/compiled.hpp>
 #include <sympost/formula/canonical.hpp>
 #include <sympost/formula/print.hpp>
 #include <sympost/grammar/sampler.hpp>
@@ -27,18 +28,9 @@ class Prior {
  public:
   /// `max_rules` = 0 takes the default: 80 for a grammar that holds the default one, or an edited
   /// copy of it, and else 32.
-  explicit Prior(Vocabulary vocabulary, Grammar<std::string> grammar = default_grammar(),
-                 std::size_t max_rules = 0)
-      : vocabulary_(std::move(vocabulary)),
-        grammar_(std::move(grammar)),
-        bound_(grammar_, vocabulary_),
-        skeletons_(detail::SkeletonFinder(bound_, vocabulary_).outermost()),
-        sampler_(grammar_, max_rules != 0       ? max_rules
-                           : skeletons_.empty() ? user_grammar_max_rules
-                                                : default_grammar_max_rules),
-        log_mass_(sampler_.log_mass()) {
-    check_language();
-  }
+  SYMPOST_API explicit Prior(Vocabulary vocabulary,
+                             Grammar<std::string> grammar = default_grammar(),
+                             std::size_t max_rules = 0);
 
   /// The formulas that fill a template's holes. A hole without a grammar of its own takes
   /// `grammar`. In a hole that may use only some columns, the choice of one counts towards the cap.
@@ -120,30 +112,13 @@ class Prior {
   }
 
   /// The formula as the derivation spells it.
-  [[nodiscard]] Formula literal_formula(std::span<const RuleId> derivation) const {
-    if (const auto tokens = bound_.tokens(derivation)) {
-      detail::FormulaAssembler assembler(vocabulary_.operators());
-      if (assembler.run(*tokens) == nullptr) return std::move(assembler).formula();
-    }
-    const std::string text = bound_.text(derivation);
-    return read_formula(text, vocabulary_,
-                        grammar_.source() + " derives " + detail::in_quotes(text));
-  }
+  [[nodiscard]] SYMPOST_API Formula literal_formula(std::span<const RuleId> derivation) const;
 
   /// The formula in canonical form.
-  [[nodiscard]] Formula formula(std::span<const RuleId> derivation) const {
-    return canonical(literal_formula(derivation));
-  }
+  [[nodiscard]] SYMPOST_API Formula formula(std::span<const RuleId> derivation) const;
 
   /// A derivation within the cap that spells the formula, as it stands or in canonical form.
-  [[nodiscard]] std::optional<Derivation> derive(const Formula& formula) const {
-    const auto sum = detail::algebra::to_sum(formula);
-    std::optional<Derivation> found;
-    if (has_default_skeleton()) found = detail::SumDeriver(skeletons_[0]).derive(sum);
-    if (!found) found = parse(formula);
-    if (!found) found = parse(detail::algebra::to_formula(sum));
-    return found && size(*found) <= max_rules() ? found : std::nullopt;
-  }
+  [[nodiscard]] SYMPOST_API std::optional<Derivation> derive(const Formula& formula) const;
 
   /// The prior of a run that leaves the grammar: each symbol is an operator, a kind of number or a
   /// column, with equal probability.
@@ -195,5 +170,43 @@ class Prior {
   PCFGSampler sampler_;
   double log_mass_;
 };
+
+#if !defined(SYMPOST_COMPILED) || defined(SYMPOST_UNIT_MODEL)
+
+SYMPOST_API Prior::Prior(Vocabulary vocabulary, Grammar<std::string> grammar, std::size_t max_rules)
+    : vocabulary_(std::move(vocabulary)),
+      grammar_(std::move(grammar)),
+      bound_(grammar_, vocabulary_),
+      skeletons_(detail::SkeletonFinder(bound_, vocabulary_).outermost()),
+      sampler_(grammar_, max_rules != 0       ? max_rules
+                         : skeletons_.empty() ? user_grammar_max_rules
+                                              : default_grammar_max_rules),
+      log_mass_(sampler_.log_mass()) {
+  check_language();
+}
+
+SYMPOST_API Formula Prior::literal_formula(std::span<const RuleId> derivation) const {
+  if (const auto tokens = bound_.tokens(derivation)) {
+    detail::FormulaAssembler assembler(vocabulary_.operators());
+    if (assembler.run(*tokens) == nullptr) return std::move(assembler).formula();
+  }
+  const std::string text = bound_.text(derivation);
+  return read_formula(text, vocabulary_, grammar_.source() + " derives " + detail::in_quotes(text));
+}
+
+SYMPOST_API Formula Prior::formula(std::span<const RuleId> derivation) const {
+  return canonical(literal_formula(derivation));
+}
+
+SYMPOST_API std::optional<Derivation> Prior::derive(const Formula& formula) const {
+  const auto sum = detail::algebra::to_sum(formula);
+  std::optional<Derivation> found;
+  if (has_default_skeleton()) found = detail::SumDeriver(skeletons_[0]).derive(sum);
+  if (!found) found = parse(formula);
+  if (!found) found = parse(detail::algebra::to_formula(sum));
+  return found && size(*found) <= max_rules() ? found : std::nullopt;
+}
+
+#endif
 
 }  // namespace sympost

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <span>
+#include <sympost/core/compiled.hpp>
 #include <sympost/formula/vocabulary.hpp>
 #include <sympost/model/dataset.hpp>
 #include <sympost/model/least_squares/covariance.hpp>
@@ -77,40 +78,8 @@ class Scorer {
 
   /// Fits from the values that the formula has, draws the others, and leaves the best in it. The
   /// evidence is zero if the formula is not finite on every row, or has as many constants as rows.
-  Score score(Formula& formula, const Effort& effort, Random& random, ScorerWorkspace& space,
-              const Variant& variant = {}) const {
-    const detail::NoiseTarget& target = targets_[variant.likelihood];
-    const bool has_priors = gather_priors(formula, space);
-    const bool plain = target.likelihood().kind == NoiseKind::gaussian && !has_priors;
-    detail::DescentLimits limits{.iterations = effort.iterations,
-                                 .tolerance = 2 * effort.tolerance / static_cast<double>(rows()),
-                                 .floor = target.floor(),
-                                 .goal = plain ? effort.goal : infinity,
-                                 .priors = space.priors,
-                                 .noise = target.noise_known() ? 1.0 : 0.0};
-    const auto fit = space.fitter.fit(formula, weighted(target, target.first_weights()), limits,
-                                      effort.starts, random);
-    if (!std::isfinite(fit.cost) || (fit.rank >= rows() && !has_priors))
-      return {.variant = variant};
-    Score score{.rss = std::max(fit.rss, target.floor()),
-                .rank = static_cast<std::uint32_t>(fit.rank),
-                .variant = variant};
-    score.noise = target.noise_known() ? 1 : std::sqrt(score.rss / target.freedom(score));
-    FitSummary summary =
-        plain ? target.gaussian_summary(score) : reweigh(formula, limits, score, random, space);
-    if (summary.log_likelihood == -infinity) return {.variant = variant};
-    double log_factor = target.log_probability();
-    if (has_priors) {
-      const auto laplace = covariance(formula, score, space);
-      summary.rank = laplace.free_rank;
-      log_factor += summary.rank < rows() ? laplace.log_prior_factor : -infinity;
-    }
-    if (target.likelihood().kind == NoiseKind::student) {
-      log_factor += detail::log_pole_factor(formula, operators_, x_);
-    }
-    score.log_evidence = scoring_.evidence(summary) + log_factor + constrain(formula, space);
-    return std::isfinite(score.log_evidence) ? score : Score{.variant = variant};
-  }
+  SYMPOST_API Score score(Formula& formula, const Effort& effort, Random& random,
+                          ScorerWorkspace& space, const Variant& variant = {}) const;
 
   /// The score that chains sample by. It depends on the form, the variant, the data and the seed,
   /// and not on the values that the constants came with.
@@ -133,37 +102,11 @@ class Scorer {
   }
 
   /// The uncertainty of a fitted formula's constants.
-  ConstantCovariance covariance(const Formula& formula, const Score& score,
-                                ScorerWorkspace& space) const {
-    const detail::NoiseTarget& target = targets_[score.variant.likelihood];
-    gather_priors(formula, space);
-    target.fisher_weights(predict(formula, space), score.noise, space.weights);
-    auto root = information_root(formula, weighted(target, space.weights.data()), 1, space.priors,
-                                 space.fitter.projection());
-    if (root.size() == 0) root.setZero(1, formula.constant_count());
-    return detail::constant_covariance(std::move(root), formula.constants(), space.priors);
-  }
+  SYMPOST_API ConstantCovariance covariance(const Formula& formula, const Score& score,
+                                            ScorerWorkspace& space) const;
 
   /// The expected measurement at each row. It lives until the workspace is used again.
-  std::span<const double> predict(const Formula& formula, ScorerWorkspace& space) const {
-    space.means.resize(rows());
-    if (!scoring_.forward.direct()) {
-      detail::Predictions predictions(scoring_.forward, operators_);
-      std::copy_n(predictions(formula, inputs_).data(), rows(), space.means.begin());
-      space.other_work += predictions.work();
-      return space.means;
-    }
-    constexpr std::size_t block = detail::BlockTape<double>::block_rows;
-    const auto constants = formula.constants();
-    for (std::size_t begin = 0; begin < rows(); begin += block) {
-      const auto value = space.fitter.projection().tape().forward(formula.code(), constants.data(),
-                                                                  operators_, x_, begin);
-      for (std::size_t i = 0; i < std::min(block, rows() - begin); ++i) {
-        space.means[begin + i] = value.values[i & value.mask];
-      }
-    }
-    return space.means;
-  }
+  SYMPOST_API std::span<const double> predict(const Formula& formula, ScorerWorkspace& space) const;
 
  private:
   static constexpr int frozen_starts = 2;
@@ -230,5 +173,75 @@ class Scorer {
   std::vector<detail::NoiseTarget> targets_;  ///< by likelihood
   std::vector<ConstantPrior> priors_;         ///< by `Node::name`
 };
+
+#if !defined(SYMPOST_COMPILED) || defined(SYMPOST_UNIT_MODEL)
+
+SYMPOST_API Score Scorer::score(Formula& formula, const Effort& effort, Random& random,
+                                ScorerWorkspace& space, const Variant& variant) const {
+  const detail::NoiseTarget& target = targets_[variant.likelihood];
+  const bool has_priors = gather_priors(formula, space);
+  const bool plain = target.likelihood().kind == NoiseKind::gaussian && !has_priors;
+  detail::DescentLimits limits{.iterations = effort.iterations,
+                               .tolerance = 2 * effort.tolerance / static_cast<double>(rows()),
+                               .floor = target.floor(),
+                               .goal = plain ? effort.goal : infinity,
+                               .priors = space.priors,
+                               .noise = target.noise_known() ? 1.0 : 0.0};
+  const auto fit = space.fitter.fit(formula, weighted(target, target.first_weights()), limits,
+                                    effort.starts, random);
+  if (!std::isfinite(fit.cost) || (fit.rank >= rows() && !has_priors)) return {.variant = variant};
+  Score score{.rss = std::max(fit.rss, target.floor()),
+              .rank = static_cast<std::uint32_t>(fit.rank),
+              .variant = variant};
+  score.noise = target.noise_known() ? 1 : std::sqrt(score.rss / target.freedom(score));
+  FitSummary summary =
+      plain ? target.gaussian_summary(score) : reweigh(formula, limits, score, random, space);
+  if (summary.log_likelihood == -infinity) return {.variant = variant};
+  double log_factor = target.log_probability();
+  if (has_priors) {
+    const auto laplace = covariance(formula, score, space);
+    summary.rank = laplace.free_rank;
+    log_factor += summary.rank < rows() ? laplace.log_prior_factor : -infinity;
+  }
+  if (target.likelihood().kind == NoiseKind::student) {
+    log_factor += detail::log_pole_factor(formula, operators_, x_);
+  }
+  score.log_evidence = scoring_.evidence(summary) + log_factor + constrain(formula, space);
+  return std::isfinite(score.log_evidence) ? score : Score{.variant = variant};
+}
+
+SYMPOST_API ConstantCovariance Scorer::covariance(const Formula& formula, const Score& score,
+                                                  ScorerWorkspace& space) const {
+  const detail::NoiseTarget& target = targets_[score.variant.likelihood];
+  gather_priors(formula, space);
+  target.fisher_weights(predict(formula, space), score.noise, space.weights);
+  auto root = information_root(formula, weighted(target, space.weights.data()), 1, space.priors,
+                               space.fitter.projection());
+  if (root.size() == 0) root.setZero(1, formula.constant_count());
+  return detail::constant_covariance(std::move(root), formula.constants(), space.priors);
+}
+
+SYMPOST_API std::span<const double> Scorer::predict(const Formula& formula,
+                                                    ScorerWorkspace& space) const {
+  space.means.resize(rows());
+  if (!scoring_.forward.direct()) {
+    detail::Predictions predictions(scoring_.forward, operators_);
+    std::copy_n(predictions(formula, inputs_).data(), rows(), space.means.begin());
+    space.other_work += predictions.work();
+    return space.means;
+  }
+  constexpr std::size_t block = detail::BlockTape<double>::block_rows;
+  const auto constants = formula.constants();
+  for (std::size_t begin = 0; begin < rows(); begin += block) {
+    const auto value = space.fitter.projection().tape().forward(formula.code(), constants.data(),
+                                                                operators_, x_, begin);
+    for (std::size_t i = 0; i < std::min(block, rows() - begin); ++i) {
+      space.means[begin + i] = value.values[i & value.mask];
+    }
+  }
+  return space.means;
+}
+
+#endif
 
 }  // namespace sympost

@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <sympost/core/compiled.hpp>
 #include <sympost/search/climb/editor.hpp>
 #include <vector>
 
@@ -75,7 +76,11 @@ struct StandardEdit {
 }  // namespace detail
 
 /// The standard edits. Their weights were set with the benchmark laws in view.
-inline std::vector<Edit> algebraic_edits() {
+SYMPOST_API std::vector<Edit> algebraic_edits();
+
+#if !defined(SYMPOST_COMPILED) || defined(SYMPOST_UNIT_SEARCH)
+
+SYMPOST_API std::vector<Edit> algebraic_edits() {
   namespace algebra = detail::algebra;
   using algebra::Editor;
   struct Row {
@@ -112,5 +117,7 @@ inline std::vector<Edit> algebraic_edits() {
   }
   return edits;
 }
+
+#endif
 
 }  // namespace sympost

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <sympost/core/compiled.hpp>
 #include <sympost/core/file.hpp>
 #include <sympost/core/parallel.hpp>
 #include <sympost/posterior/findings.hpp>
@@ -42,58 +43,11 @@ struct SearchOptions {
 /// and the number of evaluations, and not on threads, ranks or interruptions.
 class Search {
  public:
-  Search(std::shared_ptr<const Problem> problem, AnyEngine engine, SearchOptions options = {})
-      : problem_(std::move(problem)),
-        options_(validated(std::move(options))),
-        prepared_(std::move(engine)),
-        screening_(problem_, !prepared_.uses_all_rows() && !prepared_.divides_work() &&
-                                 !prepared_.leaves_grammar()) {
-    const std::optional<detail::Checkpoint> stored = read_checkpoint();
-    const bool continuing = stored && stored->current(fingerprint());
-    // Every level of screening starts from the prepared engine, so a checkpoint cannot stand in for
-    // it.
-    prepared_.prepare(screening_.problem(0),
-                      {options_.seed, options_.seconds, options_.evaluations, options_.threads,
-                       continuing && screening_.last_level() == 0,
-                       [this](const Progress& progress) { return tell(progress); }});
-    for (std::size_t i = 0; i < options_.islands; ++i) {
-      if (std::cmp_equal(i % options_.cluster.size, options_.cluster.rank)) own_.push_back(i);
-    }
-    enter_level(0);
-    RunRecord& run = findings_.run;
-    run.seed = options_.seed;
-    run.ranks = options_.cluster.size;
-    run.prior_by_size = prepared_.leaves_grammar();
-    run.groups_independent = !prepared_.divides_work();
-    if (stored) load(*stored, continuing);
-  }
+  SYMPOST_API Search(std::shared_ptr<const Problem> problem, AnyEngine engine,
+                     SearchOptions options = {});
 
   /// Runs rounds until the budget is spent, the engine has finished or the callback says to stop.
-  const Findings& run() & {
-    RunRecord& record = findings_.run;
-    double saved = clock_.seconds();
-    // A checkpoint would keep a model whose training was cut short, and change the resumed result.
-    if (round_ == 0 && !options_.checkpoint.empty() &&
-        std::ranges::any_of(gather(Message{.interrupted = record.interrupted}),
-                            &Message::interrupted)) {
-      options_.checkpoint.clear();
-    }
-    while (!stop_ && !record.exhausted &&
-           (options_.evaluations == 0 || record.evaluations < options_.evaluations)) {
-      const bool save_after =
-          !options_.checkpoint.empty() && clock_.seconds() - saved >= options_.checkpoint_seconds;
-      if (run_round(save_after)) {
-        save();
-        saved = clock_.seconds();
-      }
-    }
-    if (!options_.checkpoint.empty()) save();
-    promote(screening_.last_level());
-    stop_ = true;
-    options_.checkpoint.clear();
-    record.seconds = clock_.seconds();
-    return findings_;
-  }
+  SYMPOST_API const Findings& run() &;
 
   Findings run() && { return run(); }
 
@@ -377,5 +331,62 @@ class Search {
   double work_ = 0;
   bool stop_ = false;
 };
+
+#if !defined(SYMPOST_COMPILED) || defined(SYMPOST_UNIT_SEARCH)
+
+SYMPOST_API Search::Search(std::shared_ptr<const Problem> problem, AnyEngine engine,
+                           SearchOptions options)
+    : problem_(std::move(problem)),
+      options_(validated(std::move(options))),
+      prepared_(std::move(engine)),
+      screening_(problem_, !prepared_.uses_all_rows() && !prepared_.divides_work() &&
+                               !prepared_.leaves_grammar()) {
+  const std::optional<detail::Checkpoint> stored = read_checkpoint();
+  const bool continuing = stored && stored->current(fingerprint());
+  // Every level of screening starts from the prepared engine, so a checkpoint cannot stand in for
+  // it.
+  prepared_.prepare(screening_.problem(0),
+                    {options_.seed, options_.seconds, options_.evaluations, options_.threads,
+                     continuing && screening_.last_level() == 0,
+                     [this](const Progress& progress) { return tell(progress); }});
+  for (std::size_t i = 0; i < options_.islands; ++i) {
+    if (std::cmp_equal(i % options_.cluster.size, options_.cluster.rank)) own_.push_back(i);
+  }
+  enter_level(0);
+  RunRecord& run = findings_.run;
+  run.seed = options_.seed;
+  run.ranks = options_.cluster.size;
+  run.prior_by_size = prepared_.leaves_grammar();
+  run.groups_independent = !prepared_.divides_work();
+  if (stored) load(*stored, continuing);
+}
+
+SYMPOST_API const Findings& Search::run() & {
+  RunRecord& record = findings_.run;
+  double saved = clock_.seconds();
+  // A checkpoint would keep a model whose training was cut short, and change the resumed result.
+  if (round_ == 0 && !options_.checkpoint.empty() &&
+      std::ranges::any_of(gather(Message{.interrupted = record.interrupted}),
+                          &Message::interrupted)) {
+    options_.checkpoint.clear();
+  }
+  while (!stop_ && !record.exhausted &&
+         (options_.evaluations == 0 || record.evaluations < options_.evaluations)) {
+    const bool save_after =
+        !options_.checkpoint.empty() && clock_.seconds() - saved >= options_.checkpoint_seconds;
+    if (run_round(save_after)) {
+      save();
+      saved = clock_.seconds();
+    }
+  }
+  if (!options_.checkpoint.empty()) save();
+  promote(screening_.last_level());
+  stop_ = true;
+  options_.checkpoint.clear();
+  record.seconds = clock_.seconds();
+  return findings_;
+}
+
+#endif
 
 }  // namespace sympost

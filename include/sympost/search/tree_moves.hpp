@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 #include <string>
+#include <sympost/core/compiled.hpp>
 #include <sympost/search/chains/subtrees.hpp>
 #include <sympost/search/chains/wrap_or_hoist.hpp>
 #include <sympost/search/move.hpp>
@@ -177,12 +178,18 @@ class SwapSubtrees {
 };
 
 /// The standard mix. Append your own to it. Its weights are round numbers, and any would be exact.
-inline std::vector<WeightedMove> tree_moves() {
+SYMPOST_API std::vector<WeightedMove> tree_moves();
+
+#if !defined(SYMPOST_COMPILED) || defined(SYMPOST_UNIT_SEARCH)
+
+SYMPOST_API std::vector<WeightedMove> tree_moves() {
   return {{Regrow(), 0.3},
           {WrapOrHoist(), 0.3},
           {SwapRule(), 0.25},
           {CopySubtree(), 0.08},
           {SwapSubtrees(), 0.07}};
 }
+
+#endif
 
 }  // namespace sympost

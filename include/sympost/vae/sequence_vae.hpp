@@ -69,11 +69,7 @@ class SequenceVAE {
     return Language::markers > 0 || cursor.done();
   }
 
-  [[nodiscard]] Encoding encode(const Sequence& sequence, Workspace& workspace) const {
-    Encoding result;
-    encode_into({&result, 1}, SequenceBatch({&sequence, 1}, {0}), workspace.tape);
-    return result;
-  }
+  [[nodiscard]] Encoding encode(const Sequence& sequence, Workspace& workspace) const;
 
   [[nodiscard]] Encoding encode(const Sequence& sequence) const {
     Workspace workspace;
@@ -81,53 +77,23 @@ class SequenceVAE {
   }
 
   [[nodiscard]] std::vector<Encoding> encode(std::span<const Sequence> sequences,
-                                             int threads = 1) const {
-    constexpr std::size_t block = 48;
-    std::vector<Encoding> result(sequences.size());
-    std::vector<nn::Tape<float>> tapes(thread_count(threads));
-    parallel_for((sequences.size() + block - 1) / block, threads, [&](std::size_t i) {
-      std::vector<std::size_t> members(std::min(block, sequences.size() - (i * block)));
-      std::iota(members.begin(), members.end(), i * block);
-      encode_into(result, SequenceBatch(sequences, std::move(members)), tapes[thread_number()]);
-    });
-    return result;
-  }
+                                             int threads = 1) const;
 
   /// A draw from p(sequence | z).
   [[nodiscard]] Decoded decode(const Eigen::VectorXd& z, Random& random,
-                               Workspace& workspace) const {
-    return decode_by(z, workspace, [&](const auto& odds) { return random.categorical(odds); });
-  }
+                               Workspace& workspace) const;
 
   /// The most probable symbol at each step.
-  [[nodiscard]] Decoded decode_greedy(const Eigen::VectorXd& z, Workspace& workspace) const {
-    return decode_by(z, workspace, [](const auto& odds) {
-      return static_cast<std::size_t>(std::ranges::max_element(odds) - odds.begin());
-    });
-  }
+  [[nodiscard]] Decoded decode_greedy(const Eigen::VectorXd& z, Workspace& workspace) const;
 
   /// log p(sequence | z); −∞ for a sequence that the model does not accept.
   [[nodiscard]] double log_probability(const Sequence& sequence, const Eigen::VectorXd& z,
-                                       Workspace& workspace) const {
-    DecoderWorkspace& space = prepared(workspace, z);
-    if (!accepts(sequence)) return -infinity;
-    return decoder_.run(weights_, tables_, language_.cursor(), space, [&](int step) {
-      const int symbol = step < std::ssize(sequence) ? sequence[step] : language_.symbols();
-      return std::ranges::find(space.candidates, symbol) - space.candidates.begin();
-    });
-  }
+                                       Workspace& workspace) const;
 
   [[nodiscard]] const nn::Layout& layout() const { return layout_; }
   [[nodiscard]] const nn::Vector<float>& weights() const { return weights_; }
 
-  void set_weights(const nn::Vector<float>& weights) {
-    require(weights.size() == layout_.size(), "the number of weights does not fit the network");
-    require(std::ranges::all_of(std::span(weights.data(), weights.size()),
-                                [](float w) { return std::abs(w) <= VAELimits::weight; }),
-            "a weight is not a number, or far too large");
-    weights_ = weights;
-    tables_ = decoder_.tabulate(weights_);
-  }
+  void set_weights(const nn::Vector<float>& weights);
 
   /// The loss of accepted sequences, at the weights that the tape was started with.
   template <class Scalar>
@@ -222,6 +188,67 @@ class SequenceVAE {
   nn::Vector<float> weights_;
   DecoderTables tables_;
 };
+
+// These stand outside the class, so that they are not inline and instances.hpp can compile them
+// once.
+
+template <class Language, class Encoder, class Layer>
+Encoding SequenceVAE<Language, Encoder, Layer>::encode(const Sequence& sequence,
+                                                       Workspace& workspace) const {
+  Encoding result;
+  encode_into({&result, 1}, SequenceBatch({&sequence, 1}, {0}), workspace.tape);
+  return result;
+}
+
+template <class Language, class Encoder, class Layer>
+std::vector<Encoding> SequenceVAE<Language, Encoder, Layer>::encode(
+    std::span<const Sequence> sequences, int threads) const {
+  constexpr std::size_t block = 48;
+  std::vector<Encoding> result(sequences.size());
+  std::vector<nn::Tape<float>> tapes(thread_count(threads));
+  parallel_for((sequences.size() + block - 1) / block, threads, [&](std::size_t i) {
+    std::vector<std::size_t> members(std::min(block, sequences.size() - (i * block)));
+    std::iota(members.begin(), members.end(), i * block);
+    encode_into(result, SequenceBatch(sequences, std::move(members)), tapes[thread_number()]);
+  });
+  return result;
+}
+
+template <class Language, class Encoder, class Layer>
+Decoded SequenceVAE<Language, Encoder, Layer>::decode(const Eigen::VectorXd& z, Random& random,
+                                                      Workspace& workspace) const {
+  return decode_by(z, workspace, [&](const auto& odds) { return random.categorical(odds); });
+}
+
+template <class Language, class Encoder, class Layer>
+Decoded SequenceVAE<Language, Encoder, Layer>::decode_greedy(const Eigen::VectorXd& z,
+                                                             Workspace& workspace) const {
+  return decode_by(z, workspace, [](const auto& odds) {
+    return static_cast<std::size_t>(std::ranges::max_element(odds) - odds.begin());
+  });
+}
+
+template <class Language, class Encoder, class Layer>
+double SequenceVAE<Language, Encoder, Layer>::log_probability(const Sequence& sequence,
+                                                              const Eigen::VectorXd& z,
+                                                              Workspace& workspace) const {
+  DecoderWorkspace& space = prepared(workspace, z);
+  if (!accepts(sequence)) return -infinity;
+  return decoder_.run(weights_, tables_, language_.cursor(), space, [&](int step) {
+    const int symbol = step < std::ssize(sequence) ? sequence[step] : language_.symbols();
+    return std::ranges::find(space.candidates, symbol) - space.candidates.begin();
+  });
+}
+
+template <class Language, class Encoder, class Layer>
+void SequenceVAE<Language, Encoder, Layer>::set_weights(const nn::Vector<float>& weights) {
+  require(weights.size() == layout_.size(), "the number of weights does not fit the network");
+  require(std::ranges::all_of(std::span(weights.data(), weights.size()),
+                              [](float w) { return std::abs(w) <= VAELimits::weight; }),
+          "a weight is not a number, or far too large");
+  weights_ = weights;
+  tables_ = decoder_.tabulate(weights_);
+}
 
 /// Reads and writes the private parts of models; see model_file.hpp.
 struct ModelFile;

@@ -46,7 +46,8 @@ inline std::string cell_text(std::string_view field) {
 /// A field for a message: in quotes, and cut short between two characters.
 inline std::string cell_excerpt(std::string_view field) {
   const std::string text = cell_text(field);
-  std::size_t end = 40;
+  constexpr std::size_t longest = 40;
+  std::size_t end = longest;
   if (text.size() <= end) return in_quotes(text);
   while (end > 0 && (text[end] & 0xC0) == 0x80) --end;
   return in_quotes(text.substr(0, end) + "...");
@@ -59,7 +60,8 @@ inline bool spells_missing(std::string_view text) {
        "-nan(ind)", "null",   "(null)", "none",   "nil",  "missing", "nd",  "n.d.",  "n/d",
        "k.a.",      "\\n",    ".",      "..",     "...",  "?",       "*",   "-",     "--",
        "---",       "\u2013", "\u2014", "\u2212", "#n/a", "#na",     "#nv", "#name?"});
-  if (text.size() > 12) return false;
+  constexpr std::size_t longest = 12;
+  if (text.size() > longest) return false;
   const bool spreadsheet_error =
       text.starts_with('#') && text.ends_with('!') && text.find(' ') == std::string_view::npos;
   return spreadsheet_error || std::ranges::find(spellings, ascii_lower(text)) != spellings.end();
@@ -138,7 +140,9 @@ inline CsvCell read_cell(std::string_view field) {
     return {number, *value, mark, groups_thousands(content, '.')};
   }
   if (spells_missing(content)) return {missing};
-  if (content.empty() || content.size() > 400 || (content[0] >= 'A' && content[0] <= 'z'))
+  constexpr std::size_t longest_number = 400;
+  if (content.empty() || content.size() > longest_number ||
+      (content[0] >= 'A' && content[0] <= 'z'))
     return {};
 
   const std::string plain = plain_spelling(content);

@@ -9,24 +9,10 @@
 #include <string_view>
 #include <sympost/core/error.hpp>
 #include <sympost/io/csv/cell.hpp>
+#include <sympost/io/csv/contents.hpp>
 #include <vector>
 
 namespace sympost {
-
-struct TableColumn {
-  enum class Kind {
-    numbers,
-    faulty,     ///< numbers, but with a cell that cannot be read: an error to whoever uses it
-    text,       ///< names, dates and the like
-    empty,      ///< every value is missing
-    row_names,  ///< the unnamed first column that R and pandas write
-  };
-
-  std::string name;
-  Kind kind = Kind::numbers;
-  std::vector<double> values;  ///< one for each row, NaN where missing or unreadable
-  std::string problem;         ///< for faulty, text and empty columns: the place and the cause
-};
 
 namespace detail {
 
@@ -48,7 +34,9 @@ class TableColumnBuilder {
   }
 
   /// A few numbers among names, as in a column of sample labels, do not make it numeric.
-  [[nodiscard]] bool is_numeric() const { return numbers_ > 0 && 4 * numbers_ >= texts_.count; }
+  [[nodiscard]] bool is_numeric() const {
+    return numbers_ > 0 && most_texts_per_number * numbers_ >= texts_.count;
+  }
 
   /// How many cells can be read only with this decimal mark.
   [[nodiscard]] std::size_t proofs(char mark) const { return seen(mark).certain.count; }
@@ -107,6 +95,8 @@ class TableColumnBuilder {
   }
 
  private:
+  static constexpr std::size_t most_texts_per_number = 4;
+
   /// The cells of one sort: how many, and the first.
   struct Sighting {
     std::size_t count = 0;

@@ -58,8 +58,9 @@ inline char detect_delimiter(const CsvLines& lines) {
     const DelimiterEvidence other(lines.preview(), delimiter);
     if (other.digits > best.digits) best = other;
   }
+  constexpr std::size_t plainly_better = 2;
   const DelimiterEvidence spaces(lines.preview(), ' ');
-  if (spaces.clean > best.clean || spaces.rows > 2 * best.rows) best = spaces;
+  if (spaces.clean > best.clean || spaces.rows > plainly_better * best.rows) best = spaces;
   return singles > 0 && singles >= best.rows ? ';' : best.delimiter;  // one column: split nothing
 }
 

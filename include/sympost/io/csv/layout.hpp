@@ -108,11 +108,14 @@ class CsvLayoutFinder {
         numbers_by_width, [](const auto& a, const auto& b) { return a.second < b.second; });
     if (most->second == 0) throw no_numbers();
     width_ = most->first;
+    constexpr int number_votes = 3;  // so over 40% of numbers are enough
+    constexpr int text_votes = 2;
     std::vector<int> balance(width_);
     for (const Row& row : rows_) {
       if (row.cells.size() != width_ || !row.has_number()) continue;
       for (std::size_t j = 0; j < width_; ++j) {
-        balance[j] += (row.cells[j].is_number() ? 3 : 0) - (row.cells[j].is_text() ? 2 : 0);
+        balance[j] += (row.cells[j].is_number() ? number_votes : 0) -
+                      (row.cells[j].is_text() ? text_votes : 0);
       }
     }
     for (const int votes : balance) layout_.numeric.push_back(votes > 0);

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <sympost/core/error.hpp>
+#include <vector>
 
 namespace sympost {
 
@@ -29,6 +31,14 @@ struct TableOptions {
     detail::require(!delimiter || std::string_view(",;\t |:").find(*delimiter) != std::string::npos,
                     "--delimiter must be a comma, a semicolon, a tab, a space, '|' or ':'");
   }
+};
+
+/// Which columns play which part.
+struct CsvOptions {
+  std::string target;               ///< if empty, the last column of numbers
+  std::vector<std::string> inputs;  ///< if empty, every other column of numbers
+  std::string sigma_column;         ///< the target's error bars, as standard deviations
+  TableOptions table;
 };
 
 }  // namespace sympost

@@ -6,8 +6,7 @@
 #include <sympost/io/export/typeset.hpp>
 #include <sympost/io/svg/markup.hpp>
 
-namespace sympost {
-namespace detail {
+namespace sympost::detail {
 
 inline std::string mathml_name(std::string_view identifier) {
   const MathName name(identifier);
@@ -40,14 +39,4 @@ inline constexpr MathNotation mathml_notation{
     .name = mathml_name,
     .call = mathml_call};
 
-}  // namespace detail
-
-/// The formula as a `math` element. `constants` gives each constant's number or name, by slot.
-inline std::string to_mathml(const Formula& formula, const Vocabulary& vocabulary,
-                             std::span<const std::string> constants) {
-  return detail::markup_element(
-      "math displaystyle='true'",
-      detail::Typesetter(detail::mathml_notation).formula(formula, vocabulary, constants));
-}
-
-}  // namespace sympost
+}  // namespace sympost::detail

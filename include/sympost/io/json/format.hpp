@@ -18,6 +18,7 @@ namespace sympost::detail {
 
 using Json = nlohmann::ordered_json;
 
+/// The format that is written. The reader takes every earlier one too.
 inline constexpr int result_format = 2;
 
 /// In the order of `NoiseKind`.
@@ -81,10 +82,11 @@ inline Node postfix_node(const std::string& word, std::span<const FittedConstant
 
 inline Formula from_postfix(const std::string& text, std::span<const FittedConstant> constants,
                             const Vocabulary& vocabulary) {
+  constexpr std::size_t longest = 4 * max_formula_size;  // a function may stand for several nodes
   std::vector<Node> code;
   std::istringstream words(text);
   for (std::string word; words >> word;) {
-    require(code.size() < 4 * max_formula_size, "a formula's code is too long");
+    require(code.size() < longest, "a formula's code is too long");
     code.push_back(postfix_node(word, constants, vocabulary));
   }
   Formula formula(std::move(code));

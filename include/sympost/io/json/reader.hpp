@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <sympost/core/compiled.hpp>
 #include <sympost/io/json/format.hpp>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -182,14 +185,15 @@ inline AnyForwardModel match_forward_model(const std::string& name, AnyForwardMo
 }
 
 inline Diagnostics read_diagnostics(const JsonField& field) {
-  RunRecord run{.seed = field["seed"].count(),
-                .evaluations = field["evaluations"].count(),
-                .resumed_from = field["resumed_from"].count(),
-                .ranks = static_cast<int>(field["ranks"].number(1, 1e9)),
-                .prior_by_size = field["prior"].text() == "size",
-                .equal_priors = field["prior"].text() == "equal",
-                .exhausted = field["exhausted"].flag(),
-                .interrupted = field["interrupted"].flag()};
+  RunRecord run{
+      .seed = field["seed"].count(),
+      .evaluations = field["evaluations"].count(),
+      .resumed_from = field["resumed_from"].count(),
+      .ranks = static_cast<int>(field["ranks"].number(1, std::numeric_limits<int>::max())),
+      .prior_by_size = field["prior"].text() == "size",
+      .equal_priors = field["prior"].text() == "equal",
+      .exhausted = field["exhausted"].flag(),
+      .interrupted = field["interrupted"].flag()};
   const JsonField engines = field["by_engine"];
   for (const std::string& name : engines.keys()) run.by_engine[name] = engines[name].count();
   return {.run = std::move(run),
@@ -235,28 +239,23 @@ inline Posterior read_posterior(const Json& json, OperatorTable operators,
 }
 
 /// The JSON library copies nested values by recursion, so deep nesting would overflow the stack.
-inline void check_json_depth(std::string_view text) {
-  int depth = 0;
-  bool quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '\\') ++i;
-    if (c == '"') quoted = !quoted;
-    if (!quoted) depth += int{c == '[' || c == '{'} - int{c == ']' || c == '}'};
-    require(depth <= 100, "it is nested more than 100 deep, so it is not a sympost result");
-  }
+/// The pass that looks for it keeps nothing, since keeping values makes a callback's parse
+/// quadratic.
+inline Json parse_shallow_json(std::string_view text) {
+  constexpr int deepest = 100;
+  std::ignore = Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    require(depth <= deepest, "it is nested too deeply to be a sympost result");
+    return false;
+  });
+  return Json::parse(text);
 }
 
 }  // namespace detail
 
-/// Reads what `to_json` wrote; `source` names it in messages. The posterior has the formulas that
-/// were listed, at least 20 if there were as many, and all that its predictions need. If the fit
-/// had functions or a forward model of your own, pass them.
-inline Posterior read_result(std::string_view text, const std::string& source,
-                             OperatorTable operators = {}, AnyForwardModel forward = {}) {
+SYMPOST_API Posterior read_result(std::string_view text, const std::string& source,
+                                  OperatorTable operators, AnyForwardModel forward) {
   try {
-    detail::check_json_depth(text);
-    return detail::read_posterior(detail::Json::parse(text), std::move(operators),
+    return detail::read_posterior(detail::parse_shallow_json(text), std::move(operators),
                                   std::move(forward));
   } catch (const detail::Json::parse_error& error) {
     if (error.byte > text.size()) throw InputError({source}, "the result is empty or cut short");

@@ -1,20 +1,15 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <optional>
 #include <string>
+#include <sympost/core/compiled.hpp>
 #include <sympost/io/json/format.hpp>
+#include <sympost/io/json/options.hpp>
 #include <sympost/posterior/test_errors.hpp>
 #include <variant>
 
 namespace sympost {
-
-struct JsonOptions {
-  std::size_t top = 10;           ///< how many formulas to list
-  const Dataset* test = nullptr;  ///< other data, on which to report errors
-  std::map<std::string, std::variant<double, std::string>> extras;  ///< more top-level fields
-};
 
 namespace detail {
 
@@ -93,8 +88,9 @@ inline Json json_of(const Diagnostics& diagnostics) {
 }
 
 inline Json predictive_json_of(const Posterior& posterior, std::size_t top) {
+  constexpr std::size_t least_formulas = 20;
   const std::size_t count =
-      std::max({top, std::size_t{20}, predictive_formulas(posterior.formulas()).size()});
+      std::max({top, least_formulas, predictive_formulas(posterior.formulas()).size()});
   Json formulas = Json::array();
   for (const FittedFormula& fitted : posterior.top(count))
     formulas.push_back(whole_json_of(fitted));
@@ -110,9 +106,7 @@ inline Json predictive_json_of(const Posterior& posterior, std::size_t top) {
 
 }  // namespace detail
 
-/// The posterior as a result file, which docs/posterior.md describes. Numbers that are not finite
-/// become null, and bytes that are not UTF-8 become U+FFFD.
-inline std::string to_json(const Posterior& posterior, const JsonOptions& options = {}) {
+SYMPOST_API std::string to_json(const Posterior& posterior, const JsonOptions& options) {
   using detail::Json;
   const Vocabulary& vocabulary = posterior.vocabulary();
   Json result{

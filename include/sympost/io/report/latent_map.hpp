@@ -1,28 +1,17 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <map>
 #include <string>
+#include <sympost/io/report/options.hpp>
 #include <sympost/io/svg.hpp>
-#include <vector>
 
-namespace sympost {
-
-/// A latent space, seen in two dimensions.
-struct LatentMap {
-  using Point = std::array<double, 2>;
-
-  std::vector<Point> prior;              ///< formulas drawn from the prior; none means no map
-  std::map<std::size_t, Point> leaders;  ///< by rank, from 1
-  std::array<std::string, 2> axes{"first principal component", "second principal component"};
-};
-
-namespace detail {
+namespace sympost::detail {
 
 /// Leaders that would hide each other share one label.
 inline std::string latent_map_plot(const LatentMap& map) {
+  constexpr double labels_across = 10;
   PlotSeries cloud{.label = "drawn from the prior", .colour = "#777", .opacity = 0.35, .size = 1.8};
   LatentMap::Point reach{};
   for (const auto& [x, y] : map.prior) {
@@ -37,8 +26,8 @@ inline std::string latent_map_plot(const LatentMap& map) {
     leaders.y.push_back(point[1]);
     leaders.texts.emplace_back();
     std::size_t near = 0;
-    while (std::abs(leaders.x[near] - point[0]) > reach[0] / 10 ||
-           std::abs(leaders.y[near] - point[1]) > reach[1] / 10) {
+    while (std::abs(leaders.x[near] - point[0]) > reach[0] / labels_across ||
+           std::abs(leaders.y[near] - point[1]) > reach[1] / labels_across) {
       ++near;
     }
     if (leaders.texts[near].empty()) near = leaders.texts.size() - 1;
@@ -47,5 +36,4 @@ inline std::string latent_map_plot(const LatentMap& map) {
   return Plot({.x = {map.axes[0]}, .y = {map.axes[1]}}).points(cloud).points(leaders).svg();
 }
 
-}  // namespace detail
-}  // namespace sympost
+}  // namespace sympost::detail

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <sympost/io/export/rounding.hpp>
 #include <sympost/model/dataset.hpp>
@@ -15,10 +16,13 @@
 // A posterior's figures in words, for the report and for programs that print their own tables.
 namespace sympost {
 
+/// Any less would round to 0.0%.
+inline constexpr double least_shown_probability = 0.0005;
+
 /// A percentage that never rounds doubt away.
 inline std::string probability_text(double share) {
-  if (share >= 0.9995) return share >= 1 ? "100%" : ">99.9%";
-  if (share < 0.0005) return share > 0 ? "<0.1%" : "0%";
+  if (share >= 1 - least_shown_probability) return share >= 1 ? "100%" : ">99.9%";
+  if (share < least_shown_probability) return share > 0 ? "<0.1%" : "0%";
   const long tenths = std::lround(1000 * share);
   return std::to_string(tenths / 10) + '.' + std::to_string(tenths % 10) + '%';
 }
@@ -59,16 +63,20 @@ inline Dataset thinned(const Dataset& data, Eigen::Index most) {
 /// The fewest digits, from four, to which all constants can be rounded without changing the RMSE by
 /// 1%. Constants that nearly cancel need many.
 inline int faithful_digits(const FittedFormula& fitted, const Dataset& data) {
-  const Dataset sample = detail::thinned(data, 2000);
+  constexpr Eigen::Index sample_rows = 2000;
+  constexpr int least_digits = 4;
+  constexpr double allowed_change = 0.01;
+  constexpr double rounding_error = 1e-13;  // of the target, for a formula that fits exactly
+  const Dataset sample = detail::thinned(data, sample_rows);
   const auto distance = [&](const FittedFormula& f) {
     const Eigen::VectorXd residuals = f(sample.x) - sample.y;
     return residuals.stableNorm();
   };
   const double exact = distance(fitted);
-  const double tolerance = (0.01 * exact) + (1e-13 * sample.y.stableNorm());
+  const double tolerance = (allowed_change * exact) + (rounding_error * sample.y.stableNorm());
   FittedFormula rounded = fitted;
-  int digits = 4;
-  for (; digits < 17; ++digits) {
+  int digits = least_digits;
+  for (; digits < std::numeric_limits<double>::max_digits10; ++digits) {
     std::vector<double> values = fitted.formula.constants();
     for (double& value : values) {
       const std::string text = detail::number_text(value, digits);

@@ -39,7 +39,7 @@ class PlotScale {
 
   void include(double value) {
     const double at = transformed(value);
-    if (!(std::abs(at) < 1e300)) return;
+    if (!(std::abs(at) < largest)) return;
     low_ = std::min(low_, at);
     high_ = std::max(high_, at);
   }
@@ -48,16 +48,17 @@ class PlotScale {
   void finish() {
     if (low_ > high_) low_ = high_ = 0;
     const double size = std::max(std::abs(low_), std::abs(high_));
-    const bool single = high_ - low_ <= (1e-12 * size) + 1e-290;
-    const double room = logarithmic_ || size < 1e-280 ? 1 : size / 10;
-    const double margin = single ? room : (high_ - low_) / 25;
+    const bool single = high_ - low_ <= (least_relative_span * size) + least_span;
+    const double room = logarithmic_ || size < smallest ? 1 : size / 10;
+    const double margin = single ? room : (high_ - low_) / margins_in_span;
     low_ -= margin;
     high_ += margin;
   }
 
   /// From 0 to 1 within the axis. Renderers lose far points, so it is bounded. NaN stays NaN.
   [[nodiscard]] double share(double value) const {
-    return std::clamp((transformed(value) - low_) / (high_ - low_), -20.0, 20.0);
+    return std::clamp((transformed(value) - low_) / (high_ - low_), -farthest_share,
+                      farthest_share);
   }
 
   /// At most `most` of them have a text.
@@ -66,7 +67,7 @@ class PlotScale {
     if (high_ - low_ < 1) return even_ticks(std::pow(10, low_), std::pow(10, high_), most);
     std::vector<PlotTick> result;
     const int stride = static_cast<int>(std::ceil((high_ - low_) / most));
-    const bool few = high_ - low_ < 2.5;
+    const bool few = high_ - low_ < few_decades;
     for (int decade = static_cast<int>(std::floor(low_)); decade <= high_; ++decade) {
       for (int digit = 1; digit <= (stride == 1 ? 9 : 1); ++digit) {
         const double value = digit * std::pow(10.0, decade);
@@ -79,6 +80,16 @@ class PlotScale {
   }
 
  private:
+  // Beyond these sizes, differences and quotients would overflow or vanish.
+  static constexpr double largest = 1e300;
+  static constexpr double smallest = 1e-280;
+  static constexpr double least_span = 1e-290;
+  static constexpr double least_relative_span = 1e-12;
+
+  static constexpr double margins_in_span = 25;
+  static constexpr double farthest_share = 20;
+  static constexpr double few_decades = 2.5;  ///< below which a decade gets a second label
+
   [[nodiscard]] double transformed(double value) const {
     return logarithmic_ ? std::log10(value < 0 ? 0 : value) : value;
   }

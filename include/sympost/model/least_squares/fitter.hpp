@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <sympost/core/compiled.hpp>
 #include <sympost/model/least_squares/levenberg_marquardt.hpp>
 #include <sympost/model/least_squares/starts.hpp>
 #include <vector>
@@ -23,11 +24,8 @@ class ConstantFitter {
 
   /// The first start keeps the values that the formula has. Later ones draw those it lacks again
   /// or, if it has them all, some of them. The formula gets the best values.
-  LeastSquaresFit fit(Formula& formula, const WeightedRows& rows, const DescentLimits& limits,
-                      int starts, Random& random) {
-    return rows.model == nullptr ? descend(formula, rows, limits, starts, random)
-                                 : descend_by_proxy(formula, rows, limits, starts, random);
-  }
+  SYMPOST_API LeastSquaresFit fit(Formula& formula, const WeightedRows& rows,
+                                  const DescentLimits& limits, int starts, Random& random);
 
  private:
   /// Starts at which the formula is undefined, and which are not counted.
@@ -132,5 +130,16 @@ class ConstantFitter {
   std::vector<char> held_;
   std::uint64_t guessing_work_ = 0;
 };
+
+#if !defined(SYMPOST_COMPILED) || defined(SYMPOST_UNIT_MODEL)
+
+SYMPOST_API LeastSquaresFit ConstantFitter::fit(Formula& formula, const WeightedRows& rows,
+                                                const DescentLimits& limits, int starts,
+                                                Random& random) {
+  return rows.model == nullptr ? descend(formula, rows, limits, starts, random)
+                               : descend_by_proxy(formula, rows, limits, starts, random);
+}
+
+#endif
 
 }  // namespace sympost::detail

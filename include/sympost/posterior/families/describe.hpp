@@ -8,6 +8,7 @@
 #include <span>
 #include <sympost/core/parallel.hpp>
 #include <sympost/posterior/families/families.hpp>
+#include <sympost/posterior/prediction/student_mixture.hpp>
 #include <sympost/posterior/test_errors.hpp>
 #include <utility>
 #include <vector>

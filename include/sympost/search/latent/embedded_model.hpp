@@ -1,9 +1,10 @@
 #pragma once
 
+#include <boost/archive/iterators/binary_from_base64.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 #include <string>
-#include <sympost/search/latent/base64.hpp>
 #include <sympost/search/latent/embedded_model_text.hpp>
-#include <sympost/vae/model_file.hpp>
+#include <sympost/vae/instances.hpp>
 
 namespace sympost {
 
@@ -12,7 +13,11 @@ inline const GrammarVAE& embedded_model() {
   static const auto model = [] {
     std::string text;
     for (const char* part : detail::embedded_model_text) text += part;
-    return load_model<GrammarVAE>(detail::from_base64(text), "the embedded model");
+    std::erase(text, '\n');
+    namespace iterators = boost::archive::iterators;
+    using Bytes = iterators::transform_width<iterators::binary_from_base64<const char*>, 8, 6>;
+    const std::string bytes(Bytes(text.c_str()), Bytes(text.c_str() + text.size()));
+    return load_model<GrammarVAE>(bytes, "the embedded model");
   }();
   return model;
 }

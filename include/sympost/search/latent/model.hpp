@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <sympost/search/latent/space.hpp>
+#include <sympost/vae/instances.hpp>
 #include <utility>
 
 namespace sympost {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 #include <sympost/vae/corpus.hpp>
+#include <sympost/vae/instances.hpp>
 #include <sympost/vae/model_file.hpp>
 #include <sympost/vae/trainer.hpp>
 #include <utility>

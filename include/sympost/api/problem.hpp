@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <sympost/api/declarations.hpp>
+#include <sympost/core/compiled.hpp>
+#include <sympost/model/problem.hpp>
+#include <utility>
+
+namespace sympost {
+
+SYMPOST_API Prior make_prior(Vocabulary vocabulary, const FitOptions& options) {
+  detail::require(
+      !options.grammar || options.operators.empty(),
+      "a list of operators applies to the default grammar; edit your own grammar instead");
+  auto grammar =
+      options.grammar ? *options.grammar : default_grammar(options.operators, options.functions);
+  if (options.formula_template) {
+    return Prior(vocabulary, *options.formula_template, grammar, options.max_rules);
+  }
+  return Prior(std::move(vocabulary), std::move(grammar), options.max_rules);
+}
+
+SYMPOST_API std::shared_ptr<const Problem> make_problem(Dataset data, const FitOptions& options) {
+  data.validate();
+  Prior prior = make_prior(Vocabulary(data.names, options.functions), options);
+  return std::make_shared<const Problem>(std::move(data), std::move(prior), options.scoring);
+}
+
+}  // namespace sympost

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <sympost/core/error.hpp>
+#include <sympost/core/suggest.hpp>
+#include <vector>
+
+namespace sympost {
+
+struct TableColumn {
+  enum class Kind {
+    numbers,
+    faulty,     ///< numbers, but with a cell that cannot be read: an error to whoever uses it
+    text,       ///< names, dates and the like
+    empty,      ///< every value is missing
+    row_names,  ///< the unnamed first column that R and pandas write
+  };
+
+  std::string name;
+  Kind kind = Kind::numbers;
+  std::vector<double> values;  ///< one for each row, NaN where missing or unreadable
+  std::string problem;         ///< for faulty, text and empty columns: the place and the cause
+};
+
+namespace detail {
+
+/// The first few of `count` items, separated by commas.
+template <class Item>
+std::string short_list(std::size_t count, const Item& item) {
+  constexpr std::size_t shown = 12;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(count, shown); ++i) text += (i > 0 ? ", " : "") + item(i);
+  return count > shown ? text + " and " + std::to_string(count - shown) + " more" : text;
+}
+
+inline std::string quoted_list(const std::vector<std::string>& names) {
+  return short_list(names.size(), [&](std::size_t i) { return in_quotes(names[i]); });
+}
+
+}  // namespace detail
+
+/// A file's columns, before any is given a role.
+struct Table {
+  std::string source;
+  std::vector<TableColumn> columns;  ///< in the file's order, with distinct names
+  std::vector<std::size_t> lines;    ///< the line on which each row starts
+  std::vector<std::string> notes;    ///< what was assumed or skipped
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] std::size_t rows() const { return lines.size(); }
+
+  [[nodiscard]] bool contains(std::string_view name) const {
+    return std::ranges::find(columns, name, &TableColumn::name) != columns.end();
+  }
+
+  /// The position of a column of numbers. Throws if there is none of that name, suggesting one, or
+  /// if it has a cell that cannot be read.
+  [[nodiscard]] std::size_t index(std::string_view name) const {
+    const auto column = std::ranges::find(columns, name, &TableColumn::name);
+    if (column == columns.end()) {
+      std::vector<std::string> names(columns.size());
+      std::ranges::transform(columns, names.begin(), &TableColumn::name);
+      throw InputError({source}, "has no column " + detail::in_quotes(name) + " (it has " +
+                                     detail::quoted_list(names) + ")" + did_you_mean(name, names));
+    }
+    if (!column->problem.empty()) throw InputError(column->problem);
+    return column - columns.begin();
+  }
+
+  /// A column's values, with NaN for missing ones. Throws as `index` does.
+  [[nodiscard]] const std::vector<double>& values(std::string_view name) const {
+    return columns[index(name)].values;
+  }
+};
+
+}  // namespace sympost

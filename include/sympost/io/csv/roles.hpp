@@ -1,0 +1,261 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <sympost/core/compiled.hpp>
+#include <sympost/core/eigen.hpp>
+#include <sympost/core/error.hpp>
+#include <sympost/core/suggest.hpp>
+#include <sympost/io/csv/contents.hpp>
+#include <sympost/io/csv/options.hpp>
+#include <sympost/model/dataset.hpp>
+#include <vector>
+
+namespace sympost {
+
+namespace detail {
+
+/// Positions in a table.
+struct ColumnRoles {
+  std::vector<std::size_t> inputs;
+  std::size_t target = 0;
+  std::optional<std::size_t> sigma;
+
+  [[nodiscard]] std::vector<std::size_t> all() const {
+    std::vector<std::size_t> used = inputs;
+    used.push_back(target);
+    if (sigma) used.push_back(*sigma);
+    return used;
+  }
+};
+
+/// Whether a column is used unless the user chooses others. A faulty one is, so that it is refused.
+inline bool used_by_default(const TableColumn& column) {
+  return column.kind == TableColumn::Kind::numbers || column.kind == TableColumn::Kind::faulty;
+}
+
+inline std::size_t default_target(Table& table, const CsvOptions& options) {
+  bool passed_over = false;
+  for (std::size_t j = table.columns.size(); j-- > 0;) {
+    const TableColumn& column = table.columns[j];
+    if (column.name == options.sigma_column) continue;
+    if (std::ranges::find(options.inputs, column.name) != options.inputs.end()) continue;
+    if (!used_by_default(column)) {
+      passed_over = true;
+      continue;
+    }
+    const bool last = j + 1 == table.columns.size();
+    (passed_over ? table.warnings : table.notes)
+        .push_back("The target is " + in_quotes(column.name) + ", the last column" +
+                   (last ? "" : " that can be") + "; choose another with --target.");
+    return table.index(column.name);
+  }
+  throw InputError({table.source}, "has no column of numbers left to be the target");
+}
+
+inline bool never_changes(const TableColumn& column) {
+  const auto first = std::ranges::find_if(column.values, [](double v) { return !std::isnan(v); });
+  return std::all_of(first, column.values.end(),
+                     [&](double v) { return std::isnan(v) || v == *first; });
+}
+
+inline std::vector<std::size_t> default_inputs(Table& table, const ColumnRoles& roles) {
+  std::vector<std::size_t> inputs;
+  std::string reason;
+  for (std::size_t j = 0; j < table.columns.size(); ++j) {
+    const TableColumn& column = table.columns[j];
+    if (j == roles.target || j == roles.sigma) continue;
+    if (column.kind == TableColumn::Kind::faulty) {
+      throw InputError(column.problem + " (or choose other columns with --inputs)");
+    }
+    if (column.kind == TableColumn::Kind::numbers) {
+      inputs.push_back(j);
+    } else if (column.kind == TableColumn::Kind::row_names) {
+      table.notes.emplace_back("Left out the first column, which holds row names.");
+    } else {
+      const bool text = column.kind == TableColumn::Kind::text;
+      table.notes.push_back("Left out column " + in_quotes(column.name) +
+                            (text ? ", which holds text." : ", which has no values."));
+      reason = " (" + column.problem + ")";
+    }
+  }
+  if (inputs.empty()) {
+    throw InputError({table.source},
+                     "has no column of numbers to be an input, besides the target " +
+                         in_quotes(table.columns[roles.target].name) + reason);
+  }
+  // A column that never changes would only stand in for constants.
+  const auto fixed = [&](std::size_t j) { return never_changes(table.columns[j]); };
+  if (std::ranges::all_of(inputs, fixed)) return inputs;
+  for (const std::size_t j : inputs) {
+    if (!fixed(j)) continue;
+    table.notes.push_back("Left out column " + in_quotes(table.columns[j].name) +
+                          ", which is the same in every row; --inputs can keep it.");
+  }
+  std::erase_if(inputs, fixed);
+  return inputs;
+}
+
+inline ColumnRoles assign_column_roles(Table& table, const CsvOptions& options) {
+  ColumnRoles roles;
+  if (!options.sigma_column.empty()) roles.sigma = table.index(options.sigma_column);
+  for (const auto& name : options.inputs) roles.inputs.push_back(table.index(name));
+  roles.target =
+      options.target.empty() ? default_target(table, options) : table.index(options.target);
+  if (options.inputs.empty()) roles.inputs = default_inputs(table, roles);
+
+  std::vector<std::size_t> used = roles.all();
+  std::ranges::sort(used);
+  if (const auto twice = std::ranges::adjacent_find(used); twice != used.end()) {
+    throw InputError("column " + in_quotes(table.columns[*twice].name) +
+                     " is named twice among --target, --inputs and --sigma-column");
+  }
+  return roles;
+}
+
+/// The rows that have a value in every used column.
+inline std::vector<bool> complete_rows(Table& table, const ColumnRoles& roles) {
+  std::vector<bool> complete(table.rows(), true);
+  std::vector<std::string> gappy;
+  for (const std::size_t j : roles.all()) {
+    const TableColumn& column = table.columns[j];
+    bool has_gap = false;
+    for (std::size_t i = 0; i < table.rows(); ++i) {
+      if (!std::isnan(column.values[i])) continue;
+      complete[i] = false;
+      has_gap = true;
+    }
+    if (has_gap) gappy.push_back(column.name);
+  }
+  std::vector<std::size_t> lines;
+  for (std::size_t i = 0; i < table.rows(); ++i) {
+    if (!complete[i]) lines.push_back(table.lines[i]);
+  }
+  if (lines.empty()) return complete;
+  if (lines.size() == table.rows()) {
+    throw InputError({table.source}, "every row lacks a value in one of " + quoted_list(gappy) +
+                                         "; choose fewer columns with --inputs");
+  }
+  constexpr double alarming_share = 0.25;
+  const bool many =
+      static_cast<double>(lines.size()) > alarming_share * static_cast<double>(table.rows());
+  (many ? table.warnings : table.notes)
+      .push_back("Left out " + std::to_string(lines.size()) + " of " +
+                 std::to_string(table.rows()) + " rows for missing values in " +
+                 quoted_list(gappy) + (lines.size() == 1 ? ": line " : ": lines ") +
+                 short_list(lines.size(), [&](std::size_t i) { return std::to_string(lines[i]); }) +
+                 ".");
+  return complete;
+}
+
+inline void check_error_bars(const Table& table, std::size_t j, const std::vector<bool>& kept) {
+  const TableColumn& column = table.columns[j];
+  for (std::size_t i = 0; i < table.rows(); ++i) {
+    if (!kept[i] || column.values[i] > 0) continue;
+    throw InputError({table.source, table.lines[i]},
+                     "the error bar in column " + in_quotes(column.name) + " is " +
+                         (column.values[i] == 0 ? "zero" : "negative") + "; it must be positive");
+  }
+}
+
+/// Whether a word of the name is one that error bars go by, as in "err", "sigma_y" or "q SD".
+inline bool names_an_error_bar(const std::string& name, const std::string& target) {
+  static constexpr auto words = std::to_array<std::string_view>(
+      {"err", "error", "errors", "errorbar", "yerr", "xerr", "sd", "se", "sem", "std", "stdev",
+       "stddev", "stderr", "sigma", "unc", "uncertainty"});
+  const std::string lower = ascii_lower(name);
+  if (name == "d" + target || name == "e_" + target) return true;
+  if (name.find("\u03C3") != std::string::npos || name.find("\u00B1") != std::string::npos) {
+    return true;
+  }
+  for (std::size_t start = 0; start < lower.size();) {
+    const std::size_t end = std::min(lower.find_first_of(" _.-()[]", start), lower.size());
+    if (std::ranges::find(words, lower.substr(start, end - start)) != words.end()) return true;
+    start = end + 1;
+  }
+  return false;
+}
+
+/// Remarks on a used column that may not be what the user meant.
+inline void review_column(Dataset& data, const std::string& name, const double* values) {
+  const double* end = values + data.y.size();
+  const bool is_target = name == data.target;
+  const std::string subject = (is_target ? "The target " : "The input ") + in_quotes(name);
+  if (names_an_error_bar(name, data.target)) {
+    data.warnings.push_back(subject + " looks like an error bar; if it is, use --sigma-column" +
+                            (is_target ? " and --target." : ", or leave it out with --inputs."));
+  }
+  const auto [lowest, highest] = std::minmax_element(values, end);
+  if (*lowest == *highest) data.notes.push_back(subject + " is the same in every row.");
+  const std::string lower = ascii_lower(name);
+  if (lower == "date" || lower == "datum" || lower == "datetime" || lower == "timestamp") {
+    data.notes.push_back(subject + " looks like a date, and is used as a plain number.");
+  }
+  constexpr std::array codes_for_missing{-999.0, -9999.0, -99999.0};
+  if (std::ranges::count(codes_for_missing, *lowest) != 0) {
+    data.warnings.push_back(subject + " holds " + std::to_string(std::lround(*lowest)) +
+                            ", which is read as a number; if it means missing, empty those cells.");
+  }
+}
+
+inline void review_columns(Dataset& data) {
+  const auto column = [&](std::size_t j) {
+    return data.x.col(static_cast<Eigen::Index>(j)).data();
+  };
+  const auto same = [&](const double* a, const double* b) {
+    return std::equal(a, a + data.y.size(), b);
+  };
+  for (std::size_t j = 0; j < data.names.size(); ++j) {
+    review_column(data, data.names[j], column(j));
+    const std::string subject = "The input " + in_quotes(data.names[j]);
+    if (same(column(j), data.y.data())) data.warnings.push_back(subject + " equals the target.");
+    for (std::size_t k = 0; k < j; ++k) {
+      if (!same(column(j), column(k))) continue;
+      data.notes.push_back(subject + " equals " + in_quotes(data.names[k]) +
+                           ", so the data cannot tell them apart.");
+      break;
+    }
+  }
+  review_column(data, data.target, data.y.data());
+}
+
+}  // namespace detail
+
+SYMPOST_API Dataset to_dataset(Table table, const CsvOptions& options) {
+  const detail::ColumnRoles roles = detail::assign_column_roles(table, options);
+  const std::vector<bool> kept = detail::complete_rows(table, roles);
+  if (roles.sigma) detail::check_error_bars(table, *roles.sigma, kept);
+  const auto move_column = [&](std::size_t j, double* out) {
+    const std::vector<double> values = std::move(table.columns[j].values);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (kept[i]) *out++ = values[i];
+    }
+    return table.columns[j].name;
+  };
+
+  Dataset data;
+  const Eigen::Index rows = std::count(kept.begin(), kept.end(), true);
+  data.x.resize(rows, std::ssize(roles.inputs));
+  for (Eigen::Index j = 0; j < data.x.cols(); ++j) {
+    data.names.push_back(move_column(roles.inputs[j], data.x.col(j).data()));
+  }
+  data.y.resize(rows);
+  data.target = move_column(roles.target, data.y.data());
+  if (roles.sigma) {
+    data.sigma.resize(rows);
+    data.sigma_name = move_column(*roles.sigma, data.sigma.data());
+  }
+  data.source = table.source;
+  data.notes = std::move(table.notes);
+  data.warnings = std::move(table.warnings);
+  data.validate();
+  detail::review_columns(data);
+  return data;
+}
+
+}  // namespace sympost

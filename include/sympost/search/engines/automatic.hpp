@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <sympost/core/compiled.hpp>
+#include <sympost/search/engines/declarations.hpp>
+#include <sympost/search/latent/explorer.hpp>
+#include <sympost/search/latent/move.hpp>
+#include <sympost/search/latent/with_space.hpp>
+
+namespace sympost {
+
+SYMPOST_API AnyEngine auto_engine(const AutoOptions& options) {
+  const auto assemble = [options](const std::shared_ptr<const LatentSpace>& space) -> AnyEngine {
+    TreeOptions tree = options.tree;
+    if (space && options.move_weight > 0) {
+      tree.chains.moves.push_back({LatentMove(space), options.move_weight, "latent"});
+    }
+    Mixture mixture = tree_engine(tree, "auto");
+    if (space && options.explorer_share > 0)
+      mixture.add(LatentExplorer(space), options.explorer_share);
+    return mixture;
+  };
+  return WithLatentSpace("auto", {.model = options.model, .training_share = 0.1}, assemble);
+}
+
+}  // namespace sympost
