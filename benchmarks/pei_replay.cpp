@@ -13,9 +13,9 @@ namespace pei_replay {
 
 using namespace pei;
 
-constexpr std::array variants{Variant{"adapted, with jumps (default)", true, true},
-                              Variant{"adapted, no jumps", true, false},
-                              Variant{"fixed, no jumps", false, false}};
+constexpr std::array variants{ChainVariant{"adapted, with jumps (default)", true, true},
+                              ChainVariant{"adapted, no jumps", true, false},
+                              ChainVariant{"fixed, no jumps", false, false}};
 
 void run(const bench::Settings& settings) {
   const std::size_t iterations = settings.quick ? 100 : 1000;

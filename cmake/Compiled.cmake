@@ -41,12 +41,11 @@ function(sympost_add_bodies name level)
 endfunction()
 
 # Each unit pays for all that it includes, so bodies that need the same headers share one, and only
-# two know the engines. The linker keeps its first copy of an inline function, so the units stand in
+# one knows the engines. The linker keeps its first copy of an inline function, so the units stand in
 # falling order of optimisation.
 sympost_add_bodies(model -O3 api/problem posterior/prediction/values)
 sympost_add_bodies(networks -O3 vae/instances)
-sympost_add_bodies(latent -O2 api/latent_map search/engines/automatic search/engines/latent)
-sympost_add_bodies(search -O2 api/run search/engines/tree)
+sympost_add_bodies(search -O2 api/latent_map api/run search/engines/assemblies)
 sympost_add_bodies(posterior -O2 api/score posterior/families/comparison
   posterior/families/posterior_reader posterior/prediction/predictor)
 sympost_add_bodies(tables -O2 io/csv/roles io/csv/table_reader)

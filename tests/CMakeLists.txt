@@ -54,7 +54,10 @@ if(SYMPOST_INSTALL)
     sympost_add_test(package-${way} ${CMAKE_COMMAND}
       -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
       -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+      -DCOMPILER_ID=${CMAKE_CXX_COMPILER_ID}
       -DPREFIXES=${prefixes} -DNATIVE=${SYMPOST_NATIVE} -DSANITIZE=${SYMPOST_SANITIZE}
       -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
   endforeach()
+  # The longest tests start first.
+  set_tests_properties(package-archive package-compiled PROPERTIES COST 30)
 endif()

@@ -14,13 +14,13 @@
 // The experiment of Section 5.4 of Pei's thesis. The truth is one of the VAE's five formulas.
 namespace pei {
 
-struct Variant {
+struct ChainVariant {
   const char* name;
   bool adapt;  ///< the step size and the kernel, from the thesis's values
   bool jump;
 };
 
-inline LatentChainOptions protocol(std::size_t iterations, const Variant& variant) {
+inline LatentChainOptions protocol(std::size_t iterations, const ChainVariant& variant) {
   const Box box{.lower = Eigen::Vector2d(-5, -5), .upper = Eigen::Vector2d(15, 8)};
   LatentChainOptions chain{.prior_draws = 0,
                            .greedy = true,

@@ -13,7 +13,7 @@ namespace sympost {
 class Prior;
 }
 
-// The one unit behind this header compiles the search, which takes far longer than all else.
+// The one unit behind this header knows the engines, which take long to compile.
 namespace cli {
 
 struct Outcome {

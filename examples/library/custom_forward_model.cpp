@@ -32,7 +32,7 @@ int main() try {
   const auto posterior = sympost::fit(
       data, {.evaluations = 3000, .scoring = {.forward = custom_forward_model::SlowDetector()}});
 
-  const sympost::FittedFormula law = posterior.best();
+  const sympost::FittedFormula& law = posterior.best();
   const Eigen::MatrixXd at = Eigen::MatrixXd::Constant(1, 1, 2);
   std::cout << "simulated from 12/t**2:\n" << law.probability << ' ' << law.text << '\n';
   std::cout << "at t = 2 the signal is " << law.curve(at)[0] << " and the reading " << law(at)[0]

@@ -1,7 +1,8 @@
 """Usage: check.py EXPECTED COMMAND...
 
 Runs an example, and compares what it prints with EXPECTED, line by line. There, {LOW:HIGH} stands
-for a number in that range and {} for any text. A line that starts with ? may be absent.
+for a number in that range and {} for any text. A line that starts with ? may be absent, and " || "
+stands between the forms that a line may take.
 """
 
 import re
@@ -33,7 +34,8 @@ def main(path: Path, command: list[str]) -> None:
         sys.exit(f"Write what the example should print into {path}.")
     printed = run.stdout.splitlines()
     for wanted in expected:
-        if printed and matches(wanted.removeprefix("?"), printed[0]):
+        forms = wanted.removeprefix("?").split(" || ")
+        if printed and any(matches(form, printed[0]) for form in forms):
             del printed[0]
         elif not wanted.startswith("?"):
             sys.exit(f"Expected: {wanted}\nPrinted:  {printed[0] if printed else 'no more'}")

@@ -16,6 +16,9 @@ if(WAY MATCHES "find_package|add_subdirectory") # Eigen is all that these have
     list(APPEND options -DCMAKE_DISABLE_FIND_PACKAGE_${package}=ON)
   endforeach()
 endif()
+if(COMPILER_ID STREQUAL GNU) # quicker if it seldom collects garbage
+  list(APPEND options -DCMAKE_CXX_FLAGS=--param=ggc-min-heapsize=2000000)
+endif()
 set(flags "")
 if(WAY MATCHES "compiled|portable" AND NOT NATIVE)
   list(APPEND flags -march=native)

@@ -8,6 +8,7 @@
 #include <numbers>
 #include <string>
 #include <string_view>
+#include <sympost/core/compiled.hpp>
 #include <sympost/formula/formula.hpp>
 #include <utility>
 #include <vector>
@@ -50,12 +51,7 @@ inline bool is_identifier(std::string_view text) {
 /// The functions that formulas may call: the standard ones, and any that you add.
 class OperatorTable {
  public:
-  OperatorTable() {
-    add_vectorised();
-    add_scalar();
-    add_protected();
-    insert({"log10", 1, {}, {{Op::log}, Node::number(10), {Op::log}, {Op::divide}}});
-  }
+  SYMPOST_API OperatorTable();
 
   /// Adds a function of one argument, with its derivative.
   template <std::invocable<double> Value, std::invocable<double> Derivative>
@@ -175,5 +171,16 @@ class OperatorTable {
   /// Where the function of each vectorised instruction stands in `operators_`.
   std::array<std::uint16_t, detail::op_traits.size()> places_{};
 };
+
+#if !defined(SYMPOST_COMPILED) || defined(SYMPOST_UNIT_MODEL)
+
+SYMPOST_API OperatorTable::OperatorTable() {
+  add_vectorised();
+  add_scalar();
+  add_protected();
+  insert({"log10", 1, {}, {{Op::log}, Node::number(10), {Op::log}, {Op::divide}}});
+}
+
+#endif
 
 }  // namespace sympost

@@ -95,7 +95,7 @@ struct FormulaFits {
     }
     const auto place = std::ranges::find_if(
         others, [&](const Other& other) { return fit.variant < other.score.variant; });
-    others.insert(place, {std::move(constants), std::move(fit)});
+    others.insert(place, {std::move(constants), fit});
   }
 
   void merge(const FormulaFits& fits) {

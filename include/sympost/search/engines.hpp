@@ -5,6 +5,5 @@
 #include <sympost/search/latent.hpp>
 
 #ifndef SYMPOST_COMPILED
-#include <sympost/search/engines/automatic.hpp>
-#include <sympost/search/engines/tree.hpp>
+#include <sympost/search/engines/assemblies.hpp>
 #endif

@@ -12,9 +12,7 @@
 #include <sympost/io/csv/contents.hpp>
 #include <vector>
 
-namespace sympost {
-
-namespace detail {
+namespace sympost::detail {
 
 /// Collects a column in one pass. The decimal mark may become clear only at the end of the file,
 /// so the few bits that are needed to reread a number such as 1,234 are kept until then.
@@ -124,5 +122,4 @@ class TableColumnBuilder {
   std::array<Mark, 2> marks_;
 };
 
-}  // namespace detail
-}  // namespace sympost
+}  // namespace sympost::detail

@@ -1,13 +1,22 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <sympost/core/compiled.hpp>
 #include <sympost/search/engines/declarations.hpp>
 #include <sympost/search/latent/explorer.hpp>
 #include <sympost/search/latent/move.hpp>
 #include <sympost/search/latent/with_space.hpp>
+#include <utility>
 
 namespace sympost {
+
+SYMPOST_API Mixture tree_engine(const TreeOptions& options, std::string name) {
+  Mixture mixture(std::move(name));
+  mixture.add(Climb(options.climb), 1 - options.chain_share);
+  mixture.add(TemperedChains(options.chains), options.chain_share);
+  return mixture;
+}
 
 SYMPOST_API AnyEngine auto_engine(const AutoOptions& options) {
   const auto assemble = [options](const std::shared_ptr<const LatentSpace>& space) -> AnyEngine {
