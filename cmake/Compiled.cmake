@@ -7,8 +7,10 @@
 add_library(sympost-objects OBJECT EXCLUDE_FROM_ALL)
 set_target_properties(sympost-objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-# Eigen's allocator would otherwise change with the instruction set.
-set(sympost_compiled_definitions SYMPOST_COMPILED EIGEN_MAX_ALIGN_BYTES=64)
+# Eigen's allocator would otherwise change with the instruction set. The two alignments must agree,
+# or `stableNorm` takes its buffer on the stack to be aligned as the heap is.
+set(sympost_compiled_definitions
+  SYMPOST_COMPILED EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=64)
 target_compile_definitions(sympost-objects PRIVATE ${sympost_compiled_definitions})
 target_compile_options(sympost-objects PRIVATE -fno-math-errno -fno-semantic-interposition)
 target_link_libraries(sympost-objects PRIVATE sympost::sympost)

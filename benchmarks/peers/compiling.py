@@ -10,7 +10,7 @@ from pathlib import Path
 from harness import ROOT, Setup, heading, row
 
 UNITS = "benchmarks/peers/units"
-COMPILED = ["-DSYMPOST_COMPILED", "-DEIGEN_MAX_ALIGN_BYTES=64"]
+COMPILED = ["-DSYMPOST_COMPILED", "-DEIGEN_MAX_ALIGN_BYTES=64", "-DEIGEN_MAX_STATIC_ALIGN_BYTES=64"]
 PROGRAMS = [
     ("three lines of Eigen", f"{UNITS}/three_lines.cpp", []),
     ("`api.hpp` and a fit, with `sympost::compiled`", f"{UNITS}/compiled_fit.cpp", COMPILED),

@@ -14,6 +14,7 @@
 
 // Eigen's allocator otherwise changes with the instruction set, and matrices cross into the
 // library.
-#if defined(SYMPOST_COMPILED) && EIGEN_DEFAULT_ALIGN_BYTES != 64
-#error "sympost::compiled needs EIGEN_MAX_ALIGN_BYTES=64"
+#if defined(SYMPOST_COMPILED) && \
+    (EIGEN_DEFAULT_ALIGN_BYTES != 64 || EIGEN_MAX_STATIC_ALIGN_BYTES != 64)
+#error "sympost::compiled needs EIGEN_MAX_ALIGN_BYTES=64 and EIGEN_MAX_STATIC_ALIGN_BYTES=64"
 #endif
