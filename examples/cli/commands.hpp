@@ -15,5 +15,6 @@ void run_predict(const Options& options);
 void run_export(const Options& options);
 void run_train(const Options& options);
 void run_grammar(const Options& options);
+void run_catalogue(const Options& options);
 
 }  // namespace cli

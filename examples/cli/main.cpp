@@ -25,8 +25,13 @@ int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);  // standard input is the only stream in use
   std::signal(SIGXFSZ, SIG_IGN);     // so that a write beyond a quota fails with a message
   const std::map<std::string, void (*)(const cli::Options&)> commands{
-      {"fit", cli::run_fit},       {"score", cli::run_fit},   {"predict", cli::run_predict},
-      {"export", cli::run_export}, {"train", cli::run_train}, {"grammar", cli::run_grammar}};
+      {"fit", cli::run_fit},
+      {"score", cli::run_fit},
+      {"predict", cli::run_predict},
+      {"export", cli::run_export},
+      {"train", cli::run_train},
+      {"grammar", cli::run_grammar},
+      {"catalogue", cli::run_catalogue}};
   try {
     if (const auto options = cli::parse_options(argc, argv)) {
       commands.at(options->command)(*options);

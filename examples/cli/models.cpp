@@ -8,6 +8,7 @@
 #include <string>
 #include <sympost/core/file.hpp>
 #include <sympost/latent_map.hpp>
+#include <sympost/model/catalogue.hpp>
 #include <sympost/search/latent/training.hpp>
 #include <utility>
 #include <vector>
@@ -28,7 +29,8 @@ using TextGrammar = sympost::Grammar<std::string>;
 template <class VAE>
 void train_and_save(const Options& options, const TextGrammar& grammar,
                     const std::vector<Derivation>& corpus) {
-  std::size_t length = options.max_rules != 0 ? options.max_rules : sympost::user_grammar_max_rules;
+  constexpr std::size_t usual_length = 32;
+  std::size_t length = options.max_rules != 0 ? options.max_rules : usual_length;
   for (const Derivation& derivation : corpus) {
     const bool spelled = std::same_as<VAE, sympost::CharacterVAE>;
     length = std::max(length, spelled ? spell(grammar, derivation).size() : derivation.size());
@@ -62,6 +64,10 @@ void train_and_save(const Options& options, const TextGrammar& grammar,
 
 void run_grammar(const Options& options) {
   print(sympost::to_nltk(sympost::default_grammar(options.operators)));
+}
+
+void run_catalogue(const Options& /*options*/) {
+  print(std::string(sympost::default_catalogue_text()));
 }
 
 void run_train(const Options& options) {

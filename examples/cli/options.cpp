@@ -116,9 +116,10 @@ void declare_data(Declarations& declare, Options& o) {
               [&](auto& text) { o.sigma = read_positive(text); });
   declare.text("--sigma-column", "COLUMN", "The standard deviation of each measurement",
                o.sigma_column);
-  declare.choice("--noise", {"gaussian", "student", "relative"},
-                 "student resists outliers; relative grows with the value",
-                 [&](auto& text) { o.noise = text; });
+  declare.choice(
+      "--noise", {"auto", "gaussian", "student", "relative", "lognormal", "correlated"},
+      "auto, the default of fit, weighs several kinds and stray rows; score takes gaussian",
+      [&](auto& text) { o.noise = text; });
 }
 
 void declare_operators(Declarations& declare, Options& o) {
@@ -129,13 +130,18 @@ void declare_operators(Declarations& declare, Options& o) {
 void declare_grammar(Declarations& declare, Options& o) {
   declare.text("--grammar", "FILE", "Your own grammar, in NLTK's notation or as .bnf", o.grammar);
   declare_operators(declare, o);
-  declare.count("--max-rules", "Rules in a derivation (default: 80, or 32 for your own grammar)",
+  declare.count("--max-rules", "Rules in a derivation (default: 80, or 128 for your own grammar)",
                 o.max_rules, 1, most_rules);
 }
 
 void declare_knowledge(Declarations& declare, Options& o) {
   declare.group("What you know");
   declare_grammar(declare, o);
+  declare.text("--catalogue", "FILE|none", "Named models, as 'sympost catalogue' prints them",
+               o.catalogue);
+  declare.choice("--constant-scales", {"natural", "none"},
+                 "none puts no price on fast waves, large exponents and poles",
+                 [&](auto& text) { o.flat_constants = text == "none"; });
   declare.repeated("--bound", "K=LOW:HIGH", "Keep a named constant in a range, such as K=0:inf",
                    [&](auto& text) { read_bound(text, o); });
   declare.repeated("--prior", "'K=LAW(A,B)'",
@@ -161,6 +167,8 @@ void declare_outputs(Declarations& declare, Options& o) {
 void declare_fit(Declarations declare, Options& o) {
   declare_data(declare, o);
   declare_knowledge(declare, o);
+  declare.repeated("--guess", "F", "A formula to start from, such as 'a*x/(b + x)'",
+                   [&](auto& text) { o.guesses.push_back(text); });
   declare.group("Search");
   declare.add("--time", "SECONDS", "Stop after this long (default: 10)",
               [&](auto& text) { o.seconds = read_positive(text); });
@@ -190,7 +198,8 @@ void declare_fit(Declarations declare, Options& o) {
 
 void declare_score(Declarations declare, Options& o) {
   declare
-      .repeated("--formula", "F", "A formula to fit, such as 'a*x/(b + x)'; give one or more",
+      .repeated("--formula", "F",
+                "A formula such as 'a*x/(b + x)', or a model's name; give one or more",
                 [&](auto& text) { o.formulas.push_back(text); })
       ->required();
   declare.repeated("--start", "a=2,b=0.5", "Starting values of its constants",
@@ -263,6 +272,8 @@ void declare_commands(CLI::App& app, Options& o) {
   Declarations grammar = command("grammar", "Print the default grammar, to edit for --grammar",
                                  "sympost grammar --operators '+,-,*,/,exp' > my.grammar");
   declare_operators(grammar, o);
+  command("catalogue", "Print the standard models, to edit for --catalogue",
+          "sympost catalogue > my.catalogue");
   app.footer("'sympost COMMAND --help' lists a command's options.");
 }
 

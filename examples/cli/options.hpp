@@ -46,12 +46,15 @@ struct Options {
 
   std::optional<double> sigma;
   std::string sigma_column;
-  std::string noise = "gaussian";
+  std::string noise;
+  bool flat_constants = false;
   std::map<std::string, sympost::ConstantPrior> constants;
 
   std::string grammar;
   std::vector<std::string> operators;
   std::size_t max_rules = 0;
+  std::string catalogue;  ///< a file, or "none"
+  std::vector<std::string> guesses;
   std::vector<std::string> formulas;
   std::map<std::string, double> start;
 

@@ -103,7 +103,8 @@ std::string heading(const std::string& name) {
 }
 
 void print_csv(const Table& table, const Posterior& posterior, const sympost::Prediction& p) {
-  const std::vector<std::string> added{"mean", "lower", "upper", "curve_lower", "curve_upper"};
+  const std::vector<std::string> added{"mean",        "lower",       "upper",
+                                       "curve_lower", "curve_upper", "median"};
   const sympost::Vocabulary& vocabulary = posterior.vocabulary();
   constexpr std::size_t block_bytes = 65536;
   std::vector<const double*> columns;
@@ -116,7 +117,7 @@ void print_csv(const Table& table, const Posterior& posterior, const sympost::Pr
     text += heading(std::ranges::count(added, name) == 0 ? name : "input_" + name) + ',';
   }
   columns.insert(columns.end(), {p.mean.data(), p.lower.data(), p.upper.data(),
-                                 p.curve_lower.data(), p.curve_upper.data()});
+                                 p.curve_lower.data(), p.curve_upper.data(), p.median.data()});
   text += fmt::format("{}\n", fmt::join(added, ","));
   for (std::size_t i = 0; i < table.rows(); ++i) {
     for (const double* column : columns) {
@@ -139,6 +140,7 @@ void run_predict(const Options& options) {
       posterior.predict(input_matrix(table, posterior),
                         {.level = options.level, .sigma = error_bars(table, posterior.noise())});
   for (const std::string& note : table.notes) tell("note", note);
+  for (const std::string& note : prediction.notes) tell("note", note);
   for (const std::string& warning : table.warnings) tell("warning", warning);
   for (const std::string& warning : prediction.warnings) tell("warning", warning);
   print_csv(table, posterior, prediction);

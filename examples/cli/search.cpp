@@ -4,8 +4,9 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <sympost/api.hpp>
 #include <sympost/fit.hpp>
-#include <sympost/posterior/score.hpp>
+#include <sympost/model/data/repeats.hpp>
 #include <sympost/search/enumeration.hpp>
 #include <sympost/search/latent.hpp>
 #include <utility>
@@ -50,13 +51,32 @@ AnyEngine make_engine(const Options& options) {
   return choice.make(options);
 }
 
+sympost::LikelihoodMixture noise_of(const Options& options, const sympost::Dataset& data) {
+  if (options.noise == "gaussian") return sympost::GaussianNoise();
+  if (options.noise == "student") return sympost::StudentNoise();
+  if (options.noise == "relative") return sympost::RelativeNoise();
+  if (options.noise == "lognormal") return sympost::LognormalNoise();
+  if (options.noise == "correlated") return sympost::correlated_noise(data);
+  if (options.noise == "auto") return sympost::auto_noise(data);
+  return {};
+}
+
 /// What `fit` and `score` have in common.
 sympost::FitOptions model_options(const Options& options, const sympost::Dataset& data) {
   sympost::FitOptions fit{.grammar = read_grammar(options, data.names.size()),
                           .max_rules = options.max_rules,
                           .operators = options.operators};
-  if (options.noise == "student") fit.scoring.likelihood = sympost::StudentNoise();
-  if (options.noise == "relative") fit.scoring.likelihood = sympost::RelativeNoise();
+  fit.seed = options.seed;
+  fit.threads = options.threads;
+  fit.guesses = options.guesses;
+  if (options.catalogue == "none") {
+    fit.catalogue.emplace();
+  } else if (!options.catalogue.empty()) {
+    fit.catalogue =
+        sympost::read_catalogue(sympost::read_file(options.catalogue), options.catalogue);
+  }
+  fit.scoring.likelihood = noise_of(options, data);
+  if (options.flat_constants) fit.scoring.scales.reset();
   fit.scoring.constants = options.constants;
   return fit;
 }
@@ -82,8 +102,6 @@ std::optional<Outcome> search(sympost::Dataset data, const Options& options,
   const sympost::Stopwatch clock;
   sympost::FitOptions fit = model_options(options, data);
   fit.evaluations = options.evaluations;
-  fit.seed = options.seed;
-  fit.threads = options.threads;
   fit.islands = options.islands;
   fit.engine = make_engine(options);
   fit.progress = std::move(progress);
@@ -108,16 +126,13 @@ std::optional<Outcome> search(sympost::Dataset data, const Options& options,
 }
 
 Outcome score(sympost::Dataset data, const Options& options) {
-  const sympost::FitOptions fit = model_options(options, data);
-  sympost::Vocabulary vocabulary(data.names);
-  const auto formulas = sympost::read_formulas(options.formulas, vocabulary, options.start);
-  const auto problem = std::make_shared<const sympost::Problem>(
-      std::move(data), sympost::make_prior(std::move(vocabulary), fit), fit.scoring);
-  const bool grammar_given = fit.grammar || !fit.operators.empty() || fit.max_rules > 0;
-  return outcome(problem, sympost::score(*problem, formulas,
-                                         {.seed = options.seed,
-                                          .threads = options.threads,
-                                          .grammar_prior = grammar_given}));
+  const auto rows =
+      std::make_shared<const sympost::Dataset>(sympost::without_copied_rows(std::move(data)));
+  const sympost::FitOptions fit = model_options(options, *rows);
+  sympost::Posterior posterior = sympost::score(*rows, options.formulas, fit, options.start);
+  auto prior =
+      std::make_shared<const sympost::Prior>(sympost::make_prior(posterior.vocabulary(), fit));
+  return {rows, std::move(prior), std::move(posterior)};
 }
 
 }  // namespace cli

@@ -70,7 +70,8 @@ std::string ranking(const Results& results) {
     Cells row{std::to_string(rows.size()), probability_text(formula.probability),
               rmse_text(formula.rmse)};
     if (results.test) row.push_back(rmse_text(sympost::rmse(formula, *results.test)));
-    row.push_back(sympost::readable_text(formula, results.data));
+    row.push_back(sympost::readable_text(formula, results.data) +
+                  (formula.name.empty() ? "" : "  # " + formula.name));
     rows.push_back(std::move(row));
     listed += formula.probability;
   }
@@ -90,7 +91,9 @@ std::string leading_constants(const sympost::Posterior& posterior) {
     const auto [value, error, interval] = sympost::constant_texts(constant);
     rows.push_back({constant.name, value, error, interval});
   }
-  return fmt::format("\nConstants of {} = {}\n{}", posterior.target(), best.form, aligned(rows));
+  const std::string model = best.name.empty() ? "" : ", " + sympost::model_text(best);
+  return fmt::format("\nConstants of {} = {}{}\n{}", posterior.target(), best.form, model,
+                     aligned(rows));
 }
 
 std::string input_probabilities(const sympost::Posterior& posterior) {
@@ -127,8 +130,8 @@ std::string summary(const Results& results) {
   const sympost::Posterior& posterior = results.posterior;
   return printable(what_was_read(results) + ranking(results) + leading_constants(posterior) +
                    input_probabilities(posterior) + best_by_size(results) + '\n' +
-                   labelled("Noise", {sympost::noise_text(posterior.noise())}) +
-                   test_summary(results) + labelled("Fittest", best_individual_lines(results)) +
+                   labelled("Noise", sympost::noise_text(posterior)) + test_summary(results) +
+                   labelled("Fittest", best_individual_lines(results)) +
                    labelled("Search", sympost::search_text(posterior.diagnostics())) +
                    labelled("Repeat", {results.command()}));
 }

@@ -21,14 +21,14 @@ struct Poisson {
 
 int main() try {
   sympost::Dataset data{.names = {"t"}, .x = Eigen::VectorXd::LinSpaced(40, 0, 10)};
-  data.y = 300 * (-0.5 * data.x.array()).exp();
+  data.y = 300 * (-0.42 * data.x.array()).exp();
   sympost::Random random(1);
   for (double& y : data.y) y = std::poisson_distribution(y)(random);
 
   const auto posterior = sympost::fit(
       data, {.evaluations = 20000, .scoring = {.likelihood = custom_likelihood::Poisson()}});
 
-  std::cout << "simulated from 300*exp(-0.5*t):\n";
+  std::cout << "simulated from 300*exp(-0.42*t):\n";
   for (const auto& f : posterior.top(3)) std::cout << f.probability << ' ' << f.text << '\n';
   return 0;
 } catch (const std::exception& error) {

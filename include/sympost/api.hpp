@@ -18,9 +18,10 @@
 
 namespace sympost {
 
-/// Fits the given formulas and compares them with one another. `starts` has starting values for
-/// their named constants. They are equally probable beforehand unless the options have a grammar,
-/// a template, operators or a cap on rules. The options of a search are ignored.
+/// Fits the given formulas, or models of the catalogue by name, and compares them with one another.
+/// `starts` has starting values for their named constants. They are equally probable beforehand
+/// unless the options have a grammar, a template, operators or a cap on rules. The noise is even
+/// and Gaussian unless they name another. The options of a search are ignored.
 SYMPOST_API Posterior score(Dataset data, const std::vector<std::string>& formulas,
                             const FitOptions& options = {},
                             const std::map<std::string, double>& starts = {});

@@ -13,7 +13,7 @@ for scales in 1,1 1e30,1 1,1e-30 1e-30,1e30; do
 a, b = $scales
 simulate('scaled.csv', 'xy', lambda r: (a * (x := r.uniform(1, 5)), b * (3 * x * x + r.gauss(0, 0.1))))"
   fit scaled.csv
-  check "assert best('fit.json')['form'] == 'k1*x**2'"
+  check "assert best('fit.json')['form'] == 'a*x**2'"
 done
 
 # The table's rounded formula has the RMSE that stands beside it.

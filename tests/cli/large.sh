@@ -6,7 +6,7 @@ awk 'BEGIN { srand(1); print "x,y"
 sympost fit long.csv --evaluations 2000 --json fit.json --figure figure.svg
 has out "1,000,000 rows"
 check "
-assert best('fit.json')['form'] == 'k1*x**2'
+assert best('fit.json')['form'] == 'a*x**2'
 assert Path('figure.svg').stat().st_size < 200_000"
 
 check "

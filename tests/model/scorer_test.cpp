@@ -149,20 +149,6 @@ TEST_CASE("bounds renormalise the prior that they cut") {
   CHECK(gain(ConstantPrior::uniform(-5, 3), 1) == Approx(std::log(4)));
 }
 
-TEST_CASE("a pole among the rows pays for how near to one it was put") {
-  Vocabulary vocabulary({"x"});
-  const Columns<double> inputs(Eigen::MatrixXd(Eigen::VectorXd::LinSpaced(11, 0, 10)));
-  const auto factor = [&](const char* text, double place) {
-    Formula formula = read_formula(text, vocabulary);
-    formula.set_constants(std::array{place});
-    return detail::log_pole_factor(canonical(formula), vocabulary.operators(), inputs);
-  };
-  CHECK(factor("x/(x - b)", 3.01) == Approx(std::log(0.001)));
-  CHECK(factor("(x - b)**-2", 3.01) == Approx(std::log(0.001)));
-  CHECK(factor("x/(x - b)", -0.01) == 0);
-  CHECK(factor("b/(x - 3.01)", 1) == 0);
-}
-
 TEST_CASE("Student noise passes outliers by, and relative noise weighs by size") {
   Dataset data = simulate({.formula = "2*x"});
   data.y[3] += 40;

@@ -1,7 +1,7 @@
 #include <support/catch.hpp>
 #include <support/findings.hpp>
 #include <support/simulate.hpp>
-#include <sympost/model/prior/hidden_poles.hpp>
+#include <sympost/posterior/checks/hidden_poles.hpp>
 #include <sympost/posterior/make_posterior.hpp>
 
 namespace hidden_poles_test {
@@ -39,28 +39,15 @@ TEST_CASE("a pole in a gap of a designed grid shows, in either order of the rows
       detail::PoleFinder(x, vocabulary.operators()).hides_a_pole(read_formula("v/x", vocabulary)));
 }
 
-TEST_CASE("only the default grammar doubts a hidden pole, by the stated factor") {
+TEST_CASE("a given formula pays for a pole too, and one that still leads is warned of") {
   const Dataset data = simulate({.formula = "exp(3*x)", .noise = 50});
-  const auto odds = [&](const std::string& grammar, const PosteriorOptions& options) {
-    const auto problem = problem_of(data, grammar);
-    Findings findings;
-    ScorerWorkspace space;
-    for (const char* text : {"const*exp(const*x)", "const*exp(const*x) + const/(1 - x)"}) {
-      const Formula written = read_formula(text, problem->vocabulary());
-      const Derivation derivation = problem->prior().derive(written).value();
-      Formula formula = problem->prior().formula(derivation);
-      const Score score = problem->scorer().frozen_score(formula, 1, space);
-      findings.groups[0].record(formula, score,
-                                {problem->prior().log_probability(derivation), derivation});
-    }
-    const Posterior posterior = make_posterior(*problem, findings, options);
-    return posterior.formulas().at(1).probability / posterior.best().probability;
-  };
-  const std::string own = R"g(S -> T | T '+' T
-      T -> 'const' '*' 'exp' '(' 'const' '*' 'x' ')' | 'const' '/' '(' '1' '-' 'x' ')')g";
-  CHECK(odds("", {}) / odds("", {.hidden_pole_factor = 1}) == Approx(1e-3));
-  CHECK(odds(own, {}) == odds(own, {.hidden_pole_factor = 1}));
-  CHECK_THAT(refusal([&] { odds("", {.hidden_pole_factor = 0}); }), mentions("hidden_pole_factor"));
+  const std::vector<std::string> pole{"a*exp(b*x) + c/(1 - x)"};
+  const Posterior priced = scored(data, pole);
+  const Posterior unpriced = scored(data, pole, {.scales = ConstantScales{.pole = 1}});
+  CHECK(priced.best().log_evidence - unpriced.best().log_evidence == Approx(std::log(1e-3)));
+  CHECK_THAT(warnings_of(priced), mentions("a pole between the rows"));
+  CHECK_THAT(refusal([&] { return scored(data, pole, {.scales = ConstantScales{.pole = 0}}); }),
+             mentions("pole"));
 }
 
 }  // namespace hidden_poles_test

@@ -36,8 +36,8 @@ TEST_CASE("spellings of one family merge, under the simplest") {
 
 TEST_CASE("families that only cross at the fit, or agree only on the data, stay apart") {
   const Dataset exact = simulate({.formula = "2*x", .noise = 0});
-  CHECK(posterior_of(
-            exact, {"const*x + const", "const*x + const*x**2", "const*x**const", "const*x", "2*x"})
+  CHECK(posterior_of(exact, {"const*x + const", "const*x + const*x**2", "const*x*exp(const*x)",
+                             "const*x", "2*x"})
             .formulas()
             .size() == 5);
   Dataset switches = simulate({.formula = "x"});

@@ -114,7 +114,7 @@ TEST_CASE("residuals draw a warning when they should") {
   CHECK_THAT(warnings_of(scored(data, {"a*x"})), mentions("too large"));
   data.sigma.resize(0);
   data.y = data.x.array() * (1 + (data.y - data.x).array());
-  CHECK_THAT(warnings_of(scored(data, {"a*x"})), mentions("relative noise"));
+  CHECK_THAT(warnings_of(scored(data, {"a*x"})), mentions("lognormal noise"));
   CHECK(warnings_of(scored(data, {"a*x"}, {.likelihood = RelativeNoise()})).empty());
 }
 

@@ -16,7 +16,8 @@ TEST_CASE("a mixture of likelihoods gives the sum of what each gives alone") {
   const Eigen::MatrixXd x = Eigen::MatrixXd::Constant(1, 1, 9);
   double mean = 0;
   for (std::size_t k = 0; k < parts.size(); ++k) {
-    for (const FittedFormula& f : scored(data, texts, {.likelihood = parts[k].likelihood}).top(2)) {
+    for (const FittedFormula& f :
+         scored(data, texts, {.likelihood = LikelihoodMixture(std::vector{parts[k]})}).top(2)) {
       const double mass = parts[k].probability * std::exp(f.log_evidence);
       masses[f.form] += mass;
       noise_masses[k] += mass;

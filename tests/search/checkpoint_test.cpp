@@ -57,7 +57,11 @@ TEST_CASE("checkpoints of format 1 open with all their formulas, and go on") {
   Released run = GENERATE(from_range(released()));
   CAPTURE(run.name);
   const std::string bytes = fixture(run.name + ".checkpoint");
-  const Posterior opened = resume(bytes, run.options);
+  FitOptions as_released = run.options;
+  as_released.catalogue.emplace();
+  as_released.scoring.scales.reset();
+  if (!as_released.scoring.likelihood.chosen()) as_released.scoring.likelihood = GaussianNoise();
+  const Posterior opened = resume(bytes, as_released);
   CHECK(opened.diagnostics().run.resumed_from == run.evaluations);
   CHECK(opened.diagnostics().run.evaluations == run.evaluations);
   CHECK(opened.diagnostics().formulas_met == run.formulas);
@@ -66,8 +70,21 @@ TEST_CASE("checkpoints of format 1 open with all their formulas, and go on") {
   REQUIRE(found != opened.formulas().end());
   CHECK((*found)({10}) == Approx(run.at_ten).epsilon(1e-4));
 
-  run.options.evaluations = run.evaluations + 100;
-  CHECK(resume(bytes, run.options).diagnostics().formulas_met > run.formulas);
+  // Under today's defaults they all stay, beside the catalogue's.
+  const auto ledgers = [&](FitOptions options) {
+    const ScratchFile file;
+    write_file(file.path, bytes);
+    options.checkpoint = file.path;
+    options.resume = true;
+    return make_search(make_problem(planets(), options), options).run().groups;
+  };
+  const auto before = ledgers(as_released);
+  const auto after = ledgers(run.options);
+  for (const LedgerEntry& entry : before[0].entries())
+    CHECK(after[0].find(entry.formula.key()) != nullptr);
+
+  as_released.evaluations = run.evaluations + 100;
+  CHECK(resume(bytes, as_released).diagnostics().formulas_met > run.formulas);
 }
 
 TEST_CASE("checkpoints of format 1 are refused by runs that were set up otherwise") {
@@ -156,6 +173,9 @@ TEST_CASE("a checkpoint outlives a change of the scoring, the defaults or the en
 
 TEST_CASE("what the user chose is not taken for an earlier default") {
   Stored stored;
+  stored.options.catalogue.emplace();
+  CHECK_THAT(refusal([&] { return stored.resumed(); }), mentions("another catalogue"));
+  stored.options.catalogue.reset();
   stored.part(detail::Fingerprint::noise) = {detail::Fingerprint::noise, 1, ""};
   CHECK_THAT(refusal([&] { return stored.resumed(); }), mentions("another noise model"));
 }
@@ -174,8 +194,8 @@ TEST_CASE("the scoring is that of its revision") {
                                    space);
     sum += fits.log_evidence();
   }
-  CHECK(Scorer::revision == 1);
-  CHECK(sum == Approx(-79.9978).margin(1e-3));
+  CHECK(Scorer::revision == 2);
+  CHECK(sum == Approx(-65.6936).margin(1e-3));
 }
 
 }  // namespace checkpoint_test

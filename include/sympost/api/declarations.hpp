@@ -9,6 +9,7 @@
 #include <sympost/core/compiled.hpp>
 #include <sympost/core/progress.hpp>
 #include <sympost/grammar/grammar.hpp>
+#include <sympost/model/catalogue.hpp>
 #include <sympost/model/dataset.hpp>
 #include <sympost/model/hole.hpp>
 #include <sympost/model/scoring.hpp>
@@ -46,11 +47,16 @@ struct FitOptions {
   Cluster cluster;
 
   std::optional<FormulaTemplate> formula_template;  ///< the grammar then fills its holes
+  /// By default, `default_catalogue()` under the default grammar or a copy of it, and else none. An
+  /// empty one turns it off.
+  std::optional<Catalogue> catalogue;
+  std::vector<std::string> guesses;  ///< formulas to start from
 };
 
-/// The prior that the options describe, over a vocabulary.
+/// The grammar's prior that the options describe, over a vocabulary.
 SYMPOST_API Prior make_prior(Vocabulary vocabulary, const FitOptions& options);
 
+/// With the catalogue, and `auto_noise` unless the options name a likelihood.
 SYMPOST_API std::shared_ptr<const Problem> make_problem(Dataset data, const FitOptions& options);
 
 /// The search that `fit` runs. It leaves a little of the time for reading the posterior.

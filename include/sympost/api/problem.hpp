@@ -3,7 +3,10 @@
 #include <memory>
 #include <sympost/api/declarations.hpp>
 #include <sympost/core/compiled.hpp>
+#include <sympost/model/auto_noise.hpp>
+#include <sympost/model/data/repeats.hpp>
 #include <sympost/model/problem.hpp>
+#include <sympost/model/with_catalogue.hpp>
 #include <utility>
 
 namespace sympost {
@@ -22,8 +25,16 @@ SYMPOST_API Prior make_prior(Vocabulary vocabulary, const FitOptions& options) {
 
 SYMPOST_API std::shared_ptr<const Problem> make_problem(Dataset data, const FitOptions& options) {
   data.validate();
-  Prior prior = make_prior(Vocabulary(data.names, options.functions), options);
-  return std::make_shared<const Problem>(std::move(data), std::move(prior), options.scoring);
+  if (data.rows() < 2) {
+    throw InputError({data.source}, "a formula needs more rows than constants, and there is " +
+                                        std::string(data.rows() == 0 ? "no row" : "only one row"));
+  }
+  data = without_copied_rows(std::move(data));
+  Prior prior = with_catalogue(make_prior(Vocabulary(data.names, options.functions), options),
+                               options.catalogue, options.guesses);
+  Scoring scoring = options.scoring;
+  if (!scoring.likelihood.chosen()) scoring.likelihood = auto_noise(data);
+  return std::make_shared<const Problem>(std::move(data), std::move(prior), std::move(scoring));
 }
 
 }  // namespace sympost

@@ -4,6 +4,8 @@
 #include <string>
 #include <sympost/api/declarations.hpp>
 #include <sympost/core/compiled.hpp>
+#include <sympost/model/catalogue/by_name.hpp>
+#include <sympost/model/data/repeats.hpp>
 #include <sympost/posterior/score.hpp>
 #include <utility>
 #include <vector>
@@ -14,14 +16,29 @@ SYMPOST_API Posterior score(Dataset data, const std::vector<std::string>& formul
                             const FitOptions& options,
                             const std::map<std::string, double>& starts) {
   data.validate();
+  data = without_copied_rows(std::move(data));
+  const Catalogue& catalogue = options.catalogue ? *options.catalogue : default_catalogue();
+  std::vector<std::string> texts = formulas;
+  std::vector<KnownModel> models(texts.size());
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    const bool column = std::ranges::count(data.names, texts[i]) > 0;
+    const StandardModel* model = column ? nullptr : catalogue.find(texts[i]);
+    if (model == nullptr) continue;
+    auto [text, hints] = detail::model_on_data(*model, catalogue, data, options.functions);
+    texts[i] = std::move(text);
+    models[i] = {model->names, std::move(hints)};
+  }
   Vocabulary vocabulary(data.names, options.functions);
-  const std::vector<Formula> read = read_formulas(formulas, vocabulary, starts);
+  const std::vector<Formula> read = read_formulas(texts, vocabulary, starts);
   const Problem problem(std::move(data), make_prior(std::move(vocabulary), options),
                         options.scoring);
   const bool grammar_given = options.grammar || options.formula_template ||
                              !options.operators.empty() || options.max_rules > 0;
   return score(problem, read,
-               {.seed = options.seed, .threads = options.threads, .grammar_prior = grammar_given});
+               {.seed = options.seed,
+                .threads = options.threads,
+                .grammar_prior = grammar_given,
+                .models = std::move(models)});
 }
 
 }  // namespace sympost

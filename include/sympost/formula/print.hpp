@@ -97,6 +97,10 @@ Phrase fold_phrases(const Formula& formula, const Write& write) {
 }
 
 inline Phrase negated_phrase(const Phrase& phrase) {
+  if (phrase.binding == precedence(Op::negate) && is_digit(phrase.text[1])) {
+    const bool lone = phrase.text.find_first_of("*/(") == std::string::npos;
+    if (lone) return {phrase.text.substr(1)};  // a negative number
+  }
   const int product = precedence(Op::multiply);
   const int needed = phrase.text.starts_with('-') ? precedence(Op::number) + 1 : product;
   return {std::string("-").append(phrase.within(needed)),

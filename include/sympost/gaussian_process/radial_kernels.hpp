@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 #include <string>
 #include <sympost/core/error.hpp>
 #include <sympost/gaussian_process/kernel.hpp>
@@ -163,6 +164,17 @@ struct RBFProfile {
 };
 
 /// (1 + r) exp(−r), with r = √(3s).
+/// The exponential kernel. It has no slope at zero distance, and 0 stands in for one.
+struct Matern12Profile {
+  template <class T>
+  Correlation<T> operator()(const T& s) const {
+    using std::exp, std::sqrt;
+    const T r = sqrt(s);
+    const T decay = exp(-r);
+    return {decay, -0.5 * decay * r / (s + std::numeric_limits<double>::min())};
+  }
+};
+
 struct Matern32Profile {
   template <class T>
   Correlation<T> operator()(const T& s) const {
@@ -205,6 +217,7 @@ struct RationalQuadraticProfile {
 };
 
 using RBF = RadialKernel<RBFProfile>;
+using Matern12 = RadialKernel<Matern12Profile>;
 using Matern32 = RadialKernel<Matern32Profile>;
 using Matern52 = RadialKernel<Matern52Profile>;
 using RationalQuadratic = RadialKernel<RationalQuadraticProfile>;

@@ -21,8 +21,14 @@ struct Dataset {
   std::string source;                 ///< names the data in messages
   std::vector<std::string> notes;     ///< what was assumed or left out in reading
   std::vector<std::string> warnings;  ///< what looks like a mistake
+  std::vector<std::size_t> lines;     ///< of each row in its file; may be empty
 
   [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(y.size()); }
+
+  /// A row's line in the file, or without one its number, counted from 1.
+  [[nodiscard]] std::size_t line(std::size_t row) const {
+    return lines.empty() ? row + 1 : lines[row];
+  }
 
   /// The listed rows, in that order, without the notes on reading.
   template <class RowNumbers>
@@ -40,6 +46,7 @@ struct Dataset {
       detail::require(row >= 0 && row < y.size(), "a subset names a row that the data lacks");
       part.x.row(i) = x.row(row);
       part.y[i] = y[row];
+      part.lines.push_back(line(row));
       if (sigma.size() > 0) part.sigma[i] = sigma[row];
     }
     return part;
@@ -55,6 +62,7 @@ struct Dataset {
     check(std::set(names.begin(), names.end()).size() == names.size(), "two inputs share a name");
     check(x.rows() == y.size(), "the inputs and the target differ in their number of rows");
     check(sigma.size() == 0 || sigma.size() == y.size(), "every row needs one error bar");
+    check(lines.empty() || lines.size() == rows(), "every row needs one line number, or none does");
     for (Eigen::Index i = 0; i < y.size(); ++i) {
       const bool finite = std::isfinite(y[i]) && x.row(i).allFinite();
       if (finite && (sigma.size() == 0 || (sigma[i] > 0 && std::isfinite(sigma[i])))) continue;

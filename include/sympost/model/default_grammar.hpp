@@ -16,7 +16,10 @@ namespace sympost {
 /// The cap on rules in a derivation, unless another is given. A factor of the default grammar takes
 /// three or four rules.
 inline constexpr std::size_t default_grammar_max_rules = 80;
-inline constexpr std::size_t user_grammar_max_rules = 32;
+/// For any other grammar. The tables of a cap grow as its square, so one of many rules gets less.
+inline constexpr std::size_t user_grammar_max_rules = 128;
+inline constexpr std::size_t large_grammar_rules = 500;
+inline constexpr std::size_t large_grammar_max_rules = 32;
 
 namespace detail {
 
@@ -46,6 +49,48 @@ Parts -> Part Part [0.75] | Parts Part [0.25]
 Offset -> '1' [0.6] | '-' '1' [0.1] | 'const' [0.3]
 Part -> '+' 'const' Factors [0.5] | '+' '1' Factors [0.33] | '-' '1' Factors [0.17]
 )";
+
+struct AddedRule {
+  std::vector<Symbol> right;  ///< of the grammar that it is added to
+  double probability = 0;
+};
+
+/// The grammar with more rules for one symbol, after all its own. The others of that symbol make
+/// room.
+inline Grammar<std::string> with_rules(const Grammar<std::string>& grammar, const std::string& left,
+                                       const std::vector<AddedRule>& added) {
+  if (added.empty()) return grammar;
+  GrammarBuilder<std::string> builder(grammar.source());
+  builder.start(NonTerminal(grammar.name(RuleSet::start())));
+  const auto items = [&](const std::vector<Symbol>& symbols) {
+    std::vector<GrammarBuilder<std::string>::Item> right;
+    for (const Symbol symbol : symbols) {
+      if (symbol.terminal) {
+        right.emplace_back(grammar.terminals()[symbol.index]);
+      } else {
+        right.emplace_back(NonTerminal(grammar.name(symbol.index)));
+      }
+    }
+    return right;
+  };
+  double room = 1;
+  for (const AddedRule& rule : added) room -= rule.probability;
+  // A builder takes no disabled rule, so those come in with next to nothing and are disabled again.
+  constexpr double next_to_nothing = 1e-300;
+  for (const Rule& rule : grammar.rules()) {
+    const std::string& name = grammar.name(rule.left);
+    const bool in_use = std::ranges::any_of(grammar.alternatives(rule.left),
+                                            [&](RuleId id) { return grammar.rule(id).enabled(); });
+    const double probability =
+        std::max(rule.probability * (name == left ? room : 1), next_to_nothing);
+    builder.rule(NonTerminal(name), items(rule.right),
+                 in_use ? std::optional(probability) : std::nullopt, rule.line);
+  }
+  for (const AddedRule& rule : added)
+    builder.rule(NonTerminal(left), items(rule.right), rule.probability);
+  return builder.build().without(
+      [&](RuleId id) { return id < grammar.rules().size() && !grammar.rule(id).enabled(); });
+}
 
 /// What messages call it. Any list of operators follows, after " with ".
 inline constexpr std::string_view default_grammar_name = "the default grammar";

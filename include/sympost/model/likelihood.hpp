@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <functional>
 #include <numbers>
+#include <optional>
 #include <span>
 #include <sympost/core/error.hpp>
 #include <sympost/core/math.hpp>
+#include <sympost/model/link.hpp>
 #include <type_traits>
 
 namespace sympost {
@@ -18,11 +20,24 @@ namespace sympost {
 ///
 /// `weight` is such that ∂ log_density / ∂ mean = weight · (y − mean), which makes the fit a
 /// reweighted least squares. `information` is Fisher's, about the mean.
+///
+/// Optional members, for errors that are Gaussian on some scale. Such a likelihood is fitted
+/// faster:
+/// - `Link link()`, that scale;
+/// - `ErrorProcess process()`, if the errors are correlated. The rest then describes their white
+/// part.
 template <class L>
 concept Likelihood = requires(const L& likelihood, double y, double mean, double scale) {
   { likelihood.log_density(y, mean, scale) } -> std::convertible_to<double>;
   { likelihood.weight(y, mean, scale) } -> std::convertible_to<double>;
   { likelihood.information(mean, scale) } -> std::convertible_to<double>;
+};
+
+/// A Gaussian process that adds to the white noise.
+struct ErrorProcess {
+  /// In units of the white variance, between positions that run from 0 to 1 over the data.
+  std::function<double(double, double)> covariance;
+  std::optional<std::size_t> along;  ///< an input column; without one, the order of the rows
 };
 
 struct GaussianNoise {
@@ -32,6 +47,40 @@ struct GaussianNoise {
   }
   static double weight(double /*y*/, double mean, double scale) { return information(mean, scale); }
   static double information(double /*mean*/, double scale) { return 1 / (scale * scale); }
+};
+
+/// Gaussian noise on the scale of a link. The formula gives the median.
+class GaussianOnLink {
+ public:
+  explicit GaussianOnLink(Link link) : link_(link) {
+    detail::require(link.knee >= 0, "the knee of a link must not be negative");
+  }
+
+  [[nodiscard]] Link link() const { return link_; }
+
+  [[nodiscard]] double log_density(double y, double mean, double scale) const {
+    return GaussianNoise::log_density(link_.residual(y, mean), 0, scale) + std::log(link_.slope(y));
+  }
+  [[nodiscard]] double weight(double y, double mean, double scale) const {
+    const double secant = y == mean ? link_.slope(mean) : link_.residual(y, mean) / (y - mean);
+    return secant * link_.slope(mean) / (scale * scale);
+  }
+  [[nodiscard]] double information(double mean, double scale) const {
+    return std::pow(link_.slope(mean) / scale, 2);
+  }
+
+ private:
+  Link link_;
+};
+
+/// Errors that multiply: the logarithm of y scatters evenly. `scale` is a share of the value.
+struct LognormalNoise : GaussianOnLink {
+  LognormalNoise() : GaussianOnLink({0}) {}
+};
+
+/// Scatter that is even for values below `knee`, and a share `scale` of the value above it.
+struct GrowingNoise : GaussianOnLink {
+  explicit GrowingNoise(double knee) : GaussianOnLink({knee}) {}
 };
 
 /// Gaussian noise in proportion to the value: `scale` is a share of |mean|. The constants solve the
@@ -73,7 +122,15 @@ class StudentNoise {
   double log_height_ = 0;
 };
 
-enum class NoiseKind : std::uint8_t { gaussian, student, relative, custom };
+enum class NoiseKind : std::uint8_t {
+  gaussian,
+  student,
+  relative,
+  custom,
+  lognormal,
+  growing,
+  correlated
+};
 
 /// Holds any likelihood.
 struct AnyLikelihood {
@@ -83,7 +140,18 @@ struct AnyLikelihood {
       : log_density([noise](double y, double m, double s) { return noise.log_density(y, m, s); }),
         weight([noise](double y, double m, double s) { return noise.weight(y, m, s); }),
         information([noise](double m, double s) { return noise.information(m, s); }) {
-    if constexpr (std::is_same_v<L, GaussianNoise>) kind = NoiseKind::gaussian;
+    if constexpr (std::is_same_v<L, GaussianNoise>) link = Link();
+    if constexpr (requires { Link{noise.link()}; }) link = noise.link();
+    if (link) {
+      kind = link->identity()  ? NoiseKind::gaussian
+             : link->knee == 0 ? NoiseKind::lognormal
+                               : NoiseKind::growing;
+    }
+    if constexpr (requires { ErrorProcess{noise.process()}; }) {
+      detail::require(link.has_value(), "a likelihood with a process needs a link");
+      process = noise.process();
+      kind = NoiseKind::correlated;
+    }
     if constexpr (std::is_same_v<L, RelativeNoise>) kind = NoiseKind::relative;
     if constexpr (std::is_same_v<L, StudentNoise>) {
       kind = NoiseKind::student;
@@ -105,6 +173,8 @@ struct AnyLikelihood {
   NoiseKind kind = NoiseKind::custom;
   double degrees = infinity;  ///< of Student noise
   bool has_scale = true;
+  std::optional<Link> link;
+  std::optional<ErrorProcess> process;
 };
 
 }  // namespace sympost

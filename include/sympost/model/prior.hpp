@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +10,7 @@
 #include <sympost/formula/canonical.hpp>
 #include <sympost/formula/print.hpp>
 #include <sympost/grammar/sampler.hpp>
+#include <sympost/model/catalogue/expert_prior.hpp>
 #include <sympost/model/default_grammar.hpp>
 #include <sympost/model/hole.hpp>
 #include <sympost/model/prior/sum_deriver.hpp>
@@ -19,6 +21,19 @@
 
 namespace sympost {
 
+namespace detail {
+
+/// What a catalogue adds to a grammar's prior.
+struct Expertise {
+  ExpertPrior experts;
+  Grammar<std::string> given;  ///< before it was taught the shapes
+  std::vector<Skeleton::Shape> shapes;
+  std::uint64_t digest = 0;  ///< of the catalogue and the guesses
+  std::uint64_t choice = 0;  ///< of the guesses, if the catalogue was left to the library
+};
+
+}  // namespace detail
+
 /// The prior on formulas: a probabilistic grammar over the data's columns, conditioned on a cap on
 /// its rules. A derivation yields text, which is read with ordinary precedence.
 ///
@@ -27,10 +42,18 @@ namespace sympost {
 class Prior {
  public:
   /// `max_rules` = 0 takes the default: 80 for a grammar that holds the default one, or an edited
-  /// copy of it, and else 32.
+  /// copy of it, and else 128, or 32 if it has over 500 rules.
   SYMPOST_API explicit Prior(Vocabulary vocabulary,
                              Grammar<std::string> grammar = default_grammar(),
                              std::size_t max_rules = 0);
+
+  /// For `with_catalogue`.
+  Prior(Vocabulary vocabulary, Grammar<std::string> grammar, std::size_t max_rules,
+        std::shared_ptr<const detail::Expertise> expertise)
+      : Prior(std::move(vocabulary), std::move(grammar), max_rules) {
+    expertise_ = std::move(expertise);
+    if (has_default_skeleton()) skeletons_[0].shapes = expertise_->shapes;
+  }
 
   /// The formulas that fill a template's holes. A hole without a grammar of its own takes
   /// `grammar`. In a hole that may use only some columns, the choice of one counts towards the cap.
@@ -45,6 +68,18 @@ class Prior {
   [[nodiscard]] const PCFGSampler& sampler() const { return sampler_; }
   [[nodiscard]] const RuleSet& rules() const { return bound_.rules(); }
   [[nodiscard]] std::size_t max_rules() const { return sampler_.max_rules(); }
+  /// 0 if the cap is the default one.
+  [[nodiscard]] std::size_t stated_max_rules() const { return stated_max_rules_; }
+  /// Null without a catalogue.
+  [[nodiscard]] const detail::Expertise* expertise() const { return expertise_.get(); }
+  [[nodiscard]] const detail::ExpertPrior& experts() const {
+    static const detail::ExpertPrior none;
+    return expertise_ ? expertise_->experts : none;
+  }
+  /// Without the rules that a catalogue taught it.
+  [[nodiscard]] const Grammar<std::string>& given_grammar() const {
+    return expertise_ ? expertise_->given : grammar_;
+  }
   [[nodiscard]] RuleId first_column_rule() const {
     return static_cast<RuleId>(grammar_.rules().size());
   }
@@ -169,6 +204,8 @@ class Prior {
   std::vector<detail::Skeleton> skeletons_;
   PCFGSampler sampler_;
   double log_mass_;
+  std::size_t stated_max_rules_;
+  std::shared_ptr<const detail::Expertise> expertise_;
 };
 
 #if !defined(SYMPOST_COMPILED) || defined(SYMPOST_UNIT_MODEL)
@@ -178,10 +215,12 @@ SYMPOST_API Prior::Prior(Vocabulary vocabulary, Grammar<std::string> grammar, st
       grammar_(std::move(grammar)),
       bound_(grammar_, vocabulary_),
       skeletons_(detail::SkeletonFinder(bound_, vocabulary_).outermost()),
-      sampler_(grammar_, max_rules != 0       ? max_rules
-                         : skeletons_.empty() ? user_grammar_max_rules
-                                              : default_grammar_max_rules),
-      log_mass_(sampler_.log_mass()) {
+      sampler_(grammar_, max_rules != 0                                  ? max_rules
+                         : !skeletons_.empty()                           ? default_grammar_max_rules
+                         : grammar_.rules().size() > large_grammar_rules ? large_grammar_max_rules
+                                                                         : user_grammar_max_rules),
+      log_mass_(sampler_.log_mass()),
+      stated_max_rules_(max_rules) {
   check_language();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <sympost/model/dataset.hpp>
 #include <sympost/model/prior.hpp>
@@ -13,11 +14,11 @@ namespace sympost {
 class Problem {
  public:
   Problem(Dataset data, Prior prior, Scoring scoring = {})
-      : data_(std::move(data)),
+      : data_(std::make_shared<const Dataset>(std::move(data))),
         prior_(std::move(prior)),
         scorer_(data_, prior_.vocabulary(), std::move(scoring)) {
-    detail::require(data_.names == vocabulary().columns(), "the prior was made for other columns");
-    for (const std::string& name : {data_.target, data_.sigma_name}) {
+    detail::require(data_->names == vocabulary().columns(), "the prior was made for other columns");
+    for (const std::string& name : {data_->target, data_->sigma_name}) {
       detail::require(vocabulary().find_constant(name) == 0,
                       detail::in_quotes(name) +
                           " names the target or its error bars, so it cannot stand in a formula; "
@@ -25,13 +26,13 @@ class Problem {
     }
   }
 
-  [[nodiscard]] const Dataset& data() const { return data_; }
+  [[nodiscard]] const Dataset& data() const { return *data_; }
   [[nodiscard]] const Prior& prior() const { return prior_; }
   [[nodiscard]] const Scorer& scorer() const { return scorer_; }
   [[nodiscard]] const Vocabulary& vocabulary() const { return prior_.vocabulary(); }
 
  private:
-  Dataset data_;
+  std::shared_ptr<const Dataset> data_;
   Prior prior_;
   Scorer scorer_;
 };

@@ -5,6 +5,7 @@
 #include <optional>
 #include <sympost/core/math.hpp>
 #include <sympost/formula/formula.hpp>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -15,10 +16,18 @@ namespace sympost {
 struct Variant {
   std::uint16_t likelihood = 0;  ///< its number in `Scoring::likelihood`
 
+  std::vector<std::uint32_t> strays;  ///< the rows that it takes to be stray, in rising order
+
   bool operator==(const Variant&) const = default;
-  bool operator<(const Variant& other) const { return likelihood < other.likelihood; }
-  [[nodiscard]] std::uint64_t key() const { return likelihood; }
-  void serialize(auto& archive) { archive(likelihood); }
+  bool operator<(const Variant& other) const {
+    return std::tie(likelihood, strays) < std::tie(other.likelihood, other.strays);
+  }
+  [[nodiscard]] std::uint64_t key() const {
+    std::uint64_t hash = likelihood;
+    for (const std::uint32_t row : strays) hash = detail::hash_combine(hash, row);
+    return hash;
+  }
+  void serialize(auto& archive) { archive(likelihood, strays); }
 };
 
 /// How much work a fit is worth.
@@ -28,6 +37,12 @@ struct Effort {
   double tolerance = 0.02;  ///< in nats
   double goal = infinity;   ///< a `Score::rss` that the fit gives up on when it is out of reach
 
+  /// A fit that falls short of this log evidence is left unfinished, and gets a score that may be
+  /// too high but still falls short.
+  double least_evidence = -infinity;
+  bool scan =
+      false;  ///< whether to try every frequency that the rows resolve, where one has no value
+
   static Effort thorough(int starts = 12) {
     return {.starts = starts, .iterations = 1000, .tolerance = 1e-13};
   }
@@ -36,13 +51,18 @@ struct Effort {
 /// What came of fitting a formula under one variant.
 struct Score {
   double log_evidence = -infinity;  ///< with the variant's prior probability
-  double rss = infinity;            ///< weighted by the error bars
+  double rss = infinity;            ///< under the weights of the variant's first fit
   double noise = 0;  ///< the estimated scale of the noise, or 1 if the error bars give it
   std::uint32_t rank = 0;
   Variant variant;
+  double log_likelihood = -infinity;  ///< at the fit, with the variant's prior probability
+  double log_scale_factor = 0;        ///< the part of the evidence that `ConstantScales` gave
+  bool exact = false;                 ///< the residuals are too small to rank formulas by
 
   [[nodiscard]] bool finite() const { return log_evidence > -infinity; }
-  void serialize(auto& archive) { archive(log_evidence, rss, noise, rank, variant); }
+  void serialize(auto& archive) {
+    archive(log_evidence, rss, noise, rank, variant, log_likelihood, log_scale_factor, exact);
+  }
 };
 
 /// A formula with the best fit that is known of each of its variants.

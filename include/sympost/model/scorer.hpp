@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <sympost/core/compiled.hpp>
 #include <sympost/formula/vocabulary.hpp>
 #include <sympost/model/dataset.hpp>
-#include <sympost/model/least_squares/covariance.hpp>
-#include <sympost/model/least_squares/fitter.hpp>
-#include <sympost/model/noise/target.hpp>
-#include <sympost/model/prior/poles.hpp>
+#include <sympost/model/noise/targets.hpp>
+#include <sympost/model/noise/variant_fit.hpp>
+#include <sympost/model/prior/scale_prior.hpp>
 #include <sympost/model/score.hpp>
 #include <sympost/model/scoring.hpp>
 #include <utility>
@@ -19,32 +19,31 @@
 namespace sympost {
 
 /// Scratch space for a `Scorer`; give each thread its own.
-struct ScorerWorkspace {
+struct ScorerWorkspace : detail::FitWorkspace {
   /// A count of the arithmetic done through it, in units of roughly a nanosecond.
-  [[nodiscard]] std::uint64_t work() const { return fitter.work() + other_work; }
+  [[nodiscard]] std::uint64_t work() const { return fitter.work() + scales.work() + other_work; }
 
-  detail::ConstantFitter fitter;
-  detail::simd::Buffer<double> weights;
-  std::vector<double> means;
-  std::vector<ConstantPrior> priors;
-  std::uint64_t other_work = 0;
+  detail::ScalePrior scales;
 };
 
 /// Fits a formula's constants to the data and gives its evidence.
 class Scorer {
  public:
   /// Rises with every change to what a fit scores, so that no stored evidence is taken for current.
-  static constexpr std::uint32_t revision = 1;
+  static constexpr std::uint32_t revision = 2;
 
   Scorer(const Dataset& data, const Vocabulary& vocabulary, Scoring scoring = {})
-      : operators_(vocabulary.operators()),
-        scoring_(std::move(scoring)),
-        x_((data.validate(), data.x)) {
-    if (!scoring_.forward.direct() || !scoring_.constraints.empty()) inputs_ = data.x;
-    for (const WeightedLikelihood& part : scoring_.likelihood.parts()) {
-      variants_.push_back({static_cast<std::uint16_t>(targets_.size())});
-      targets_.emplace_back(data, part);
-    }
+      : Scorer(std::make_shared<const Dataset>(data), vocabulary, std::move(scoring)) {}
+
+  Scorer(const std::shared_ptr<const Dataset>& data, const Vocabulary& vocabulary, Scoring scoring)
+      : operators_(vocabulary.operators()), scoring_(std::move(scoring)) {
+    data->validate();
+    if (scoring_.scales) scoring_.scales->validate();
+    resolution_ = detail::resolution_of(data->x);
+    targets_ = std::make_shared<const detail::NoiseTargets>(
+        data, scoring_.likelihood, !scoring_.forward.direct() || !scoring_.constraints.empty());
+    variants_.resize(parts().size());
+    for (std::size_t i = 0; i < variants_.size(); ++i) variants_[i].likelihood = i;
     for (const auto& [name, prior] : scoring_.constants) {
       const std::size_t id = vocabulary.find_constant(name);
       detail::require(id != 0,
@@ -56,19 +55,27 @@ class Scorer {
     }
   }
 
-  [[nodiscard]] std::size_t rows() const { return x_.rows(); }
+  [[nodiscard]] std::size_t rows() const { return targets_->rows().size(); }
   [[nodiscard]] const Scoring& scoring() const { return scoring_; }
-  [[nodiscard]] const Columns<double>& inputs() const { return x_; }
+  [[nodiscard]] const Columns<double>& inputs() const { return targets_->rows().x; }
 
+  /// One for each likelihood, without stray rows.
   [[nodiscard]] const std::vector<Variant>& variants() const { return variants_; }
+  [[nodiscard]] bool has_one_variant() const {
+    return parts().size() == 1 && parts()[0].stray_probability == 0;
+  }
   [[nodiscard]] bool has(const Variant& variant) const {
-    return variant.likelihood < targets_.size();
+    const auto& strays = variant.strays;
+    return variant.likelihood < parts().size() &&
+           (strays.empty() ||
+            (parts()[variant.likelihood].stray_probability > 0 && strays.back() < rows() &&
+             std::ranges::adjacent_find(strays, std::greater_equal()) == strays.end()));
   }
   [[nodiscard]] const AnyLikelihood& likelihood(const Variant& variant) const {
-    return targets_[variant.likelihood].likelihood();
+    return parts()[variant.likelihood].likelihood;
   }
   [[nodiscard]] bool noise_known(const Variant& variant) const {
-    return targets_[variant.likelihood].noise_known();
+    return targets_->rows().sigma.size() > 0 || !likelihood(variant).has_scale;
   }
 
   /// What is known about one of a formula's constants.
@@ -90,48 +97,102 @@ class Scorer {
     return score(formula, {.starts = frozen_starts}, random, space, variant);
   }
 
-  /// Fits a formula under each of these variants that it lacks, from its best fit so far.
-  void add_variants(FormulaFits& fits, std::span<const Variant> variants, const Effort& effort,
+  /// Fits a formula under each of these variants that it lacks, from its best fit so far. One that
+  /// is far behind that is left out.
+  void add_variants(FormulaFits& fits, std::span<const Variant> variants, Effort effort,
                     Random& random, ScorerWorkspace& space) const {
     for (const Variant& variant : variants) {
       if (fits.score.finite() && fits.find(variant) != nullptr) continue;
       Formula formula = fits.formula;
+      if (variants.size() > 1) effort.least_evidence = fits.score.log_evidence - negligible;
       const Score fit = score(formula, effort, random, space, variant);
-      fits.add(formula.constants(), fit);
+      if (fit.log_evidence >= effort.least_evidence) fits.add(formula.constants(), fit);
     }
+  }
+
+  /// The same, and then without the rows that the formula shows to be stray.
+  SYMPOST_API void weigh_variants(FormulaFits& fits, std::span<const Variant> variants,
+                                  const Effort& effort, Random& random,
+                                  ScorerWorkspace& space) const;
+
+  /// The most probable of its variants that has neither stray rows nor correlated errors.
+  [[nodiscard]] Variant leading_plain_variant(const FormulaFits& fits) const {
+    const Score* best = nullptr;
+    for (const Variant& variant : variants_) {
+      const Score* fit = likelihood(variant).process ? nullptr : fits.find(variant);
+      if (fit != nullptr && (best == nullptr || fit->log_evidence > best->log_evidence)) best = fit;
+    }
+    if (best != nullptr) return best->variant;
+    const Variant leading{fits.score.variant.likelihood};
+    const auto same_link = [&](const Variant& v) {
+      return !likelihood(v).process && likelihood(v).link == likelihood(leading).link;
+    };
+    const auto found = std::ranges::find_if(variants_, same_link);
+    return found == variants_.end() || !likelihood(leading).process ? leading : *found;
   }
 
   /// The uncertainty of a fitted formula's constants.
   SYMPOST_API ConstantCovariance covariance(const Formula& formula, const Score& score,
                                             ScorerWorkspace& space) const;
 
-  /// The expected measurement at each row. It lives until the workspace is used again.
-  SYMPOST_API std::span<const double> predict(const Formula& formula, ScorerWorkspace& space) const;
-
  private:
   static constexpr int frozen_starts = 2;
-  /// A fit gets one round of reweighting for so many of its iterations, up to a limit.
-  static constexpr int iterations_per_round = 3;
-  static constexpr int most_rounds = 100;
-  static constexpr double least_tolerance = 1e-9;  ///< in nats
+  static constexpr double negligible = 15;  ///< in nats
+  static constexpr double link_slack = 1;
+  static constexpr double exact_margin = 1.01;
 
-  [[nodiscard]] detail::WeightedRows weighted(const detail::NoiseTarget& target,
-                                              const double* weights) const {
-    return {&operators_,
-            &x_,
-            target.y(),
-            weights,
-            scoring_.forward.direct() ? nullptr : &scoring_.forward,
-            &inputs_};
+  [[nodiscard]] const std::vector<WeightedLikelihood>& parts() const {
+    return scoring_.likelihood.parts();
   }
 
-  /// Lists the formula's priors by slot, if it has any; true if one of them is more than bounds.
-  bool gather_priors(const Formula& formula, ScorerWorkspace& space) const {
+  detail::VariantFit fit_of(const Variant& variant, ScorerWorkspace& space) const {
+    return {(*targets_)[variant.likelihood], variant.strays, operators_, scoring_.forward, space};
+  }
+
+  [[nodiscard]] double log_probability(const Variant& variant) const {
+    const WeightedLikelihood& part = parts()[variant.likelihood];
+    if (variant.strays.empty()) return std::log(part.probability * (1 - part.stray_probability));
+    return std::log(part.probability * part.stray_probability) +
+           detail::log_stray_prior(variant.strays.size(), rows());
+  }
+
+  /// The nats that a first fit may yet gain. Weights from the measurements flatter a poor fit, so
+  /// on
+  /// a link that is little. A user's constraint may give any.
+  [[nodiscard]] double slack(const Variant& variant) const {
+    if (!scoring_.constraints.empty()) return infinity;
+    return likelihood(variant).link->identity() ? 0 : link_slack;
+  }
+
+  [[nodiscard]] std::vector<std::uint32_t> strays_of(const FormulaFits& fitted,
+                                                     const Variant& plain,
+                                                     ScorerWorkspace& space) const {
+    const Variant before{plain.likelihood, fitted.score.variant.strays};
+    detail::VariantFit fit = fit_of(before, space);
+    return detail::likely_strays(fit.linked_residuals(fitted.formula), fitted.score.rank,
+                                 noise_known(plain), fit.sums().floor);
+  }
+
+  void gather_priors(const Formula& formula, ScorerWorkspace& space) const {
     space.priors.clear();
-    if (priors_.empty()) return false;
+    if (priors_.empty()) return;
     for (const Node& node : formula.constant_nodes()) space.priors.push_back(prior_of(node));
-    return std::ranges::any_of(space.priors,
-                               [](auto& p) { return p.shape != ConstantPrior::Shape::none; });
+  }
+
+  /// Whether the formula has anything to pay.
+  bool prepare_scales(const Formula& formula, ScorerWorkspace& space) const {
+    if (!scoring_.scales) return false;
+    space.scales.prepare(formula, space.priors, *scoring_.scales, resolution_);
+    return !space.scales.free();
+  }
+
+  /// A row of leverage near 1 is being interpolated, whatever the spelling.
+  double log_lone_row_factor(const Formula& formula, const detail::VariantFit& fit,
+                             ScorerWorkspace& space) const {
+    if (!scoring_.scales || formula.constant_count() < 2 || fit.has_priors()) return 0;
+    const double share = scoring_.scales->lone_row;
+    const double left = 1 - space.fitter.greatest_leverage(formula, fit.first_rows());
+    return std::log(std::clamp(left / share, share, 1.0));
   }
 
   /// The logarithm of the constraints' factors on the fitted curve.
@@ -141,105 +202,105 @@ class Scorer {
       if (!constraint.on_curve) continue;
       Evaluator<double> evaluator(operators_);
       const detail::EvaluatedCurve curve(formula, evaluator, space.other_work);
-      log_factor += detail::checked_log_factor(constraint, constraint.on_curve(curve, inputs_));
+      log_factor += detail::checked_log_factor(constraint,
+                                               constraint.on_curve(curve, targets_->rows().matrix));
     }
     return log_factor;
   }
 
-  /// Iteratively reweighted least squares, for other likelihoods and for priors on constants.
-  FitSummary reweigh(Formula& formula, detail::DescentLimits limits, Score& score, Random& random,
-                     ScorerWorkspace& space) const {
-    const detail::NoiseTarget& target = targets_[score.variant.likelihood];
-    const double tolerance =
-        std::max(limits.tolerance * static_cast<double>(rows()), least_tolerance);
-    FitSummary summary = target.weigh_residuals(predict(formula, space), score, space.weights);
-    for (int left = std::min(limits.iterations / iterations_per_round, most_rounds);
-         left > 0 && summary.log_likelihood > -infinity; --left) {
-      limits.noise = score.noise;
-      const auto rows = weighted(target, space.weights.data());
-      if (!std::isfinite(space.fitter.fit(formula, rows, limits, 1, random).cost)) break;
-      const double before = summary.log_likelihood;
-      summary = target.weigh_residuals(predict(formula, space), score, space.weights);
-      if (std::abs(summary.log_likelihood - before) < tolerance) break;
-    }
-    return summary;
-  }
-
   OperatorTable operators_;
   Scoring scoring_;
-  Columns<double> x_;
-  Eigen::MatrixXd inputs_;  ///< the same for a forward model or a constraint, and otherwise empty
+  std::vector<double> resolution_;
+  std::shared_ptr<const detail::NoiseTargets> targets_;
   std::vector<Variant> variants_;
-  std::vector<detail::NoiseTarget> targets_;  ///< by likelihood
-  std::vector<ConstantPrior> priors_;         ///< by `Node::name`
+  std::vector<ConstantPrior> priors_;  ///< by `Node::name`
 };
 
 #if !defined(SYMPOST_COMPILED) || defined(SYMPOST_UNIT_MODEL)
 
 SYMPOST_API Score Scorer::score(Formula& formula, const Effort& effort, Random& random,
                                 ScorerWorkspace& space, const Variant& variant) const {
-  const detail::NoiseTarget& target = targets_[variant.likelihood];
-  const bool has_priors = gather_priors(formula, space);
-  const bool plain = target.likelihood().kind == NoiseKind::gaussian && !has_priors;
+  gather_priors(formula, space);
+  detail::VariantFit fit = fit_of(variant, space);
+  const std::size_t count = fit.sums().rows;
+  const bool on_link = likelihood(variant).link && !fit.has_priors();
   detail::DescentLimits limits{.iterations = effort.iterations,
-                               .tolerance = 2 * effort.tolerance / static_cast<double>(rows()),
-                               .floor = target.floor(),
-                               .goal = plain ? effort.goal : infinity,
+                               .tolerance = 2 * effort.tolerance / static_cast<double>(count),
+                               .floor = fit.sums().floor,
+                               .goal = on_link ? effort.goal : infinity,
                                .priors = space.priors,
-                               .noise = target.noise_known() ? 1.0 : 0.0};
-  const auto fit = space.fitter.fit(formula, weighted(target, target.first_weights()), limits,
-                                    effort.starts, random);
-  if (!std::isfinite(fit.cost) || (fit.rank >= rows() && !has_priors)) return {.variant = variant};
-  Score score{.rss = std::max(fit.rss, target.floor()),
-              .rank = static_cast<std::uint32_t>(fit.rank),
+                               .noise = noise_known(variant) ? 1.0 : 0.0};
+  if (effort.scan) space.fitter.scan_frequencies(formula, fit.first_rows(), random);
+  if (effort.starts > 1 && prepare_scales(formula, space)) {
+    limits.log_prior = [&](const std::vector<double>& constants) {
+      return space.scales.log_factor(constants.data(), operators_, inputs());
+    };
+  }
+  const auto first = space.fitter.fit(formula, fit.first_rows(), limits, effort.starts, random);
+  if (!std::isfinite(first.cost)) return {.variant = variant};
+  Score score{.rss = std::max(first.rss, limits.floor),
+              .rank = static_cast<std::uint32_t>(first.rank),
               .variant = variant};
-  score.noise = target.noise_known() ? 1 : std::sqrt(score.rss / target.freedom(score));
-  FitSummary summary =
-      plain ? target.gaussian_summary(score) : reweigh(formula, limits, score, random, space);
-  if (summary.log_likelihood == -infinity) return {.variant = variant};
-  double log_factor = target.log_probability();
-  if (has_priors) {
-    const auto laplace = covariance(formula, score, space);
+
+  // All that follows lowers the evidence, or raises it by little.
+  const double log_variant = log_probability(variant);
+  score.log_evidence = scoring_.evidence(fit.summarise(score.rss, score)) + log_variant;
+  if (on_link && score.log_evidence + slack(variant) < effort.least_evidence &&
+      score.rank < count) {
+    return std::isfinite(score.log_evidence) ? score : Score{.variant = variant};
+  }
+
+  const double lone_row = log_lone_row_factor(formula, fit, space);
+  if (score.rank < formula.constant_count()) {
+    score.rank =
+        std::max<std::uint32_t>(score.rank, space.fitter.generic_rank(formula, fit.first_rows()));
+  }
+  if (score.rank >= count && !fit.has_priors()) return {.variant = variant};
+  FitSummary summary = fit.converge(formula, limits, effort.tolerance, score, random);
+  if (!(summary.log_likelihood > -infinity)) return {.variant = variant};
+  score.exact = summary.misfit * score.noise * score.noise <= exact_margin * limits.floor;
+  score.log_likelihood = summary.log_likelihood + log_variant;
+  score.log_scale_factor = lone_row;
+  if (prepare_scales(formula, space)) {
+    score.log_scale_factor +=
+        space.scales.log_factor(formula.constants().data(), operators_, inputs());
+  }
+  double log_factor = log_variant + score.log_scale_factor + constrain(formula, space);
+  if (fit.has_priors()) {
+    const auto laplace = fit.covariance(formula, score.noise);
     summary.rank = laplace.free_rank;
-    log_factor += summary.rank < rows() ? laplace.log_prior_factor : -infinity;
+    log_factor += summary.rank < count ? laplace.log_prior_factor : -infinity;
   }
-  if (target.likelihood().kind == NoiseKind::student) {
-    log_factor += detail::log_pole_factor(formula, operators_, x_);
-  }
-  score.log_evidence = scoring_.evidence(summary) + log_factor + constrain(formula, space);
+  score.log_evidence = scoring_.evidence(summary) + log_factor;
   return std::isfinite(score.log_evidence) ? score : Score{.variant = variant};
+}
+
+SYMPOST_API void Scorer::weigh_variants(FormulaFits& fits, std::span<const Variant> variants,
+                                        const Effort& effort, Random& random,
+                                        ScorerWorkspace& space) const {
+  add_variants(fits, variants, effort, random, space);
+  for (const Variant& plain : variants) {
+    if (!plain.strays.empty() || parts()[plain.likelihood].stray_probability == 0) continue;
+    FormulaFits from{fits.formula, fits.score};
+    for (int round = 0; round < detail::StrayTuning::rounds; ++round) {
+      const Variant next{plain.likelihood, strays_of(from, plain, space)};
+      if (next.strays.empty() || (round > 0 && next == from.score.variant)) break;
+      add_variants(fits, std::span(&next, 1), effort, random, space);
+      const auto fitted = fits.under(next);
+      if (!fitted) break;
+      from = *fitted;
+    }
+  }
+  std::erase_if(fits.others, [&](const FormulaFits::Other& other) {
+    return !other.score.variant.strays.empty() &&
+           other.score.log_evidence < fits.score.log_evidence - negligible;
+  });
 }
 
 SYMPOST_API ConstantCovariance Scorer::covariance(const Formula& formula, const Score& score,
                                                   ScorerWorkspace& space) const {
-  const detail::NoiseTarget& target = targets_[score.variant.likelihood];
   gather_priors(formula, space);
-  target.fisher_weights(predict(formula, space), score.noise, space.weights);
-  auto root = information_root(formula, weighted(target, space.weights.data()), 1, space.priors,
-                               space.fitter.projection());
-  if (root.size() == 0) root.setZero(1, formula.constant_count());
-  return detail::constant_covariance(std::move(root), formula.constants(), space.priors);
-}
-
-SYMPOST_API std::span<const double> Scorer::predict(const Formula& formula,
-                                                    ScorerWorkspace& space) const {
-  space.means.resize(rows());
-  if (!scoring_.forward.direct()) {
-    detail::Predictions predictions(scoring_.forward, operators_);
-    std::copy_n(predictions(formula, inputs_).data(), rows(), space.means.begin());
-    space.other_work += predictions.work();
-    return space.means;
-  }
-  constexpr std::size_t block = detail::BlockTape<double>::block_rows;
-  const auto constants = formula.constants();
-  for (std::size_t begin = 0; begin < rows(); begin += block) {
-    const auto value = space.fitter.projection().tape().forward(formula.code(), constants.data(),
-                                                                operators_, x_, begin);
-    for (std::size_t i = 0; i < std::min(block, rows() - begin); ++i) {
-      space.means[begin + i] = value.values[i & value.mask];
-    }
-  }
-  return space.means;
+  return fit_of(score.variant, space).covariance(formula, score.noise);
 }
 
 #endif

@@ -2,8 +2,10 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <sympost/model/constant_prior.hpp>
+#include <sympost/model/constant_scales.hpp>
 #include <sympost/model/constraint.hpp>
 #include <sympost/model/evidence.hpp>
 #include <sympost/model/forward_model.hpp>
@@ -19,6 +21,8 @@ struct Scoring {
   std::map<std::string, ConstantPrior> constants;                         ///< by name
   AnyForwardModel forward;                                                ///< any `ForwardModel`
   std::vector<AnyConstraint> constraints;                                 ///< any `Constraint`s
+  /// Without them, every constant costs the same.
+  std::optional<ConstantScales> scales = ConstantScales();
 };
 
 }  // namespace sympost

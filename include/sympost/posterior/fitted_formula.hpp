@@ -58,6 +58,10 @@ struct FittedFormula {
   std::size_t noise_model = 0;
   /// The same formula under its other probable noise models. `probability` includes theirs.
   std::vector<FittedFormula> alternatives;
+  /// The rows, from 0, that had no say in its constants. A result file does not hold them.
+  std::vector<std::uint32_t> strays;
+  std::string name;  ///< in the catalogue, if it is there
+  std::vector<std::string> synonyms;
 
   /// The expected measurement, on a matrix of rows by inputs in the order of the data's columns.
   /// NaN where it is undefined.

@@ -11,7 +11,8 @@
 
 namespace sympost {
 
-/// One way in which a formula has prior mass. Under a prior on size, the derivation is empty.
+/// One way in which a formula has prior mass. The derivation is empty for the catalogue's, and
+/// under a prior on size.
 struct Origin {
   double log_prior = 0;
   Derivation derivation;
@@ -31,6 +32,11 @@ struct LedgerEntry : FormulaFits {
   bool refitted = false;         ///< from several starts, and under every variant
 
   [[nodiscard]] double log_posterior() const { return log_prior + log_evidence(); }
+
+  /// The most probable origin that is a derivation, or else the one that is not.
+  [[nodiscard]] const Origin& derived() const {
+    return origins.size() > 1 && origins[0].derivation.empty() ? origins[1] : origins[0];
+  }
 
   [[nodiscard]] std::vector<Derivation> derivations() const {
     std::vector<Derivation> all;
@@ -83,11 +89,25 @@ class Ledger {
     return result;
   }
 
-  /// Whether a formula would outlast `prune`: it is probable enough, or the best of its size.
+  /// The most probable entry that has this many constants, or null.
+  [[nodiscard]] const LedgerEntry* best_with(std::size_t constants) const {
+    const LedgerEntry* found = nullptr;
+    for (const LedgerEntry& entry : entries_) {
+      if (entry.formula.constant_count() != constants) continue;
+      if (found == nullptr || entry.log_posterior() > found->log_posterior()) found = &entry;
+    }
+    return found;
+  }
+
+  /// The least log posterior with which a formula would outlast `prune`: it must be probable
+  /// enough, or the best of its size.
+  [[nodiscard]] double bar(const Formula& formula) const {
+    return formula.size() < by_size_.size() ? std::min(threshold_, by_size_[formula.size()])
+                                            : -infinity;
+  }
+
   [[nodiscard]] bool admits(const Formula& formula, double log_prior, double log_evidence) const {
-    if (log_prior + log_evidence == -infinity) return false;
-    return log_prior + log_evidence >= threshold_ || formula.size() >= by_size_.size() ||
-           log_prior + log_evidence >= by_size_[formula.size()];
+    return log_prior + log_evidence > -infinity && log_prior + log_evidence >= bar(formula);
   }
 
   void record(const Formula& formula, const Score& score, Origin origin) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <functional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <sympost/model/likelihood.hpp>
 
 namespace sympost {
@@ -17,7 +20,20 @@ struct NoiseModel {
   std::string sigma_name;  ///< the column of error bars, if there was one
   /// A custom likelihood's `information`. A result file cannot hold it.
   std::function<double(double, double)> information;
-  double probability = 1;  ///< among the noise models of the run, given the data
+  double probability = 1;       ///< among the noise models of the run, given the data
+  Link link;                    ///< the scale on which `level` is a standard deviation
+  double process_variance = 0;  ///< of correlated errors, in units of the white part's
 };
+
+/// In the order of `NoiseKind`.
+inline constexpr std::array<std::string_view, 7> noise_kind_names{
+    "gaussian", "student", "relative", "custom", "lognormal", "growing", "correlated"};
+
+/// Summed over the models of that kind.
+inline double probability_of(NoiseKind kind, std::span<const NoiseModel> models) {
+  double sum = 0;
+  for (const NoiseModel& model : models) sum += model.kind == kind ? model.probability : 0;
+  return std::min(sum, 1.0);
+}
 
 }  // namespace sympost

@@ -1,14 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 namespace sympost {
 
 struct PosteriorOptions {
   int threads = 0;  ///< 0 for all cores; the result does not depend on it
-  /// Under the default grammar, this multiplies the prior of a formula that has a pole between rows
-  /// which give no sign of it. 1 leaves the grammar's prior as it is.
-  double hidden_pole_factor = 1e-3;
+};
+
+/// What a catalogue knows about a formula that is compared.
+struct KnownModel {
+  std::vector<std::string> names;
+  std::vector<double> starts;  ///< by constant, to try beside drawn ones; NaN where there is none
 };
 
 struct ComparisonOptions {
@@ -16,6 +21,7 @@ struct ComparisonOptions {
   int threads = 0;
   /// Whether the formulas take the problem's prior. Otherwise they are equally probable beforehand.
   bool grammar_prior = false;
+  std::vector<KnownModel> models;  ///< by formula, or empty
 };
 
 }  // namespace sympost

@@ -18,11 +18,16 @@ namespace sympost {
 
 namespace detail {
 
-SYMPOST_API Prediction predict_mixture(std::span<const FittedFormula> formulas,
-                                       std::span<const NoiseModel> noise, const Eigen::MatrixXd& x,
+SYMPOST_API Prediction predict_mixture(const Posterior& posterior, const Eigen::MatrixXd& x,
                                        const PredictOptions& options);
 
 }  // namespace detail
+
+/// A row that may be stray.
+struct Outlier {
+  std::size_t line = 0;  ///< in the file, or else its number; both count from 1
+  double probability = 0;
+};
 
 /// How far a posterior can be trusted.
 struct Diagnostics {
@@ -35,6 +40,8 @@ struct Diagnostics {
   std::optional<double> disagreement;  ///< the total variation between the groups' posteriors
   std::vector<std::string> notes;      ///< what was assumed
   std::vector<std::string> warnings;   ///< what needs the user's attention, in plain words
+  /// The probability that is left to formulas which the search never met.
+  double unmet = 0;
 };
 
 /// The formulas that could be behind the data, with their probabilities. `make_posterior`, `score`
@@ -49,6 +56,8 @@ class Posterior {
     std::vector<double> input_probabilities;
     std::vector<NoiseModel> noise_models;
     Diagnostics diagnostics;
+    std::vector<Outlier> outliers;
+    std::vector<std::pair<double, double>> input_ranges;  ///< or empty
   };
 
   explicit Posterior(Contents contents) : contents_(std::move(contents)) {
@@ -67,7 +76,8 @@ class Posterior {
     return {leaders.begin(), leaders.end()};
   }
 
-  /// The best formula at each size, by rising size: each fits better than all before it.
+  /// The best formula at each size, by rising size: each fits better than all before it, or is the
+  /// most probable of all.
   [[nodiscard]] const std::vector<FittedFormula>& front() const { return contents_.front; }
 
   /// For each of `vocabulary().columns()`, the probability that the formula depends on it.
@@ -81,16 +91,24 @@ class Posterior {
   [[nodiscard]] const std::vector<NoiseModel>& noise_models() const {
     return contents_.noise_models;
   }
-  /// The most probable of them.
+  /// The most probable one of the most probable kind.
   [[nodiscard]] const NoiseModel& noise() const {
-    return *std::ranges::max_element(noise_models(), {}, &NoiseModel::probability);
+    return *std::ranges::max_element(noise_models(), {}, [&](const NoiseModel& model) {
+      return std::pair(probability_of(model.kind, noise_models()), model.probability);
+    });
+  }
+  /// The rows that are stray with 5% or more, by their lines.
+  [[nodiscard]] const std::vector<Outlier>& outliers() const { return contents_.outliers; }
+  /// The least and the greatest value of each input; empty for a result of format 1.
+  [[nodiscard]] const std::vector<std::pair<double, double>>& input_ranges() const {
+    return contents_.input_ranges;
   }
   [[nodiscard]] const Diagnostics& diagnostics() const { return contents_.diagnostics; }
 
   /// Averages over formulas and constants at each row of `x`, whose columns are those of the data.
   [[nodiscard]] Prediction predict(const Eigen::MatrixXd& x,
                                    const PredictOptions& options = {}) const {
-    return detail::predict_mixture(formulas(), noise_models(), x, options);
+    return detail::predict_mixture(*this, x, options);
   }
 
  private:

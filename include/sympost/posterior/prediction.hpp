@@ -8,6 +8,8 @@
 
 namespace sympost {
 
+class Posterior;
+
 struct PredictOptions {
   double level = 0.9;  ///< the probability inside each interval
   /// The new rows' error bars, after a fit with error bars. By default, the data's median one.
@@ -24,6 +26,8 @@ struct Prediction {
   Eigen::VectorXd curve_upper;
   Eigen::VectorXd undefined;  ///< the probability of the formulas that had to be left out
   std::vector<std::string> warnings;
+  Eigen::VectorXd median;  ///< of a new measurement
+  std::vector<std::string> notes;
 };
 
 namespace detail {
@@ -35,9 +39,11 @@ inline std::string percent_text(double share) {
 inline constexpr double predictive_share = 0.999;  ///< of the probability
 
 /// The leading formulas that predictions average over.
-inline std::span<const FittedFormula> predictive_formulas(std::span<const FittedFormula> all) {
+inline std::span<const FittedFormula> predictive_formulas(std::span<const FittedFormula> all,
+                                                          double unmet) {
   std::size_t count = 0;
-  for (double mass = 0; count < all.size() && mass < predictive_share && all[count].covariance_root;
+  for (double mass = 0;
+       count < all.size() && mass < predictive_share * (1 - unmet) && all[count].covariance_root;
        ++count) {
     mass += all[count].probability;
   }

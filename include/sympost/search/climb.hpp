@@ -40,6 +40,8 @@ struct ClimbTuning {
   static constexpr std::uint64_t patience_growth = 8;
   static constexpr double restart_from_ledger = 0.4;
   static constexpr std::size_t restart_leaders = 20;
+  static constexpr std::size_t restart_reach =
+      80;  ///< among which those with a derivation are taken
   /// The shares of repeats that are fitted again: with several constants, and with at most one.
   static constexpr double refit_share = 0.1;
   static constexpr double simple_refit_share = 0.01;
@@ -133,8 +135,12 @@ class Climb {
     fruitless_ = 0;
     patience_ += patience_ / Tuning::patience_growth;
     if (restarts_++ > 0 && !island.random().chance(Tuning::restart_from_ledger)) return;
-    for (const LedgerEntry* entry : island.ledger().best(Tuning::restart_leaders)) {
-      if (const auto candidate = island.recall(*entry)) archive_.offer(*candidate);
+    std::size_t taken = 0;
+    for (const LedgerEntry* entry : island.ledger().best(Tuning::restart_reach)) {
+      const auto candidate = taken < Tuning::restart_leaders ? island.recall(*entry) : std::nullopt;
+      if (!candidate) continue;
+      archive_.offer(*candidate);
+      ++taken;
     }
   }
 
@@ -163,7 +169,8 @@ class Climb {
     }
     const Effort effort{
         .tolerance = Tuning::tolerance,
-        .goal = rival != nullptr ? Tuning::goal_margin * rival->score.rss : infinity};
+        .goal = rival != nullptr ? Tuning::goal_margin * rival->score.rss : infinity,
+        .least_evidence = rival != nullptr ? rival->log_posterior() - log_prior : -infinity};
     Candidate child = island.explore(std::move(derivation), std::move(formula), effort);
     child.log_prior = log_prior;
     seen_.store(key, std::max(child.score.log_evidence, known != nullptr ? *known : -infinity));

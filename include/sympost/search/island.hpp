@@ -52,6 +52,7 @@ struct IslandTuning {
   static constexpr double variant_lag =
       3;  ///< the nats behind the leading variant that end its use
   static constexpr std::size_t leaders_per_island = 4;
+  static constexpr std::size_t simple_constants = 4;
   static constexpr Effort refit{.starts = 6, .iterations = 60, .tolerance = 1e-3};
 };
 
@@ -135,14 +136,13 @@ class Island {
 
   /// An entry of the ledger as a candidate under this round's variant, if the grammar derives it.
   std::optional<Candidate> recall(const LedgerEntry& entry) {
-    const auto origin =
-        std::ranges::find_if(entry.origins, [](const Origin& o) { return !o.derivation.empty(); });
-    if (origin == entry.origins.end()) return std::nullopt;
+    const Origin& origin = entry.derived();
+    if (origin.derivation.empty()) return std::nullopt;
     FormulaFits fit = entry.under(variant_).value_or(FormulaFits{entry.formula});
     if (!fit.score.finite()) {
       fit.score = problem().scorer().score(fit.formula, {}, random_, workspace_, variant_);
     }
-    return Candidate{origin->derivation, std::move(fit.formula), fit.score, origin->log_prior};
+    return Candidate{origin.derivation, std::move(fit.formula), fit.score, origin.log_prior};
   }
 
   /// Fits a derivation's formula, starting from a parent's constants if there is one. The result
@@ -157,11 +157,13 @@ class Island {
 
   /// The same where the engine has the derivation's canonical formula at hand, with any starting
   /// values.
-  Candidate explore(Derivation derivation, Formula formula, const Effort& effort) {
+  Candidate explore(Derivation derivation, Formula formula, Effort effort) {
     count_scored();
     Candidate candidate{std::move(derivation), std::move(formula)};
     candidate.log_prior = log_prior(candidate.formula, candidate.derivation);
     if (candidate.log_prior == -infinity) return candidate;
+    effort.least_evidence =
+        std::min(effort.least_evidence, ledger().bar(candidate.formula) - candidate.log_prior);
     candidate.score =
         problem().scorer().score(candidate.formula, effort, random_, workspace_, variant_);
     record(candidate);
@@ -283,34 +285,54 @@ class Island {
     report_.found.record(formula, score, std::move(origin));
   }
 
+  /// Stray rows and correlated errors can also explain away what the leaders still miss, so every
+  /// other island of a group does without them.
   void follow_leading_variant() {
-    if (problem().scorer().variants().size() == 1 || ledger().empty()) return;
-    const LedgerEntry& leader = *ledger().best(1)[0];
+    const Scorer& scorer = problem().scorer();
+    if (scorer.has_one_variant()) return;
+    const auto leaders = ledger().best(Tuning::leaders_per_island * team_size());
+    const auto found = std::ranges::find_if(leaders, &LedgerEntry::refitted);
+    if (found == leaders.end()) return;
+    const LedgerEntry& leader = **found;
+    const Variant best =
+        (number_ / 2) % 2 == 0 ? leader.score.variant : scorer.leading_plain_variant(leader);
     const Score* own = leader.find(variant_);
-    if (own != nullptr && own->log_evidence > leader.score.log_evidence - Tuning::variant_lag)
+    const Score* other = leader.find(best);
+    if (best == variant_ || (own != nullptr && other != nullptr &&
+                             own->log_evidence > other->log_evidence - Tuning::variant_lag)) {
       return;
-    variant_ = leader.score.variant;
+    }
+    variant_ = best;
     ++variant_changes_;
   }
 
+  [[nodiscard]] std::size_t team_size() const { return (count_ + 1) / 2; }
+
   /// A leading formula is worth more starts than it got as one proposal among many, and every
-  /// variant.
+  /// variant. So is the best of the simple ones, which cannot have bent to a stray row.
   void refit_a_leader() {
-    const Scorer& scorer = problem().scorer();
-    const std::size_t team = (count_ + 1) / 2;
     std::size_t turn = number_ / 2;
-    for (const LedgerEntry* leader : ledger().best(Tuning::leaders_per_island * team)) {
+    for (const LedgerEntry* leader : ledger().best(Tuning::leaders_per_island * team_size())) {
       if (leader->refitted || turn-- != 0) continue;
-      LedgerEntry entry = *leader;
-      Formula formula = entry.formula;
-      const Score score =
-          scorer.score(formula, Tuning::refit, random_, workspace_, entry.score.variant);
-      entry.add(formula.constants(), score);
-      scorer.add_variants(entry, scorer.variants(), {}, random_, workspace_);
-      entry.refitted = true;
-      report_.found.record(entry);
-      return;
+      refit(*leader);
+      break;
     }
+    if (problem().scorer().has_one_variant()) return;
+    const LedgerEntry* simple =
+        ledger().best_with(1 + ((round() + (number_ / 2)) % Tuning::simple_constants));
+    if (simple != nullptr && !simple->refitted) refit(*simple);
+  }
+
+  void refit(LedgerEntry entry) {
+    const Scorer& scorer = problem().scorer();
+    Formula formula = entry.formula;
+    const Score score =
+        scorer.score(formula, Tuning::refit, random_, workspace_, entry.score.variant);
+    entry.add(formula.constants(), score);
+    scorer.add_variants(entry, std::span(&variant_, 1), {}, random_, workspace_);
+    scorer.weigh_variants(entry, scorer.variants(), {}, random_, workspace_);
+    entry.refitted = true;
+    report_.found.record(entry);
   }
 
   std::uint64_t seed_;

@@ -14,6 +14,7 @@
 #include <sympost/search/cluster.hpp>
 #include <sympost/search/engine.hpp>
 #include <sympost/search/rounds/checkpoint_1.hpp>
+#include <sympost/search/rounds/opening.hpp>
 #include <sympost/search/rounds/rescore.hpp>
 #include <sympost/search/rounds/screening.hpp>
 #include <utility>
@@ -251,15 +252,15 @@ class Search {
     Writer state(state_format);
     state(quota_, work_, groups, run.rescored, states);
     Writer writer(detail::Checkpoint::format);
-    writer(detail::Checkpoint{
-        .fingerprint = fingerprint(),
-        .grammar = problem_->prior().grammar(),
-        .round = round_,
-        .evaluations = run.evaluations,
-        .by_engine = run.by_engine,
-        .exhausted = run.exhausted,
-        .met = {detail::met_formulas(groups[0]), detail::met_formulas(groups[1])},
-        .state = std::move(state).finish()});
+    writer(detail::Checkpoint{.fingerprint = fingerprint(),
+                              .grammar = problem_->prior().grammar(),
+                              .round = round_,
+                              .evaluations = run.evaluations,
+                              .by_engine = run.by_engine,
+                              .exhausted = run.exhausted,
+                              .met = {detail::met_formulas(groups[0], formula_prior()),
+                                      detail::met_formulas(groups[1], formula_prior())},
+                              .state = std::move(state).finish()});
     write_file(options_.checkpoint, std::move(writer).finish());
   }
 
@@ -359,6 +360,9 @@ SYMPOST_API Search::Search(std::shared_ptr<const Problem> problem, AnyEngine eng
   run.prior_by_size = prepared_.leaves_grammar();
   run.groups_independent = !prepared_.divides_work();
   if (stored) load(*stored, continuing);
+  if (continuing) return;
+  const Ledger opening = detail::Opening(*searched_, formula_prior(), options_.threads).run();
+  for (Ledger& group : findings_.groups) group.merge(opening);
 }
 
 SYMPOST_API const Findings& Search::run() & {

@@ -250,6 +250,9 @@ SYMPOST_API Dataset to_dataset(Table table, const CsvOptions& options) {
     data.sigma.resize(rows);
     data.sigma_name = move_column(*roles.sigma, data.sigma.data());
   }
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    if (kept[i]) data.lines.push_back(table.lines[i]);
+  }
   data.source = table.source;
   data.notes = std::move(table.notes);
   data.warnings = std::move(table.warnings);

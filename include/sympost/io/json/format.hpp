@@ -21,10 +21,6 @@ using Json = nlohmann::ordered_json;
 /// The format that is written. The reader takes every earlier one too.
 inline constexpr int result_format = 2;
 
-/// In the order of `NoiseKind`.
-inline constexpr std::array<std::string_view, 4> noise_kind_names{"gaussian", "student", "relative",
-                                                                  "custom"};
-
 inline constexpr auto postfix_symbols =
     std::to_array<std::pair<Op, std::string_view>>({{Op::add, "+"},
                                                     {Op::subtract, "-"},

@@ -46,6 +46,7 @@ class JsonField {
     return keys;
   }
 
+  [[nodiscard]] bool has(const std::string& name) const { return value_->contains(name); }
   [[nodiscard]] bool null() const { return value_->is_null(); }
 
   [[nodiscard]] double number(double low = -infinity, double high = infinity) const {
@@ -113,9 +114,14 @@ struct ResultContext {
 
 inline std::vector<FittedFormula> read_fitted_formulas(const JsonField& list,
                                                        const ResultContext& result) {
-  const auto& vocabulary = result.vocabulary;
   std::vector<FittedFormula> formulas;
   for (const JsonField& entry : list.items()) {
+    std::shared_ptr<const Vocabulary> vocabulary = result.vocabulary;
+    if (result.format >= 2 && entry["named_constants"].texts() != vocabulary->constants()) {
+      auto own = std::make_shared<Vocabulary>(vocabulary->columns(), vocabulary->operators());
+      for (const std::string& name : entry["named_constants"].texts()) own->add_constant(name);
+      vocabulary = std::move(own);
+    }
     FittedFormula fitted{.probability = entry["probability"].number(0, 1),
                          .text = entry["formula"].text(),
                          .form = entry["form"].text(),
@@ -138,6 +144,10 @@ inline std::vector<FittedFormula> read_fitted_formulas(const JsonField& list,
     if (const JsonField root = entry["covariance_root"]; !root.null()) {
       fitted.covariance_root = read_covariance_root(root, fitted.constants.size());
     }
+    if (entry.has("name")) {
+      fitted.name = entry["name"].text();
+      fitted.synonyms = entry["synonyms"].texts();
+    }
     if (result.format >= 2) {
       fitted.noise_model = entry["noise_model"].count();
       entry["noise_model"].expect(fitted.noise_model < result.noise_models,
@@ -157,7 +167,7 @@ inline std::vector<FittedFormula> read_fitted_formulas(const JsonField& list,
 
 inline NoiseModel read_noise_model(const JsonField& field) {
   const auto* kind = std::ranges::find(noise_kind_names, field["kind"].text());
-  field["kind"].expect(kind != noise_kind_names.end(), "gaussian, student, relative or custom");
+  field["kind"].expect(kind != noise_kind_names.end(), "a kind of noise, such as gaussian");
   return {.kind = static_cast<NoiseKind>(kind - noise_kind_names.begin()),
           .degrees = field["degrees"].number_or_null(1).value_or(infinity),
           .known = field["known"].flag(),
@@ -172,6 +182,8 @@ inline std::vector<NoiseModel> read_noise_models(const JsonField& predictive,
   for (const JsonField& field : predictive["noise_models"].items()) {
     models.push_back(read_noise_model(field));
     models.back().probability = field["probability"].number(0, 1);
+    models.back().link = {field["knee"].number_or_null(0).value_or(infinity)};
+    models.back().process_variance = field["process_variance"].number(0);
   }
   return models;
 }
@@ -202,7 +214,8 @@ inline Diagnostics read_diagnostics(const JsonField& field) {
           .missing_mass = field["missing_mass"].number_or_null(),
           .disagreement = field["disagreement"].number_or_null(),
           .notes = field["notes"].texts(),
-          .warnings = field["warnings"].texts()};
+          .warnings = field["warnings"].texts(),
+          .unmet = field.has("unmet") ? field["unmet"].number(0, 1) : 0};
 }
 
 inline Posterior read_posterior(const Json& json, OperatorTable operators,
@@ -229,6 +242,19 @@ inline Posterior read_posterior(const Json& json, OperatorTable operators,
                                .diagnostics = read_diagnostics(result["diagnostics"])};
   for (const std::string& column : vocabulary->columns()) {
     contents.input_probabilities.push_back(result["inputs"][column].number(0, 1));
+  }
+  if (format >= 2) {
+    for (const JsonField& outlier : result["outliers"].items()) {
+      contents.outliers.push_back({outlier["line"].count(), outlier["probability"].number(0, 1)});
+    }
+    const JsonField ranges = predictive["input_ranges"];
+    for (const JsonField& range : ranges.items()) {
+      const auto ends = range.items();
+      range.expect(ends.size() == 2, "two numbers");
+      contents.input_ranges.emplace_back(ends[0].number(), ends[1].number());
+    }
+    ranges.expect(contents.input_ranges.size() <= vocabulary->columns().size(),
+                  "a range for each input");
   }
   const auto& formulas = contents.formulas;
   predictive["formulas"].expect(

@@ -25,6 +25,10 @@ inline Json json_of(const FittedFormula& fitted, const Dataset* test = nullptr) 
              {"rmse", fitted.rmse}};
   if (test != nullptr)
     entry["test_rmse"] = fitted.log_evidence > -infinity ? rmse(fitted, *test) : not_a_number;
+  if (!fitted.name.empty()) {
+    entry["name"] = fitted.name;
+    entry["synonyms"] = fitted.synonyms;
+  }
   entry["size"] = fitted.size;
   entry["spellings"] = fitted.spellings;
   Json& constants = entry["constants"] = Json::array();
@@ -44,6 +48,7 @@ inline Json whole_json_of(const FittedFormula& fitted, const Dataset* test = nul
   entry["code"] = to_postfix(fitted.formula, fitted.vocabulary->operators());
   entry["noise"] = fitted.noise;
   entry["degrees"] = fitted.degrees;
+  entry["named_constants"] = fitted.vocabulary->constants();
   entry["noise_model"] = fitted.noise_model;
   Json& alternatives = entry["alternatives"] = Json::array();
   for (const FittedFormula& other : fitted.alternatives)
@@ -63,7 +68,9 @@ inline Json json_of(const NoiseModel& noise) {
           {"level", noise.level},
           {"degrees", noise.degrees},
           {"sigma_column", noise.sigma_name},
-          {"probability", noise.probability}};
+          {"probability", noise.probability},
+          {"knee", noise.link.knee},
+          {"process_variance", noise.process_variance}};
 }
 
 /// Without the time taken, so that one seed and amount of work give one file.
@@ -83,6 +90,7 @@ inline Json json_of(const Diagnostics& diagnostics) {
           {"interrupted", run.interrupted},
           {"missing_mass", json_of(diagnostics.missing_mass)},
           {"disagreement", json_of(diagnostics.disagreement)},
+          {"unmet", diagnostics.unmet},
           {"notes", diagnostics.notes},
           {"warnings", diagnostics.warnings}};
 }
@@ -90,7 +98,8 @@ inline Json json_of(const Diagnostics& diagnostics) {
 inline Json predictive_json_of(const Posterior& posterior, std::size_t top) {
   constexpr std::size_t least_formulas = 20;
   const std::size_t count =
-      std::max({top, least_formulas, predictive_formulas(posterior.formulas()).size()});
+      std::max({top, least_formulas,
+                predictive_formulas(posterior.formulas(), posterior.diagnostics().unmet).size()});
   Json formulas = Json::array();
   for (const FittedFormula& fitted : posterior.top(count))
     formulas.push_back(whole_json_of(fitted));
@@ -100,6 +109,7 @@ inline Json predictive_json_of(const Posterior& posterior, std::size_t top) {
           {"named_constants", posterior.vocabulary().constants()},
           {"noise", json_of(posterior.noise())},
           {"noise_models", std::move(noise_models)},
+          {"input_ranges", posterior.input_ranges()},
           {"forward_model", posterior.best().forward.name},
           {"formulas", std::move(formulas)}};
 }
@@ -130,6 +140,14 @@ SYMPOST_API std::string to_json(const Posterior& posterior, const JsonOptions& o
     const auto [rows, error, level, coverage] = test_errors(posterior, *options.test);
     result["test"] = {{"rows", rows}, {"rmse", error}, {"level", level}, {"coverage", coverage}};
   }
+  Json& kinds = result["noise"]["probabilities"];
+  for (const NoiseModel& noise : posterior.noise_models()) {
+    kinds[std::string(noise_kind_names[static_cast<std::size_t>(noise.kind)])] =
+        probability_of(noise.kind, posterior.noise_models());
+  }
+  Json& outliers = result["outliers"] = Json::array();
+  for (const auto& [line, probability] : posterior.outliers())
+    outliers.push_back({{"line", line}, {"probability", probability}});
   result["predictive"] = detail::predictive_json_of(posterior, options.top);
   for (const auto& [name, value] : options.extras) {
     detail::require(!result.contains(name),

@@ -144,7 +144,9 @@ class ReportWriter {
       rows += element("div class='formula'",
                       words("span", std::to_string(++rank)) +
                           element("span", bar(fitted.probability)) + equation(fitted, true) +
-                          words("span class='quiet'", errors) + element("details", more));
+                          words("span class='quiet'",
+                                (fitted.name.empty() ? "" : fitted.name + "; ") + errors) +
+                          element("details", more));
       rest -= fitted.probability;
     }
     if (rest >= least_shown_probability)
@@ -195,7 +197,8 @@ class ReportWriter {
 
   [[nodiscard]] std::string diagnostics() const {
     std::vector<std::string> lines = posterior_->diagnostics().notes;
-    lines.push_back("Noise: " + noise_text(posterior_->noise()) + ".");
+    const std::vector<std::string> noise = noise_text(*posterior_);
+    lines.push_back("Noise: " + noise[0] + (noise.size() > 1 ? ". " + noise[1] : "."));
     if (const Dataset* test = options_->test) {
       lines.push_back("Test: " + test_text(*posterior_, *test));
     }

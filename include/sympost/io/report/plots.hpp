@@ -160,7 +160,8 @@ class PosteriorPlots {
     if (data_.rows() < rows_) {
       series.label = count_text(data_.rows(), "row") + " of " + std::to_string(rows_);
     }
-    const bool relative = posterior_->noise().kind == NoiseKind::relative;
+    const bool relative =
+        posterior_->noise().kind == NoiseKind::relative || !posterior_->noise().link.identity();
     for (Eigen::Index i = 0; i < data_.sigma.size(); ++i) {
       const double bar = data_.sigma[i] * (relative ? std::abs(fitted_[i]) : 1);
       series.lower.push_back(y[i] - bar);

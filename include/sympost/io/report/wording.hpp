@@ -67,7 +67,10 @@ inline int faithful_digits(const FittedFormula& fitted, const Dataset& data) {
   constexpr int least_digits = 4;
   constexpr double allowed_change = 0.01;
   constexpr double rounding_error = 1e-13;  // of the target, for a formula that fits exactly
-  const Dataset sample = detail::thinned(data, sample_rows);
+  std::vector<Eigen::Index> rows = detail::spread_rows(data.y.size(), sample_rows);
+  std::erase_if(rows,
+                [&](Eigen::Index row) { return std::ranges::binary_search(fitted.strays, row); });
+  const Dataset sample = data.subset(rows);
   const auto distance = [&](const FittedFormula& f) {
     const Eigen::VectorXd residuals = f(sample.x) - sample.y;
     return residuals.stableNorm();
@@ -94,7 +97,9 @@ inline std::string readable_text(const FittedFormula& fitted, const Dataset& dat
 }
 
 inline std::string noise_text(const NoiseModel& noise) {
-  const std::string level = rounded_to_error(noise.level, noise.level / 10);
+  const double scatter = noise.level * std::sqrt(1 + noise.process_variance);
+  const std::string level = rounded_to_error(scatter, scatter / 10);
+  const std::string share = detail::number_text(100 * scatter, 3) + "% of the value";
   std::string text;
   switch (noise.kind) {
     case NoiseKind::gaussian:
@@ -105,7 +110,18 @@ inline std::string noise_text(const NoiseModel& noise) {
              " degrees of freedom and a scale of " + level;
       break;
     case NoiseKind::relative:
-      text = "Gaussian, " + detail::number_text(100 * noise.level, 3) + "% of the value";
+      text = "Gaussian, " + share;
+      break;
+    case NoiseKind::lognormal:
+      text = "lognormal, " + share;
+      break;
+    case NoiseKind::growing:
+      text = "growing: " + share + " above " + detail::number_text(noise.link.knee, 3) +
+             ", and even below";
+      break;
+    case NoiseKind::correlated:
+      text = "correlated from row to row, " +
+             (noise.link.identity() ? "with a standard deviation of " + level : share);
       break;
     case NoiseKind::custom:
       return noise.known ? "your own likelihood" : "your own likelihood, with a scale of " + level;
@@ -113,6 +129,30 @@ inline std::string noise_text(const NoiseModel& noise) {
   if (!noise.known) return text + " (estimated)";
   if (noise.sigma_name.empty()) return text + " (given)";
   return text + " (the median of " + detail::in_quotes(noise.sigma_name) + ")";
+}
+
+/// The most probable noise, and the probability of each kind if there was a choice.
+inline std::vector<std::string> noise_text(const Posterior& posterior) {
+  std::vector<std::string> lines{noise_text(posterior.noise())};
+  std::string kinds;
+  for (std::size_t k = 0; k < noise_kind_names.size(); ++k) {
+    const auto kind = static_cast<NoiseKind>(k);
+    const auto count = std::ranges::count(posterior.noise_models(), kind, &NoiseModel::kind);
+    if (count == 0 || count == std::ssize(posterior.noise_models())) continue;
+    kinds += (kinds.empty() ? "Probabilities: " : ", ") + std::string(noise_kind_names[k]) + " " +
+             probability_text(probability_of(kind, posterior.noise_models()));
+  }
+  if (!kinds.empty()) lines.push_back(kinds + ".");
+  return lines;
+}
+
+/// A model's name with its first synonyms; empty if it has none.
+inline std::string model_text(const FittedFormula& fitted) {
+  constexpr std::size_t most = 3;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(most, fitted.synonyms.size()); ++i)
+    text += (i == 0 ? " (also " : ", ") + fitted.synonyms[i];
+  return fitted.name + text + (text.empty() ? "" : ")");
 }
 
 inline std::string rmse_text(double rmse) {

@@ -13,8 +13,10 @@ namespace sympost::detail {
 /// earlier ones gets a row of zeros.
 class BlockQR {
  public:
-  /// `block_rows` is the most rows in a block, padded.
-  void reset(std::size_t width, std::size_t block_rows) {
+  /// `block_rows` is the most rows in a block, padded. What is left of the `target` column is kept
+  /// down to the last digits.
+  void reset(std::size_t width, std::size_t block_rows, std::size_t target = ~std::size_t{0}) {
+    target_ = target;
     width_ = width;
     stride_ = block_rows + simd::padded<double>(width);
     if (block_.size() < width * stride_) block_.resize(width * stride_);
@@ -42,13 +44,37 @@ class BlockQR {
     return true;
   }
 
+  /// Does to a block that was taken in earlier, and has been filled again, what a lone block
+  /// undergoes in `absorb`: each column loses its share of those before it.
+  void orthogonalise(std::size_t rows) {
+    for (std::size_t j = 0; j < width_; ++j) {
+      if ((*this)(j, j) > 0) subtract_from_later(j, rows, 1 / (*this)(j, j));
+    }
+  }
+
+  /// The greatest leverage among the rows of an orthogonalised block, by all columns but the
+  /// target.
+  double greatest_leverage(std::size_t rows) {
+    Pack greatest(0.0);
+    for (std::size_t i = 0; i < rows; i += Pack::size) {
+      Pack sum(0.0);
+      for (std::size_t j = 0; j < width_; ++j) {
+        if (j == target_ || !((*this)(j, j) > 0)) continue;
+        const Pack unit = simd::load(column(j) + i) / Pack((*this)(j, j));
+        sum += unit * unit;
+      }
+      greatest = xsimd::max(greatest, sum);
+    }
+    return std::ranges::max(simd::lanes(greatest));
+  }
+
   [[nodiscard]] double operator()(std::size_t i, std::size_t j) const {
     return triangle_[(j * width_) + i];
   }
   [[nodiscard]] double norm(std::size_t j) const { return norms_[j]; }
   /// The squared length of what the earlier columns leave of one, or the least that can be told.
   [[nodiscard]] double remainder(std::size_t j) const {
-    return std::max((*this)(j, j) * (*this)(j, j), dependent * norms_[j] * norms_[j]);
+    return std::max((*this)(j, j) * (*this)(j, j), least_share(j) * norms_[j] * norms_[j]);
   }
   [[nodiscard]] std::size_t width() const { return width_; }
 
@@ -57,6 +83,12 @@ class BlockQR {
 
   /// The share of a column's squared norm below which what is left of it is rounding error.
   static constexpr double dependent = 1e-23;
+
+  static constexpr double explained = 1e-30;
+
+  [[nodiscard]] double least_share(std::size_t j) const {
+    return j == target_ ? explained : dependent;
+  }
 
   static double dot(const double* a, const double* b, std::size_t rows) {
     Pack even(0.0);
@@ -77,24 +109,30 @@ class BlockQR {
     for (std::size_t i = 0; i < j; ++i) whole += (*this)(i, j) * (*this)(i, j);
     if (!std::isfinite(whole)) return false;
     norms_[j] = std::sqrt(whole);
-    const bool independent = left > dependent * whole && left > 1e-290;
+    const bool independent = left > least_share(j) * whole && left > 1e-290;
     const double length = independent ? std::sqrt(left) : 0;
     const double inverse = independent ? 1 / length : 0;
     triangle_[(j * width_) + j] = length;
     for (std::size_t k = j + 1; k < width_; ++k) {
       triangle_[(k * width_) + j] = independent ? dot(pivot, column(k), rows) * inverse : 0;
     }
-    for (std::size_t k = j + 1; k < width_ && independent; ++k) {
+    if (independent) subtract_from_later(j, rows, inverse);
+    return true;
+  }
+
+  void subtract_from_later(std::size_t j, std::size_t rows, double inverse) {
+    const double* pivot = column(j);
+    for (std::size_t k = j + 1; k < width_; ++k) {
       double* other = column(k);
       const Pack share((*this)(j, k) * inverse);
       for (std::size_t i = 0; i < rows; i += Pack::size) {
         (simd::load(other + i) - (share * simd::load(pivot + i))).store_aligned(other + i);
       }
     }
-    return true;
   }
 
   std::size_t width_ = 0;
+  std::size_t target_ = 0;
   std::size_t stride_ = 0;
   simd::Buffer<double> block_;
   std::vector<double> triangle_;

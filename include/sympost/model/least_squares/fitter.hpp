@@ -27,6 +27,45 @@ class ConstantFitter {
   SYMPOST_API LeastSquaresFit fit(Formula& formula, const WeightedRows& rows,
                                   const DescentLimits& limits, int starts, Random& random);
 
+  /// After a fit to these rows.
+  double greatest_leverage(const Formula& formula, const WeightedRows& rows) {
+    if (rows.model != nullptr) prepare(formula, rows, {});  // it was prepared for a copy
+    return projection_.greatest_leverage(rows, formula.constants());
+  }
+
+  /// The rank of the Jacobian at ordinary values of the constants. At a fit it may be lower, where
+  /// constants have run off to a limit, but that makes the formula no simpler.
+  std::size_t generic_rank(Formula formula, const WeightedRows& rows) {
+    Random random(0, formula.key());
+    std::size_t rank = 0;
+    for (int draw = 0; draw < rank_draws && rank < formula.constant_count(); ++draw) {
+      formula.forget_constants();
+      rank = std::max(rank, descend(formula, rows, {.iterations = 0}, 1, random).rank);
+    }
+    return rank;
+  }
+
+  /// If a frequency has no value, gives the formula the best of a grid of starts that runs up to
+  /// the fastest wave that the rows resolve. A descent finds only the nearest of a wave's many
+  /// optima.
+  void scan_frequencies(Formula& formula, const WeightedRows& rows, Random& random) {
+    prepare(formula, rows, {});
+    guesser_.prepare(formula);
+    const std::vector<double> given = formula.constants();
+    const std::size_t count =
+        std::min(frequencies_per_row * rows.x->rows(), most_scanned_rows / rows.x->rows());
+    double least = infinity;
+    for (std::size_t step = 1; step <= count; ++step) {
+      point_.constants = given;
+      const double share =
+          static_cast<double>(step) / static_cast<double>(frequencies_per_row * rows.x->rows());
+      if (!guess(formula, rows, random, share)) return;
+      if (!projection_.evaluate(rows, point_) || !(point_.rss < least)) continue;
+      least = point_.rss;
+      formula.set_constants(point_.constants);
+    }
+  }
+
  private:
   /// Starts at which the formula is undefined, and which are not counted.
   static constexpr int spare_starts = 2;
@@ -34,7 +73,12 @@ class ConstantFitter {
   static constexpr double rounding = 1e-9;
   /// The work of a guess, for each node and nonlinear constant.
   static constexpr std::uint64_t guess_work = 60;
-  static constexpr DescentLimits proxy_limits{.iterations = 5, .tolerance = 0.01};
+  static constexpr int proxy_iterations = 5;
+  static constexpr double proxy_tolerance = 0.01;
+  static constexpr int rank_draws = 2;
+  /// A scan tries so many frequencies for each row, up to a limit on the rows that it evaluates.
+  static constexpr std::size_t frequencies_per_row = 3;
+  static constexpr std::size_t most_scanned_rows = 20'000'000;
 
   /// Through a forward model no constant is linear, so none can be solved for. Most models leave
   /// y near f(x), and a short fit of that gives the values that a start lacks.
@@ -49,23 +93,39 @@ class ConstantFitter {
       Formula trial = given;
       if (complete && start > 0) trial.forget_constants();
       const Formula unfitted = trial;
-      if (!complete || start > 0) descend(trial, proxy, proxy_limits, 1, random);
+      if (!complete || start > 0) {
+        descend(trial, proxy, {.iterations = proxy_iterations, .tolerance = proxy_tolerance}, 1,
+                random);
+      }
       LeastSquaresFit fit = descend(trial, rows, limits, 1, random);
       if (!std::isfinite(fit.cost)) fit = descend(trial = unfitted, rows, limits, 1, random);
       if (!(fit.cost < best.cost)) continue;
       best = fit;
-      formula = std::move(trial);
+      formula.set_constants(trial.constants());
     }
     return best;
   }
 
-  LeastSquaresFit descend(Formula& formula, const WeightedRows& rows, DescentLimits limits,
-                          int starts, Random& random) {
+  void prepare(const Formula& formula, const WeightedRows& rows,
+               std::span<const ConstantPrior> priors) {
     held_.assign(formula.constant_count(), rows.model != nullptr ? 1 : 0);
-    for (std::size_t slot = 0; slot < limits.priors.size(); ++slot) {
-      if (limits.priors[slot] != ConstantPrior{}) held_[slot] = 1;
+    for (std::size_t slot = 0; slot < priors.size(); ++slot) {
+      if (priors[slot] != ConstantPrior{}) held_[slot] = 1;
     }
     projection_.prepare(formula, held_);
+  }
+
+  /// The cost that would be as improbable as `cost` is together with the prior of the constants.
+  [[nodiscard]] double with_prior(double cost, const DescentLimits& limits,
+                                  std::size_t rows) const {
+    const double price = limits.log_prior ? -2 * limits.log_prior(point_.constants) : 0;
+    return limits.noise > 0 ? cost + (price * limits.noise * limits.noise)
+                            : cost * std::exp(price / static_cast<double>(rows));
+  }
+
+  LeastSquaresFit descend(Formula& formula, const WeightedRows& rows, DescentLimits limits,
+                          int starts, Random& random) {
+    prepare(formula, rows, limits.priors);
     const auto& nonlinear = projection_.form().nonlinear();
     const std::vector<double> given = formula.constants();
     const bool complete =
@@ -84,7 +144,9 @@ class ConstantFitter {
       if (!std::isfinite(result.cost) && spare-- > 0) ++starts;
       best.rank = std::max(best.rank, result.rank);
       if (!(result.cost < best.cost * (1 - rounding))) continue;
-      best = {result.cost, point_.rss, best.rank};
+      const double cost = with_prior(result.cost, limits, rows.x->rows());
+      if (!(cost < best.cost * (1 - rounding))) continue;
+      best = {cost, point_.rss, best.rank};
       best_ = point_.constants;
       limits.goal = std::min(limits.goal, best.cost);
     }
@@ -100,9 +162,11 @@ class ConstantFitter {
     point_.constants[random.pick(nonlinear)] = not_a_number;
   }
 
-  void guess(const Formula& formula, const WeightedRows& rows, Random& random) {
-    guesser_.fill(point_.constants, projection_.form().linear(), rows, projection_.tape(), random);
+  bool guess(const Formula& formula, const WeightedRows& rows, Random& random,
+             double frequency = 0) {
     guessing_work_ += guess_work * formula.size() * projection_.form().nonlinear().size();
+    return guesser_.fill(point_.constants, projection_.form().linear(), rows, projection_.tape(),
+                         random, frequency);
   }
 
   /// Mirrors a start that lies outside its bounds, or failing that takes a point well inside them.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <span>
 #include <sympost/model/constant_prior.hpp>
 #include <sympost/model/least_squares/projection.hpp>
@@ -17,7 +18,9 @@ struct DescentLimits {
   double floor = 0;         ///< a cost that counts as an exact fit
   double goal = infinity;   ///< gives up when progress is too slow to get below this cost
   std::span<const ConstantPrior> priors;  ///< by slot, or empty
-  double noise = 1;                       ///< the residuals' scale, which weighs the priors
+  double noise = 1;  ///< the residuals' scale, which weighs the priors; 0 if unknown
+  /// Weighs in the choice among starts, and not in a descent.
+  std::function<double(const std::vector<double>&)> log_prior;
 };
 
 /// Chosen for the most laws found in a given time on the benchmark problems, among settings that

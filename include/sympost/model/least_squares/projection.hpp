@@ -9,6 +9,7 @@
 #include <sympost/model/forward/predictions.hpp>
 #include <sympost/model/least_squares/block_qr.hpp>
 #include <sympost/model/least_squares/separable.hpp>
+#include <sympost/model/noise/whitening.hpp>
 #include <vector>
 
 namespace sympost::detail {
@@ -23,6 +24,7 @@ struct WeightedRows {
   /// Unless y = f(x): the model, and the inputs as it takes them.
   const AnyForwardModel* model = nullptr;
   const Eigen::MatrixXd* inputs = nullptr;
+  const Whitening* whitening = nullptr;  ///< of the weighted rows, if their errors are correlated
 };
 
 /// The least-squares problem around one value of the nonlinear constants θ.
@@ -43,6 +45,7 @@ class Projection {
   /// them all. The formula must outlive the evaluations.
   void prepare(const Formula& formula, std::span<const char> held) {
     formula_ = &formula;
+    evaluated_.clear();
     form_.split(formula, held);
     const std::size_t width = form_.linear().size() + 1 + form_.slopes().size();
     pass_cost_ = 5 * width * width;
@@ -62,10 +65,29 @@ class Projection {
   /// Fills in `point` from its nonlinear constants; false if the formula is not finite there.
   bool evaluate(const WeightedRows& rows, Linearisation& point) {
     point.rss = infinity;
+    evaluated_.clear();
     if (!compress(rows, point.constants)) return false;
     solve_linear(point);
+    evaluated_ = point.constants;
     project_slopes(point);
     return std::isfinite(point.rss);
+  }
+
+  /// The largest share that any row has in its own fitted value, at these constants. The rows must
+  /// be those of the last evaluation.
+  double greatest_leverage(const WeightedRows& rows, const std::vector<double>& constants) {
+    if (constants != evaluated_ && !compress(rows, constants)) return 0;
+    const std::size_t count = rows.x->rows();
+    double greatest = 0;
+    for (std::size_t begin = 0; begin < count; begin += block_rows) {
+      const std::size_t size = simd::padded<double>(std::min(block_rows, count - begin));
+      if (count > block_rows) {
+        fill(rows, constants, begin, size);
+        qr_.orthogonalise(size);
+      }
+      greatest = std::max(greatest, qr_.greatest_leverage(size));
+    }
+    return greatest;
   }
 
  private:
@@ -74,24 +96,36 @@ class Projection {
   /// A pass's cost is for this many rows, and a block costs as much again as `block_overhead` rows.
   static constexpr std::size_t rows_per_cost = 128;
   static constexpr std::size_t block_overhead = 40;
+  static constexpr std::size_t whitening_work = 2;  ///< for each entry
 
   bool compress(const WeightedRows& rows, const std::vector<double>& constants) {
     const std::size_t linear = form_.linear().size();
     const std::size_t count = rows.x->rows();
-    qr_.reset(linear + 1 + form_.slopes().size(),
-              simd::padded<double>(std::min(count, block_rows)));
+    qr_.reset(linear + 1 + form_.slopes().size(), simd::padded<double>(std::min(count, block_rows)),
+              linear);
     if (rows.model != nullptr) run_model(rows, constants);
     for (std::size_t begin = 0; begin < count; begin += block_rows) {
       const std::size_t size = simd::padded<double>(std::min(block_rows, count - begin));
-      work_ += pass_cost_ * (size + block_overhead) / rows_per_cost;
-      if (rows.model != nullptr) {
-        fill_from_model(rows, begin, size);
-      } else {
-        fill_from_tape(rows, constants, begin, size);
-      }
+      fill(rows, constants, begin, size);
       if (!qr_.absorb(size)) return false;
     }
     return true;
+  }
+
+  void fill(const WeightedRows& rows, const std::vector<double>& constants, std::size_t begin,
+            std::size_t size) {
+    work_ += pass_cost_ * (size + block_overhead) / rows_per_cost;
+    if (rows.model != nullptr) {
+      fill_from_model(rows, begin, size);
+    } else {
+      fill_from_tape(rows, constants, begin, size);
+    }
+    if (rows.whitening == nullptr) return;
+    histories_.resize(qr_.width());
+    for (std::size_t j = 0; j < qr_.width(); ++j) {
+      rows.whitening->apply(qr_.column(j), begin, size, histories_[j], scratch_);
+    }
+    work_ += whitening_work * qr_.width() * size;
   }
 
   void run_model(const WeightedRows& rows, const std::vector<double>& constants) {
@@ -205,6 +239,9 @@ class Projection {
   Eigen::VectorXd means_;   ///< from a forward model
   Eigen::MatrixXd slopes_;  ///< the same
   BlockQR qr_;
+  std::vector<double> evaluated_;  ///< the constants that `qr_` is of
+  std::vector<Whitening::History> histories_;
+  std::vector<double> scratch_;
   std::vector<double> jacobian_;
   std::uint64_t pass_cost_ = 0;
   std::uint64_t work_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <span>
 #include <sympost/core/random.hpp>
 #include <sympost/model/least_squares/projection.hpp>
@@ -52,9 +53,11 @@ class StartGuesser {
     }
   }
 
-  /// Replaces the NaNs among `constants`, except at `linear` slots, which need no start.
-  void fill(std::vector<double>& constants, std::span<const std::size_t> linear,
-            const WeightedRows& rows, BlockTape<double>& tape, Random& random) {
+  /// Replaces the NaNs among `constants`, except at `linear` slots, which need no start. A
+  /// `frequency` above 0 is that of the first wave that lacks one, as a share of the fastest that
+  /// the rows resolve. Returns whether it was used.
+  bool fill(std::vector<double>& constants, std::span<const std::size_t> linear,
+            const WeightedRows& rows, BlockTape<double>& tape, Random& random, double frequency) {
     sites_.clear();
     for (std::size_t i = 0; i < code_.size(); ++i) {
       if (code_[i].op != Op::constant || std::isfinite(constants[code_[i].index])) continue;
@@ -71,11 +74,22 @@ class StartGuesser {
     std::ranges::sort(sites_, {}, [&](const Site& site) {
       return std::tuple(site.sum, code_[site.product].op == Op::constant, site.product);
     });
+    bool used = false;
     for (const Site& site : sites_) {
       tape.forward(code_, constants.data(), *rows.operators, *rows.x, 0);
-      const double factor = rescaling(site, tape, random);
+      double factor = rescaling(site, tape, random);
+      if (frequency > 0 && !used && is_angle(site)) {
+        // An even grid of m rows with half a cycle between them has this standard deviation.
+        const double fastest = std::numbers::pi *
+                               static_cast<double>(std::min(rows.x->rows(), tape.rows())) /
+                               std::sqrt(12.0);
+        const double sd = spread(tape, site.product).sd;
+        used = sd > 0;
+        if (used) factor = frequency * fastest / sd;
+      }
       if (std::isnormal(factor)) constants[site.slot] *= site.divides ? 1 / factor : factor;
     }
+    return used;
   }
 
  private:
@@ -101,6 +115,11 @@ class StartGuesser {
     if (parents_[node] == code_.size()) return false;
     const Op op = code_[parents_[node]].op;
     return op == first || op == second || op == Op::negate;
+  }
+
+  [[nodiscard]] bool is_angle(const Site& site) const {
+    return site.context < code_.size() &&
+           (code_[site.context].op == Op::sin || code_[site.context].op == Op::cos);
   }
 
   [[nodiscard]] Site locate(std::size_t node) const {
@@ -147,7 +166,7 @@ class StartGuesser {
     const Spread own = spread(tape, site.product);
     const Op context = site.context < code_.size() ? code_[site.context].op : Op::number;
     const bool exponent = context == Op::power && site.context == site.sum + 1;
-    const bool angle = context == Op::sin || context == Op::cos;
+
     const bool summed = site.sibling < code_.size();
     const Spread other = summed ? spread(tape, site.sibling) : Spread{};
     const double sign = random.chance(0.5) ? 1 : -1;
@@ -156,7 +175,7 @@ class StartGuesser {
       return range.low * std::pow(range.high / range.low, random.uniform());
     };
     if (own.sd == 0 && exponent) return random.pick(Tuning::exponents) / own.mean;
-    if (angle) {
+    if (is_angle(site)) {
       if (own.sd == 0) return random.uniform(-Tuning::phase, Tuning::phase) / own.mean;
       Tuning::Range range = Tuning::slow_angle;
       if (!random.chance(0.5)) {

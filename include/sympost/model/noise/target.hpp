@@ -2,144 +2,193 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+#include <memory>
+#include <numeric>
+#include <optional>
 #include <span>
-#include <sympost/formula/vector_math.hpp>
-#include <sympost/model/dataset.hpp>
-#include <sympost/model/evidence.hpp>
-#include <sympost/model/likelihood_mixture.hpp>
-#include <sympost/model/score.hpp>
+#include <sympost/model/data/rows.hpp>
+#include <sympost/model/likelihood.hpp>
+#include <sympost/model/noise/whitening.hpp>
+#include <utility>
+#include <vector>
 
 namespace sympost::detail {
 
-/// The measurements as one likelihood sees them: the weights of a least-squares fit, and the sums
-/// that the evidence takes.
+/// The sums over the measurements that an evidence takes, under weights.
+struct TargetSums {
+  std::size_t rows = 0;
+  double log_weights = 0;  ///< the Jacobian from y to errors of one size
+  double total = 0;        ///< of squares, about zero
+  double centred = 0;      ///< of squares, about the mean
+  double floor = 0;        ///< the sum of squared residuals that counts as an exact fit
+};
+
+/// The measurements as one likelihood sees them: in its order, with the weights of a first fit.
 class NoiseTarget {
  public:
-  NoiseTarget(const Dataset& data, const WeightedLikelihood& part)
-      : likelihood_(part.likelihood),
-        log_probability_(std::log(part.probability)),
-        rows_(data.rows()),
-        y_(simd::padded<double>(rows_)),
-        weights_(y_.size()),
-        sigma_(data.sigma),
-        noise_known_(data.sigma.size() > 0 || !likelihood_.has_scale) {
-    std::copy_n(data.y.data(), rows_, y_.begin());
+  /// `rows` are those of `data`, in its order.
+  NoiseTarget(const Dataset& data, std::shared_ptr<const Rows> rows, AnyLikelihood likelihood)
+      : likelihood_(std::move(likelihood)), rows_(std::move(rows)) {
+    if (likelihood_.kind == NoiseKind::relative) allow_zeros(data);
+    if (likelihood_.process) follow_process(data, *likelihood_.process);
     set_first_weights(data);
+    sums_ = sum_up(weights_);
+    if (!(sums_.total > least_total && sums_.total < greatest_total)) {
+      throw InputError(
+          {data.source},
+          "the target " + in_quotes(data.target) +
+              ((data.y.array() != 0).any() ? " is too large or too small to square; change its unit"
+                                           : " is zero in every row"));
+    }
   }
 
   [[nodiscard]] const AnyLikelihood& likelihood() const { return likelihood_; }
-  [[nodiscard]] double log_probability() const { return log_probability_; }
-  [[nodiscard]] bool noise_known() const { return noise_known_; }
-  [[nodiscard]] const double* y() const { return y_.data(); }
-  /// Before there is a fit, each measurement stands in for its own mean.
-  [[nodiscard]] const double* first_weights() const { return weights_.data(); }
-  /// The weighted sum of squares that counts as an exact fit.
-  [[nodiscard]] double floor() const { return exact * total_; }
-
-  [[nodiscard]] double freedom(const Score& score) const {
-    return std::max(1.0, static_cast<double>(rows_) - score.rank);
+  [[nodiscard]] const Rows& rows() const { return *rows_; }
+  [[nodiscard]] bool noise_known() const {
+    return rows_->sigma.size() > 0 || !likelihood_.has_scale;
   }
+  /// Null if the errors are independent.
+  [[nodiscard]] const Whitening* whitening() const { return whitening_ ? &*whitening_ : nullptr; }
 
-  /// For Gaussian noise, from the sum of squares alone.
-  [[nodiscard]] FitSummary gaussian_summary(const Score& score) const {
-    const double variance = score.noise * score.noise;
-    const double misfit = score.rss / variance;
-    const double log_volume =
-        static_cast<double>(rows_) * std::log(2 * std::numbers::pi * variance);
-    return {.rows = rows_,
-            .rank = score.rank,
-            .noise_known = noise_known_,
-            .log_likelihood = log_weights_ - (0.5 * (misfit + log_volume)),
-            .misfit = misfit,
-            .signal = std::max(0.0, total_ - score.rss) / variance,
-            .variation = std::max(0.0, centred_ - score.rss) / variance};
-  }
-
-  /// Updates the noise level and the weights for these means, and sums up the fit.
-  FitSummary weigh_residuals(std::span<const double> means, Score& score,
-                             simd::Buffer<double>& weights) const {
-    weights.assign(y_.size(), 0);
-    FitSummary summary{
-        .rows = rows_, .rank = score.rank, .noise_known = noise_known_, .log_likelihood = 0};
-    for (int pass = noise_known_ ? 1 : noise_passes; pass > 0; --pass) {
-      summary.misfit = 0;
-      for (std::size_t i = 0; i < rows_; ++i) {
-        const double weight = likelihood_.weight(y_[i], means[i], score.noise * error_bar(i));
-        weights[i] = std::sqrt(weight) * score.noise;
-        summary.misfit += weight * (y_[i] - means[i]) * (y_[i] - means[i]);
-      }
-      if (pass == 1) break;
-      score.noise =
-          std::sqrt(std::max(score.noise * score.noise * summary.misfit, floor()) / freedom(score));
-    }
-    double mass = 0;
-    double moment = 0;
-    for (std::size_t i = 0; i < rows_; ++i) {
-      const double mean = means[i];
-      const double information = likelihood_.information(mean, score.noise * error_bar(i));
-      summary.log_likelihood += likelihood_.log_density(y_[i], mean, score.noise * error_bar(i));
-      summary.signal += information * mean * mean;
-      mass += information;
-      moment += information * mean;
-    }
-    summary.variation = std::max(0.0, summary.signal - (moment * moment / mass));
-    if (!std::isfinite(summary.log_likelihood)) summary.log_likelihood = -infinity;
-    return summary;
-  }
-
-  /// The weights under which the residuals have variance 1, by Fisher's information.
-  void fisher_weights(std::span<const double> means, double noise,
-                      simd::Buffer<double>& weights) const {
-    weights.assign(y_.size(), 0);
-    for (std::size_t i = 0; i < rows_; ++i) {
-      weights[i] = std::sqrt(likelihood_.information(means[i], noise * error_bar(i)));
-    }
+  /// Before there is a fit, each measurement stands in for its own mean. Stray rows have no weight,
+  /// and only they make it use `scratch`.
+  [[nodiscard]] std::pair<const double*, TargetSums> first_weights(
+      std::span<const std::uint32_t> strays, simd::Buffer<double>& scratch) const {
+    if (strays.empty()) return {weights_.data(), sums_};
+    scratch = weights_;
+    for (const std::uint32_t row : strays) scratch[row] = 0;
+    return {scratch.data(), sum_up(scratch)};
   }
 
  private:
-  /// At machine precision instead, exact spellings would be ranked by their rounding errors.
-  static constexpr double exact = 1e-20;
-  static constexpr int noise_passes = 3;
+  /// An exact fit has ten digits of the target's variation, or fourteen of its size. At machine
+  /// precision instead, exact spellings would be ranked by their rounding errors.
+  static constexpr double exact_variation = 1e-20;
+  static constexpr double exact_size = 1e-28;
+  static constexpr double least_total = 1e-260;
+  static constexpr double greatest_total = 1e290;
 
-  [[nodiscard]] double error_bar(std::size_t row) const {
-    return sigma_.size() > 0 ? sigma_[row] : 1;
+  /// Relative noise that stops falling at the least value that was measured.
+  struct FlooredRelativeNoise {
+    double least;
+    [[nodiscard]] double log_density(double y, double mean, double scale) const {
+      return GaussianNoise::log_density(y, mean, scale * size(mean));
+    }
+    [[nodiscard]] double weight(double /*y*/, double mean, double scale) const {
+      return information(mean, scale);
+    }
+    [[nodiscard]] double information(double mean, double scale) const {
+      return RelativeNoise::information(size(mean), scale);
+    }
+    [[nodiscard]] double size(double mean) const { return std::max(std::abs(mean), least); }
+  };
+
+  /// At a measured zero, the density of relative noise would grow without limit as the curve neared
+  /// it.
+  void allow_zeros(const Dataset& data) {
+    double least = infinity;
+    for (const double y : data.y) least = y == 0 ? least : std::min(least, std::abs(y));
+    if (least < infinity && std::ranges::count(data.y, 0.0) > 0)
+      likelihood_ = FlooredRelativeNoise{least};
+  }
+
+  void follow_process(const Dataset& data, const ErrorProcess& process) {
+    require(!process.along || std::cmp_less(*process.along, data.x.cols()),
+            "correlated noise runs along a column that the data lacks");
+    const auto place = [&](std::size_t row) {
+      return process.along ? data.x(row, *process.along) : static_cast<double>(data.line(row));
+    };
+    std::vector<std::size_t> order(data.rows());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::size_t row) { return std::pair(place(row), row); });
+    if (!std::ranges::is_sorted(order)) {
+      rows_ = std::make_shared<const Rows>(data.subset(order), rows_->matrix.size() > 0);
+    }
+    const double range = place(order.back()) - place(order[0]);
+    std::vector<double> positions(order.size());
+    for (std::size_t i = 0; i < order.size() && range > 0; ++i) {
+      positions[i] = (place(order[i]) - place(order[0])) / range;
+    }
+    whitening_.emplace(positions, process.covariance);
   }
 
   void set_first_weights(const Dataset& data) {
+    const Rows& rows = *rows_;
+    const std::optional<Link>& link = likelihood_.link;
+    if (link && link->knee == 0) require_one_sign(data);
     const double typical = data.y.cwiseAbs().mean();
-    double mass = 0;
-    double moment = 0;
-    for (std::size_t i = 0; i < rows_; ++i) {
-      double information = likelihood_.information(y_[i], error_bar(i));
-      if (!std::isnormal(information)) information = likelihood_.information(typical, error_bar(i));
-      weights_[i] = std::sqrt(information);
-      log_weights_ += std::log(weights_[i]);
-      mass += information;
-      moment += information * y_[i];
-      total_ += information * y_[i] * y_[i];
-    }
-    if (!(total_ > 1e-270 && total_ < 1e290)) {
-      throw InputError({data.source},
-                       "the target " + in_quotes(data.target) +
-                           (typical > 0 ? " is too large or too small to square; change its unit"
-                                        : " is zero in every row"));
-    }
-    for (std::size_t i = 0; i < rows_; ++i) {
-      centred_ += std::pow(weights_[i] * (y_[i] - (moment / mass)), 2);
+    weights_.assign(rows.y.size(), 0);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const double bar = rows.error_bar(i);
+      double weight =
+          link ? link->slope(rows.y[i]) / bar : std::sqrt(likelihood_.information(rows.y[i], bar));
+      if (!std::isnormal(weight)) weight = std::sqrt(likelihood_.information(typical, bar));
+      weights_[i] = weight;
+      log_weights_.push_back(std::log(weight));
+      if (link && !link->identity()) linked_.push_back(link->residual(rows.y[i], rows.y[0]));
     }
   }
 
+  static void require_one_sign(const Dataset& data) {
+    for (std::size_t i = 0; i < data.rows(); ++i) {
+      if (data.y[i] != 0 && (data.y[i] < 0) == (data.y[0] < 0)) continue;
+      throw InputError({data.source, data.lines.empty() ? 0 : data.lines[i]},
+                       "lognormal noise needs a target of one sign, but row " +
+                           std::to_string(i + 1) + " of " + in_quotes(data.target) +
+                           (data.y[i] == 0 ? " is zero" : " differs from the first"));
+    }
+  }
+
+  [[nodiscard]] TargetSums sum_up(const simd::Buffer<double>& weights) const {
+    const Rows& rows = *rows_;
+    // The variation is measured on the scale of the link, where only the error bars weigh.
+    const double* values = linked_.empty() ? rows.y.data() : linked_.data();
+    const auto unit = [&](std::size_t i) {
+      return linked_.empty() || weights[i] == 0 ? weights[i] : 1 / rows.error_bar(i);
+    };
+    TargetSums sums;
+    double mass = 0;
+    double moment = 0;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (weights[i] == 0) continue;
+      ++sums.rows;
+      sums.log_weights += log_weights_[i];
+      sums.total += std::pow(weights[i] * rows.y[i], 2);
+      mass += unit(i) * unit(i);
+      moment += unit(i) * unit(i) * values[i];
+    }
+    const auto deviation = [&](std::size_t i) { return unit(i) * (values[i] - (moment / mass)); };
+    for (std::size_t i = 0; i < rows.size(); ++i) sums.centred += deviation(i) * deviation(i);
+    sums.floor = (exact_variation * sums.centred) + (exact_size * sums.total);
+    if (!whitening_) return sums;
+
+    const auto whitened = [&](const auto& value) {
+      simd::Buffer<double> column(weights.size());
+      for (std::size_t i = 0; i < rows.size(); ++i) column[i] = value(i);
+      std::vector<double> scratch;
+      whitening_->apply(column, scratch);
+      return column;
+    };
+    const auto dot = [](const auto& a, const auto& b) {
+      return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+    };
+    const auto sizes = whitened([&](std::size_t i) { return weights[i] * rows.y[i]; });
+    const auto deviations = whitened(deviation);
+    const auto units = whitened(unit);
+    sums.log_weights += whitening_->log_determinant();
+    sums.total = dot(sizes, sizes);
+    sums.centred =
+        dot(deviations, deviations) - (std::pow(dot(deviations, units), 2) / dot(units, units));
+    return sums;
+  }
+
   AnyLikelihood likelihood_;
-  double log_probability_;
-  std::size_t rows_;
-  simd::Buffer<double> y_;
+  std::shared_ptr<const Rows> rows_;
+  std::optional<Whitening> whitening_;
   simd::Buffer<double> weights_;
-  Eigen::VectorXd sigma_;
-  bool noise_known_;
-  double log_weights_ = 0;
-  double total_ = 0;    ///< the weighted sum of squares of y
-  double centred_ = 0;  ///< the same about its mean
+  std::vector<double> log_weights_;
+  std::vector<double> linked_;  ///< the target on the scale of the link, unless that is y itself
+  TargetSums sums_;
 };
 
 }  // namespace sympost::detail

@@ -27,29 +27,35 @@ class FormulaPrior {
   [[nodiscard]] bool by_grammar() const { return basis_ == Basis::grammar; }
 
   /// The logarithm of the mass that one derivation gives its formula, or with `log_orders` so many
-  /// that are equally probable. An empty derivation stands for none.
+  /// that are equally probable. Without a derivation, it is the mass that the catalogue gives.
   [[nodiscard]] double operator()(const Formula& formula, std::span<const RuleId> derivation,
                                   double log_orders = 0) const {
-    if (!by_grammar() || derivation.empty()) return with_factors(formula, -infinity);
-    return with_factors(formula, problem_->prior().log_probability(derivation) + log_orders);
+    if (!by_grammar() || derivation.empty()) return with_factors(formula, listed(formula));
+    return with_factors(formula, problem_->prior().log_probability(derivation) + log_orders +
+                                     problem_->prior().experts().log_grammar_share());
   }
 
-  /// The same for all of these derivations and their reorderings, of which at most `parses` are
-  /// found by parsing.
+  /// The same for the catalogue, all of these derivations and their reorderings, of which at most
+  /// `parses` are found by parsing.
   [[nodiscard]] double total(const Formula& formula, std::span<const Derivation> derivations,
                              std::size_t parses) const {
-    if (!by_grammar() || derivations.empty()) return with_factors(formula, -infinity);
+    if (!by_grammar() || derivations.empty()) return with_factors(formula, listed(formula));
     const Prior& prior = problem_->prior();
     PriorMass mass(prior, prior.formula(derivations[0]).key());
     for (const Derivation& derivation : derivations) mass.add(derivation);
     // In the default grammar, the orbits hold every reordering.
     if (!prior.has_default_skeleton()) mass.add_reorderings(parses);
-    return with_factors(formula, mass.log_mass());
+    return with_factors(
+        formula, log_add(mass.log_mass() + prior.experts().log_grammar_share(), listed(formula)));
   }
 
  private:
-  [[nodiscard]] double with_factors(const Formula& formula, double log_grammar_mass) const {
-    double log_prior = basis_ == Basis::grammar ? log_grammar_mass
+  [[nodiscard]] double listed(const Formula& formula) const {
+    return by_grammar() ? problem_->prior().experts().log_mass(formula) : -infinity;
+  }
+
+  [[nodiscard]] double with_factors(const Formula& formula, double log_mass) const {
+    double log_prior = basis_ == Basis::grammar ? log_mass
                        : basis_ == Basis::size  ? problem_->prior().log_probability_by_size(formula)
                                                 : 0;
     for (const AnyConstraint& constraint : problem_->scorer().scoring().constraints) {

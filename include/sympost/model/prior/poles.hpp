@@ -1,21 +1,19 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
-#include <sympost/formula/evaluator.hpp>
-#include <utility>
+#include <span>
+#include <sympost/formula/formula.hpp>
 #include <vector>
 
 namespace sympost::detail {
 
-/// The parts of a formula that depend on a column, and at whose zeros it divides by zero.
-inline std::vector<Formula> denominators(const Formula& formula) {
-  const auto code = formula.code();
-  std::vector<std::uint32_t> starts;
-  find_subtree_starts(code, starts);
-  std::vector<Formula> found;
-  std::vector<char> divides(code.size());
+/// Marks the nodes at whose zeros the formula divides by zero. Within a denominator, as in 1/(1 +
+/// k/x), dividing by a bare column gives no pole, and is not marked.
+inline void mark_denominators(std::span<const Node> code, std::span<const std::uint32_t> starts,
+                              std::vector<char>& divides) {
+  divides.assign(code.size(), 0);
+  std::size_t inside_from = code.size();  // where the outermost denominator at hand begins
   for (std::size_t i = code.size(); i-- > 0;) {
     const Op op = code[i].op;
     if (op == Op::multiply || op == Op::divide || op == Op::power) {
@@ -23,31 +21,15 @@ inline std::vector<Formula> denominators(const Formula& formula) {
           op == Op::power && (code[i - 1].value < 0 || code[i - 1].op == Op::negate);
       divides[starts[i - 1] - 1] = static_cast<char>(divides[i] != char{reciprocal});
       divides[i - 1] = static_cast<char>(op != Op::power && divides[i] != char{op == Op::divide});
+      divides[i] = 0;
     } else if (op == Op::abs || op == Op::sqrt || op == Op::negate) {
       divides[i - 1] = divides[i];
+      divides[i] = 0;
     } else if (divides[i] != 0) {
-      Formula part({code.begin() + starts[i], code.begin() + i + 1});
-      if (part.uses_any_column()) found.push_back(std::move(part));
+      if (op == Op::variable && i >= inside_from) divides[i] = 0;
+      inside_from = std::min<std::size_t>(inside_from, starts[i]);
     }
   }
-  return found;
-}
-
-/// The logarithm of Occam's factor for fitted poles among the rows. A pole that is put next to one
-/// row can absorb that row's error alone, and the rank of the Jacobian does not show how finely it
-/// was placed. Its factor is the distance to the nearest row, as a share of the denominator's
-/// range.
-inline double log_pole_factor(const Formula& formula, const OperatorTable& operators,
-                              const Columns<double>& inputs) {
-  double log_factor = 0;
-  for (const Formula& denominator : denominators(formula)) {
-    if (denominator.constant_count() == 0) continue;
-    const Eigen::VectorXd values = Evaluator<double>(operators).values(denominator, inputs);
-    const double low = values.minCoeff();
-    const double high = values.maxCoeff();
-    if (low < 0 && high > 0) log_factor += std::log(values.cwiseAbs().minCoeff() / (high - low));
-  }
-  return log_factor;
 }
 
 }  // namespace sympost::detail

@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <sympost/formula/algebra.hpp>
 #include <sympost/formula/print.hpp>
 #include <sympost/model/prior/token_grammar.hpp>
 #include <utility>
@@ -27,6 +28,12 @@ struct Skeleton {
     double probability;
   };
 
+  /// A base that has a rule of its own, in which any base can stand for each input.
+  struct Shape {
+    algebra::Factor factor;
+    int rule;
+  };
+
   std::uint32_t symbol = 0;  ///< that plays `Formula`
   Pair formula{};            ///< Term | Formula + Term
   Pair term{};               ///< const | const Factors
@@ -45,6 +52,7 @@ struct Skeleton {
   Signs part{};
   std::vector<std::pair<double, int>> exponents;
   std::vector<Function> functions;
+  std::vector<Shape> shapes;         ///< that a catalogue has taught
   std::vector<std::size_t> columns;  ///< that it may use, in rising order
   std::vector<int> column_rules;     ///< by column
 
@@ -67,14 +75,15 @@ struct Skeleton {
 };
 
 /// Finds skeletons by the structure of the rules, whatever their names and order, and however their
-/// tokens are grouped into terminals. A rule's *shape* is its tokens, with `#` for a non-terminal.
+/// tokens are grouped into terminals. A rule's *pattern* is its tokens, with `#` for a
+/// non-terminal.
 class SkeletonFinder {
  public:
   SkeletonFinder(const TokenGrammar& grammar, const Vocabulary& vocabulary)
       : rules_(&grammar.rules()), vocabulary_(&vocabulary) {
-    for (const Rule& rule : rules_->rules()) shapes_.push_back(shape_of(rule, grammar));
+    for (const Rule& rule : rules_->rules()) patterns_.push_back(pattern_of(rule, grammar));
     columns_.assign(rules_->nonterminal_count(), missing);
-    for (std::size_t id = 0; id < shapes_.size(); ++id) {
+    for (std::size_t id = 0; id < patterns_.size(); ++id) {
       if (column_of(id) != missing) columns_[rules_->rules()[id].left] = static_cast<int>(id);
     }
     bases_ = having("#", columns_);
@@ -110,7 +119,7 @@ class SkeletonFinder {
   static constexpr int missing = Skeleton::missing;
   static constexpr std::size_t max_skeletons = 100;  ///< each holds a table of the columns
   static constexpr int max_exponent = 12;
-  static constexpr std::array<std::string_view, 3> part_shapes{"+ const #", "+ 1 #", "- 1 #"};
+  static constexpr std::array<std::string_view, 3> part_patterns{"+ const #", "+ 1 #", "- 1 #"};
 
   [[nodiscard]] std::string word_of(const Token& token) const {
     using Kind = Token::Kind;
@@ -135,10 +144,12 @@ class SkeletonFinder {
   }
 
   /// Empty for a rule that is disabled, or that holds part of a token.
-  [[nodiscard]] std::string shape_of(const Rule& rule, const TokenGrammar& grammar) const {
+  [[nodiscard]] std::string pattern_of(const Rule& rule, const TokenGrammar& grammar) const {
     if (!rule.enabled()) return {};
-    std::string shape;
-    const auto add = [&](std::string_view word) { shape.append(shape.empty() ? "" : " ") += word; };
+    std::string pattern;
+    const auto add = [&](std::string_view word) {
+      pattern.append(pattern.empty() ? "" : " ") += word;
+    };
     for (const Symbol symbol : rule.right) {
       if (!symbol.terminal) {
         add("#");
@@ -148,23 +159,23 @@ class SkeletonFinder {
         return {};
       }
     }
-    return shape;
+    return pattern;
   }
 
   /// The column that is all of a rule.
   [[nodiscard]] int column_of(std::size_t id) const {
-    const std::string& shape = shapes_[id];
-    const bool lone = shape.starts_with('$') && shape.find(' ') == std::string::npos;
-    return lone ? std::stoi(shape.substr(1)) : missing;
+    const std::string& pattern = patterns_[id];
+    const bool lone = pattern.starts_with('$') && pattern.find(' ') == std::string::npos;
+    return lone ? std::stoi(pattern.substr(1)) : missing;
   }
 
-  /// For each non-terminal, its first rule of this shape whose child has a rule in `below`.
-  [[nodiscard]] std::vector<int> having(std::string_view shape,
+  /// For each non-terminal, its first rule of this pattern whose child has a rule in `below`.
+  [[nodiscard]] std::vector<int> having(std::string_view pattern,
                                         const std::vector<int>& below) const {
     std::vector<int> found(below.size(), missing);
-    for (std::size_t id = shapes_.size(); id-- > 0;) {
+    for (std::size_t id = patterns_.size(); id-- > 0;) {
       const Rule& rule = rules_->rules()[id];
-      if (shapes_[id] == shape && below[rule.children[0]] != missing) {
+      if (patterns_[id] == pattern && below[rule.children[0]] != missing) {
         found[rule.left] = static_cast<int>(id);
       }
     }
@@ -175,19 +186,19 @@ class SkeletonFinder {
     return rule == missing ? missing : static_cast<int>(rules_->rules()[rule].children[place]);
   }
 
-  /// The rules of a non-terminal that have this shape.
-  [[nodiscard]] std::vector<int> shaped(int left, std::string_view shape) const {
+  /// The rules of a non-terminal that have this pattern.
+  [[nodiscard]] std::vector<int> matching(int left, std::string_view pattern) const {
     std::vector<int> found;
     if (left == missing) return found;
     for (const RuleId id : rules_->alternatives(left)) {
-      if (shapes_[id] == shape) found.push_back(id);
+      if (patterns_[id] == pattern) found.push_back(id);
     }
     return found;
   }
 
-  [[nodiscard]] int find(int left, std::string_view shape,
+  [[nodiscard]] int find(int left, std::string_view pattern,
                          std::initializer_list<int> children = {}) const {
-    for (const int id : shaped(left, shape)) {
+    for (const int id : matching(left, pattern)) {
       const auto& own = rules_->rules()[id].children;
       if (std::equal(own.begin(), own.end(), children.begin(),
                      [](std::uint32_t a, int b) { return std::cmp_equal(a, b); })) {
@@ -208,7 +219,7 @@ class SkeletonFinder {
     int part = missing;
   };
 
-  static std::string call_shape(const Operator& function) {
+  static std::string call_pattern(const Operator& function) {
     return function.name + (function.arity == 1 ? " ( # )" : " ( # , # )");
   }
 
@@ -218,16 +229,16 @@ class SkeletonFinder {
     roles.factor = child(products_[roles.factors]);
     roles.base = child(factors_[roles.factor]);
     roles.column = child(bases_[roles.base]);
-    for (const char* shape : {"* # ** #", "/ # ** #"}) {
-      for (const int id : shaped(roles.factor, shape)) {
+    for (const char* pattern : {"* # ** #", "/ # ** #"}) {
+      for (const int id : matching(roles.factor, pattern)) {
         if (columns_[child(id, 1)] == missing) assign(roles.exponent, child(id, 1));
       }
     }
     for (const Operator& function : vocabulary_->operators().all()) {
-      for (const int id : shaped(roles.base, call_shape(function)))
+      for (const int id : matching(roles.base, call_pattern(function)))
         assign(roles.argument, child(id));
     }
-    for (const int id : shaped(roles.base, "( # )")) assign(roles.sum, child(id));
+    for (const int id : matching(roles.base, "( # )")) assign(roles.sum, child(id));
     find_inner_roles(roles);
     return roles;
   }
@@ -239,26 +250,26 @@ class SkeletonFinder {
   /// Inside parentheses the rules are only lists of non-terminals, told apart by what those derive.
   void find_inner_roles(Roles& roles) const {
     const auto is_part = [&](int symbol) {
-      return std::ranges::any_of(part_shapes, [&](std::string_view shape) {
-        return find(symbol, shape, {roles.factors}) != missing;
+      return std::ranges::any_of(part_patterns, [&](std::string_view pattern) {
+        return find(symbol, pattern, {roles.factors}) != missing;
       });
     };
     const auto take_as_parts = [&](int symbol) {
-      for (const int id : shaped(symbol, "# #")) {
+      for (const int id : matching(symbol, "# #")) {
         if (child(id) != child(id, 1) || !is_part(child(id))) continue;
         assign(roles.parts, symbol);
         assign(roles.part, child(id));
       }
     };
-    for (const int id : shaped(roles.argument, "#")) {
+    for (const int id : matching(roles.argument, "#")) {
       assign(is_part(child(id)) ? roles.part : roles.sum, child(id));
     }
-    for (const int id : shaped(roles.sum, "#")) take_as_parts(child(id));
-    for (const int id : shaped(roles.sum, "# #")) {
+    for (const int id : matching(roles.sum, "#")) take_as_parts(child(id));
+    for (const int id : matching(roles.sum, "# #")) {
       if (is_part(child(id, 1))) assign(roles.part, child(id, 1));
       take_as_parts(child(id, 1));
-      for (const char* shape : {"const", "1", "- 1"}) {
-        if (find(child(id), shape) != missing) assign(roles.offset, child(id));
+      for (const char* pattern : {"const", "1", "- 1"}) {
+        if (find(child(id), pattern) != missing) assign(roles.offset, child(id));
       }
     }
   }
@@ -284,7 +295,7 @@ class SkeletonFinder {
     s.parts = {find(r.parts, "# #", {r.part, r.part}), find(r.parts, "# #", {r.parts, r.part})};
     s.offset = {find(r.offset, "const"), find(r.offset, "1"), find(r.offset, "- 1")};
     for (std::size_t i = 0; i < s.part.size(); ++i) {
-      s.part[i] = find(r.part, part_shapes[i], {r.factors});
+      s.part[i] = find(r.part, part_patterns[i], {r.factors});
     }
     s.exponents.emplace_back(1.5, find(r.exponent, "( 3 / 2 )"));
     for (int n = 2; n <= max_exponent; ++n) {
@@ -297,7 +308,7 @@ class SkeletonFinder {
 
   void add_functions(Skeleton& skeleton, const Roles& roles) const {
     for (const Operator& function : vocabulary_->operators().all()) {
-      const int id = find(roles.base, call_shape(function), {roles.argument, roles.argument});
+      const int id = find(roles.base, call_pattern(function), {roles.argument, roles.argument});
       if (id == missing || function.code.size() != 1) continue;
       skeleton.functions.push_back({function.code[0], id, rules_->rules()[id].probability});
     }
@@ -317,7 +328,7 @@ class SkeletonFinder {
 
   const RuleSet* rules_;
   const Vocabulary* vocabulary_;
-  std::vector<std::string> shapes_;  ///< by rule
+  std::vector<std::string> patterns_;  ///< by rule
   /// By non-terminal, the rule by which it could play `var`, `Base`, `Factor`, `Factors`, `Term`
   /// and `Formula`.
   std::vector<int> columns_, bases_, factors_, products_, terms_, formulas_;

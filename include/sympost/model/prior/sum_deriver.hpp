@@ -26,6 +26,12 @@ class SumDeriver {
     return std::nullopt;
   }
 
+  /// A subtree of the symbol that plays `Base`, for a factor without its exponent.
+  [[nodiscard]] std::optional<Derivation> derive_base(const algebra::Factor& f) const {
+    Derivation out;
+    return base(f, out) ? std::optional(out) : std::nullopt;
+  }
+
  private:
   using Pair = Skeleton::Pair;
   using Signs = Skeleton::Signs;
@@ -96,9 +102,35 @@ class SumDeriver {
     return put(rules_.power[side], out) && base(f, out) && put(rules_.exponent_rule(size), out);
   }
 
+  /// Apart from their own exponents. Lists what stands for the shape's inputs.
+  static bool matches(const algebra::Factor& shape, const algebra::Factor& f,
+                      std::vector<const algebra::Factor*>& inputs) {
+    if (shape.node.op == Op::variable) {
+      inputs.push_back(&f);
+      return f.node.op != Op::power;
+    }
+    const auto same_factor = [&](const algebra::Factor& a, const algebra::Factor& b) {
+      return algebra::compare(a.exponent, b.exponent) == 0 && matches(a, b, inputs);
+    };
+    const auto same_term = [&](const algebra::Term& a, const algebra::Term& b) {
+      return algebra::compare(a.coefficient, b.coefficient) == 0 &&
+             std::ranges::equal(a.factors, b.factors, same_factor);
+    };
+    return shape.node.op == f.node.op && shape.node.index == f.node.index &&
+           std::ranges::equal(shape.arguments, f.arguments, [&](auto& a, auto& b) {
+             return std::ranges::equal(a, b, same_term);
+           });
+  }
+
   bool base(const algebra::Factor& f, Derivation& out) const {
     if (f.node.op == Op::variable)
       return put(rules_.base[0], out) && put(rules_.column_rule(f.node.index), out);
+    for (const Skeleton::Shape& shape : rules_.shapes) {
+      std::vector<const algebra::Factor*> inputs;
+      if (!matches(shape.factor, f, inputs)) continue;
+      return put(shape.rule, out) &&
+             std::ranges::all_of(inputs, [&](auto* input) { return base(*input, out); });
+    }
     if (f.grouped()) return put(rules_.base[1], out) && sum(f.arguments[0], out);
     const auto found = std::ranges::find_if(rules_.functions, [&](const auto& function) {
       return function.node.op == f.node.op && function.node.index == f.node.index;

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <span>
 #include <string>
+#include <sympost/core/ranking.hpp>
 #include <sympost/model/problem.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
 #include <utility>
@@ -23,29 +24,41 @@ class ResidualChecks {
         problem.scorer().scoring().likelihood.parts()[fitted.noise_model].likelihood;
     const Eigen::VectorXd means = fitted(data.x);
     const Eigen::Index count = std::min<Eigen::Index>(data.y.size(), most_rows);
-    for (Eigen::Index i = 0; i < count; ++i) rows_.push_back(i * data.y.size() / count);
+    for (Eigen::Index i = 0; i < count; ++i) {
+      const Eigen::Index row = i * data.y.size() / count;
+      if (!std::ranges::binary_search(fitted.strays, row)) rows_.push_back(row);
+    }
+    correlated_ = likelihood.process.has_value();
+    double squares = 0;
+    double sizes = 0;
     Random random(0);
     random.shuffle(rows_);  // ties are then in no particular order
     for (const Eigen::Index row : rows_) {
       const double scale = fitted.noise * (data.sigma.size() > 0 ? data.sigma[row] : 1);
       const double residual = data.y[row] - means[row];
       means_.push_back(means[row]);
+      squares += residual * residual;
+      sizes += std::abs(data.y[row]);
       residuals_.push_back(residual * std::sqrt(likelihood.information(means[row], scale)));
       misfit_ += likelihood.weight(data.y[row], means[row], scale) * residual * residual;
     }
     const auto rows = static_cast<double>(data.rows());
-    freedom_ =
-        static_cast<double>(count) * (1 - (static_cast<double>(fitted.constants.size()) / rows));
-    relative_error_ = fitted.rmse / data.y.cwiseAbs().mean();
+    freedom_ = static_cast<double>(rows_.size()) *
+               (1 - (static_cast<double>(fitted.constants.size()) / rows));
+    relative_error_ = std::sqrt(squares * static_cast<double>(rows_.size())) / sizes;
   }
 
-  void warn(std::vector<std::string>& warnings) const {
+  /// Returns whether the scatter is not what the noise model says.
+  bool warn(std::vector<std::string>& warnings) const {
+    if (correlated_) return false;  // the tests take rows as independent
+    const std::size_t before = warnings.size();
     if (problem_->data().sigma.size() > 0 && freedom_ >= 1) check_error_bars(warnings);
-
-    if (rows_.size() < fewest_rows || !std::isfinite(misfit_) ||
-        relative_error_ < rounding_of_arithmetic)
-      return;
-    if (!check_structure(warnings) && relative_error_ > rounding_of_digits) check_spread(warnings);
+    const bool testable = rows_.size() >= fewest_rows && std::isfinite(misfit_) &&
+                          relative_error_ >= rounding_of_arithmetic;
+    if (testable && relative_error_ > rounding_of_digits) check_spread(warnings);
+    const bool misdescribed = warnings.size() > before;
+    if (testable) check_structure(warnings);
+    return misdescribed;
   }
 
  private:
@@ -62,22 +75,6 @@ class ResidualChecks {
   static constexpr double least_excess = 0.2;
 
   static double normal_tail(double z) { return std::erfc(z / std::numbers::sqrt2) / 2; }
-
-  static std::vector<std::size_t> order_of(std::span<const double> values) {
-    std::vector<std::size_t> order(values.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(values[i], i); });
-    return order;
-  }
-
-  /// Ranks, scaled to mean 0 and variance 1.
-  static std::vector<double> rank_scores(std::span<const double> values) {
-    const auto n = static_cast<double>(values.size());
-    std::vector<double> scores(values.size());
-    double rank = (1 - n) / 2;
-    for (const std::size_t i : order_of(values)) scores[i] = rank++ / std::sqrt((n * n - 1) / 12);
-    return scores;
-  }
 
   /// The p-value for a pattern along `key`. Neyman's smooth test (1937) on six cosines finds slow
   /// ones, and the correlation of neighbours (von Neumann, 1941) finds quick ones.
@@ -101,7 +98,7 @@ class ResidualChecks {
     return 2 * std::min(slow, normal_tail(neighbours / std::sqrt(n)));
   }
 
-  bool check_structure(std::vector<std::string>& warnings) const {
+  void check_structure(std::vector<std::string>& warnings) const {
     const Dataset& data = problem_->data();
     const auto scores = rank_scores(residuals_);
     std::pair<double, std::string> worst{infinity, ""};
@@ -111,10 +108,9 @@ class ResidualChecks {
       worst = std::min(worst, {pattern_chance(scores, key), in_quotes(data.names[j])});
     }
     worst = std::min(worst, {2 * pattern_chance(scores, means_), "its own value"});
-    if (worst.first * static_cast<double>(data.x.cols() + 1) > structure_level) return false;
+    if (worst.first * static_cast<double>(data.x.cols() + 1) > structure_level) return;
     warnings.push_back("the residuals of the first formula show structure along " + worst.second +
                        ": it misses part of the signal, and its intervals are too narrow");
-    return true;
   }
 
   /// Spearman's correlation between the sizes of the residuals and of the values.
@@ -132,8 +128,7 @@ class ResidualChecks {
     warnings.emplace_back(
         correlation > 0
             ? "the scatter grows with the value more than the noise model allows; consider "
-              "relative "
-              "noise or an error bar for each row"
+              "lognormal noise or an error bar for each row"
             : "the scatter shrinks with the value more than the noise model allows; consider "
               "another noise model or an error bar for each row");
   }
@@ -157,29 +152,7 @@ class ResidualChecks {
   double misfit_ = 0;
   double freedom_ = 0;
   double relative_error_ = 0;
+  bool correlated_ = false;
 };
-
-inline void warn_of_bounds(const Problem& problem, const FittedFormula& fitted,
-                           std::vector<std::string>& warnings) {
-  for (const Node& node : fitted.formula.constant_nodes()) {
-    const ConstantPrior prior = problem.scorer().prior_of(node);
-    if (node.value > prior.lower && node.value < prior.upper) continue;
-    warnings.push_back(fitted.constants[node.index].name + " stopped at its bound of " +
-                       number_text(node.value, 6) +
-                       ": the data would take it further, and its standard error means little");
-  }
-}
-
-/// Names the constants of a formula that have no standard error; empty if there are none.
-inline std::string unidentified_message(const FittedFormula& fitted) {
-  std::string names;
-  for (const FittedConstant& constant : fitted.constants) {
-    if (fitted.covariance_root && !constant.sd)
-      names += (names.empty() ? "" : ", ") + constant.name;
-  }
-  if (names.empty()) return names;
-  return "the data cannot identify " + names + " in " + fitted.form +
-         ": other values give the same curve, so there is no standard error";
-}
 
 }  // namespace sympost::detail

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <span>
 #include <string>
-#include <sympost/posterior/checks/residuals.hpp>
+#include <sympost/posterior/checks/warnings.hpp>
 #include <sympost/posterior/families/families.hpp>
 #include <sympost/posterior/findings.hpp>
 #include <sympost/posterior/posterior.hpp>
@@ -24,8 +24,11 @@ struct SearchCheckTuning {
   static constexpr double like_mean = 0.97;  ///< the error that hardly beats the mean's
   static constexpr std::size_t many_constants = 9;
   static constexpr double without_rivals = 0.9;  ///< a probability
-  static constexpr std::size_t leaders = 10;     ///< whose constants are checked
-  static constexpr double noticeable = 0.01;     ///< a probability
+  /// The probability left to unmet formulas if the halves share nothing, or if there were no
+  /// rivals.
+  static constexpr double most_unmet = 0.5;
+  static constexpr std::size_t fewest_rivals = 100;
+  static constexpr double near_cap = 0.9;  ///< of the rules
 };
 
 /// A group that left a formula in a much worse local optimum than the other has not found it.
@@ -71,13 +74,44 @@ inline void compare_groups(const Findings& findings, std::span<const Spelling> s
   diagnostics.disagreement = distance < 1 ? distance : 1;
 }
 
-/// No search can improve on a formula that gives every row to nine digits, with rows to spare.
+/// No search can improve on a short formula that gives every row to nine digits, with rows to
+/// spare.
 inline bool fits_exactly(const Dataset& data, const FittedFormula& fitted) {
   return data.rows() >= fitted.constants.size() + SearchCheckTuning::spare_rows &&
+         fitted.constants.size() < SearchCheckTuning::many_constants &&
          fitted.rmse < SearchCheckTuning::exact * (data.y.maxCoeff() - data.y.minCoeff());
 }
 
-inline void judge_run(Diagnostics& diagnostics, bool exact) {
+/// An engine that leaves the grammar seeks one answer, and may have met no rival to it.
+inline bool met_few_rivals(const Diagnostics& diagnostics) {
+  return diagnostics.run.prior_by_size && !diagnostics.run.by_engine.empty() &&
+         diagnostics.formulas_met < SearchCheckTuning::fewest_rivals;
+}
+
+/// A formula that only one half of the search found is a sign of as good ones that neither did.
+inline double unmet_probability(const Diagnostics& diagnostics, bool exact) {
+  using Tuning = SearchCheckTuning;
+  if (met_few_rivals(diagnostics)) return Tuning::most_unmet;
+  if (exact || diagnostics.run.exhausted) return 0;
+  const double excess = diagnostics.disagreement.value_or(0) - Tuning::disagreement;
+  return Tuning::most_unmet * std::max(0.0, excess) / (1 - Tuning::disagreement);
+}
+
+/// Of an unmet formula, nothing is known, and so not whether it uses an input.
+inline void leave_room_for_unmet(Posterior::Contents& contents, double unmet) {
+  contents.diagnostics.unmet = unmet;
+  for (auto* list : {&contents.formulas, &contents.front}) {
+    for (FittedFormula& fitted : *list) {
+      fitted.probability *= 1 - unmet;
+      for (FittedFormula& other : fitted.alternatives) other.probability *= 1 - unmet;
+    }
+  }
+  for (double& probability : contents.input_probabilities)
+    probability = std::lerp(probability, 0.5, unmet);
+}
+
+/// `longer_helps` is false where the fault lies with the model.
+inline void judge_run(Diagnostics& diagnostics, bool exact, bool longer_helps) {
   const RunRecord& run = diagnostics.run;
   if (run.interrupted) diagnostics.notes.emplace_back("the search was stopped early");
   if (run.rescored) {
@@ -89,6 +123,12 @@ inline void judge_run(Diagnostics& diagnostics, bool exact) {
     diagnostics.notes.emplace_back(
         "the engine leaves the grammar, so the prior depends only on a formula's size");
   }
+  if (met_few_rivals(diagnostics)) {
+    diagnostics.warnings.push_back("the engine met only " +
+                                   std::to_string(diagnostics.formulas_met) +
+                                   " formulas, so half of the probability is left to others");
+    return;
+  }
   if (run.exhausted) return;
   if (!run.groups_independent) {
     diagnostics.warnings.push_back(
@@ -99,9 +139,11 @@ inline void judge_run(Diagnostics& diagnostics, bool exact) {
     diagnostics.warnings.emplace_back("the search was too short to check itself; run longer");
   } else if (diagnostics.disagreement.value_or(0) > SearchCheckTuning::disagreement && !exact) {
     diagnostics.warnings.push_back(
-        "the search was too short: two independent halves of it disagree about " +
+        std::string(longer_helps ? "the search was too short" : "the search did not settle") +
+        ": two independent halves of it disagree about " +
         percent_text(diagnostics.disagreement.value_or(0)) +
-        " of the probability, so better formulas may be missing; run longer");
+        " of the probability, so better formulas may be missing" +
+        (longer_helps ? "; run longer" : ""));
   }
 }
 
@@ -117,7 +159,7 @@ inline std::string lack_of_law(const Problem& problem, std::span<const FittedFor
     return in_quotes(data.target) + " is best described as a constant, whatever the inputs";
   }
   const bool unweighted =
-      data.sigma.size() == 0 &&
+      data.sigma.size() == 0 && best.strays.empty() &&
       problem.scorer().scoring().likelihood.parts()[best.noise_model].likelihood.kind ==
           NoiseKind::gaussian;
   const Eigen::VectorXd deviations = data.y.array() - data.y.mean();
@@ -133,31 +175,30 @@ inline std::string lack_of_law(const Problem& problem, std::span<const FittedFor
   return {};
 }
 
-inline void judge_formulas(const Problem& problem, Posterior::Contents& contents) {
+/// `rules` is the length of the first formula's derivation.
+inline void judge_search(const Problem& problem, Posterior::Contents& contents, std::size_t rules) {
+  using Tuning = SearchCheckTuning;
   Diagnostics& diagnostics = contents.diagnostics;
-  if (const std::string cause = lack_of_law(problem, contents.formulas); !cause.empty()) {
-    diagnostics.warnings.push_back("no law was found: " + cause);
-  }
+  const FittedFormula& best = contents.formulas[0];
+  const bool misdescribed = warn_of_noise(problem, contents);
   if (const std::size_t rows = problem.data().rows();
-      rows < contents.formulas[0].constants.size() + SearchCheckTuning::spare_rows) {
+      rows < best.constants.size() + Tuning::spare_rows) {
     diagnostics.warnings.push_back("with only " + std::to_string(rows) +
                                    " rows, the leading formula may fit by chance; measure more");
   }
-  ResidualChecks(problem, contents.formulas[0]).warn(diagnostics.warnings);
-  warn_of_bounds(problem, contents.formulas[0], diagnostics.warnings);
-  std::string ranks;
-  for (std::size_t i = 0;
-       i < std::min<std::size_t>(contents.formulas.size(), SearchCheckTuning::leaders); ++i) {
-    const std::string message = unidentified_message(contents.formulas[i]);
-    if (message.empty()) continue;
-    if (i == 0 || contents.formulas[i].probability >= SearchCheckTuning::noticeable) {
-      diagnostics.warnings.push_back(message);
-    } else {
-      ranks.append(ranks.empty() ? "" : ", ").append(std::to_string(i + 1));
-    }
+  const std::size_t cap = problem.prior().max_rules();
+  if (problem.prior().stated_max_rules() == 0 &&
+      static_cast<double>(rules) > Tuning::near_cap * static_cast<double>(cap)) {
+    diagnostics.warnings.push_back("the first formula takes " + std::to_string(rules) +
+                                   " rules, and the default cap is " + std::to_string(cap) +
+                                   "; allow more rules");
   }
-  if (ranks.empty()) return;
-  diagnostics.notes.push_back("The data cannot identify every constant at rank " + ranks + ".");
+  const std::string cause = lack_of_law(problem, contents.formulas);
+  if (!cause.empty()) diagnostics.warnings.push_back("no law was found: " + cause);
+  warn_of_formulas(problem, contents, WarningTuning::noticeable);
+  const bool exact = fits_exactly(problem.data(), best);
+  leave_room_for_unmet(contents, unmet_probability(diagnostics, exact));
+  judge_run(diagnostics, exact, !misdescribed && best.formula.uses_any_column());
 }
 
 }  // namespace sympost::detail

@@ -8,7 +8,7 @@
 #include <string>
 #include <sympost/core/compiled.hpp>
 #include <sympost/model/prior/formula_prior.hpp>
-#include <sympost/posterior/checks/residuals.hpp>
+#include <sympost/posterior/checks/warnings.hpp>
 #include <sympost/posterior/families/describe.hpp>
 #include <sympost/posterior/options.hpp>
 #include <sympost/posterior/posterior.hpp>
@@ -57,7 +57,8 @@ inline double distance_moved(const std::vector<double>& start, const Formula& fi
 }
 
 /// Descends from the given start, and searches only for what was not given or does not work.
-inline Score fit_given_formula(const Problem& problem, Formula& formula, std::uint64_t seed) {
+inline Score fit_given_formula(const Problem& problem, Formula& formula,
+                               std::span<const double> hints, std::uint64_t seed) {
   using Tuning = ComparisonTuning;
   ScorerWorkspace space;
   Random random(seed, formula.key());
@@ -91,6 +92,23 @@ inline Score fit_given_formula(const Problem& problem, Formula& formula, std::ui
     fitted.forget_constants();
     score = problem.scorer().score(fitted, search, random, space);
   }
+  const auto attempt = [&](Formula other, const Effort& effort) {
+    Score rival = problem.scorer().score(other, effort, random, space);
+    if (!(rival.log_evidence > score.log_evidence + Tuning::equally_good)) return;
+    fitted = std::move(other);
+    score = std::move(rival);
+  };
+  Effort once = Tuning::each_start;
+  if (!hints.empty()) {
+    std::vector<double> values = formula.constants();
+    for (std::size_t k = 0; k < values.size(); ++k)
+      values[k] = std::isfinite(values[k]) ? values[k] : hints[k];
+    Formula hinted = formula;
+    hinted.set_constants(values);
+    attempt(std::move(hinted), once);
+  }
+  once.scan = true;
+  attempt(formula, once);
   if (!score.finite()) return score;
   formula = std::move(fitted);
   return problem.scorer().score(formula, Effort::thorough(1), random, space);
@@ -134,6 +152,13 @@ SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& 
                             ComparisonOptions options) {
   detail::require(!formulas.empty(), "there is no formula to score");
   detail::require(options.threads >= 0, "threads must not be negative");
+  for (std::size_t i = 0; i < options.models.size(); ++i) {
+    const std::size_t starts = options.models[i].starts.size();
+    detail::require(
+        options.models.size() == formulas.size() &&
+            (starts == 0 || starts == formulas[i].constant_count()),
+        "models must have one entry for each formula, and a start for each constant or none");
+  }
   std::vector<detail::Family> families(formulas.size());
   detail::require(
       std::ranges::all_of(formulas, [&](auto& f) { return problem.vocabulary().covers(f); }),
@@ -154,11 +179,16 @@ SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& 
     detail::Family& family = families[i];
     family.formula = formulas[i];
     family.members.push_back(i);
-    family.score = detail::fit_given_formula(problem, family.formula, options.seed);
+    family.score = detail::fit_given_formula(
+        problem, family.formula,
+        options.models.empty() ? std::span<const double>() : options.models[i].starts,
+        options.seed);
     ScorerWorkspace space;
     Random random(options.seed, formulas[i].key() + 1);
-    const auto others = std::span(problem.scorer().variants()).subspan(1);
-    problem.scorer().add_variants(family, others, Effort::thorough(1), random, space);
+    if (!problem.scorer().has_one_variant()) {
+      problem.scorer().weigh_variants(family, problem.scorer().variants(), Effort::thorough(1),
+                                      random, space);
+    }
     family.log_prior = prior.total(formulas[i], derivations[i], detail::ComparisonTuning::parses);
     if (!options.grammar_prior) family.log_prior -= std::log(formulas.size());
   });
@@ -178,6 +208,9 @@ SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& 
   detail::sort_by_posterior(families);
   auto contents = detail::describe_families(problem, families, log_total, families.size(),
                                             families.size(), options.threads);
+  for (std::size_t i = 0; i < options.models.size(); ++i) {
+    detail::give_model_names(contents.formulas[i], options.models[families[i].members[0]].names);
+  }
   Diagnostics& diagnostics = contents.diagnostics;
   diagnostics.run = {.seed = options.seed,
                      .evaluations = formulas.size(),
@@ -193,12 +226,8 @@ SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& 
     diagnostics.notes.emplace_back("The formulas are taken as equally probable before the data.");
   }
   diagnostics.warnings.insert(diagnostics.warnings.end(), failures.begin(), failures.end());
-  detail::ResidualChecks(problem, contents.formulas[0]).warn(diagnostics.warnings);
-  detail::warn_of_bounds(problem, contents.formulas[0], diagnostics.warnings);
-  for (const FittedFormula& fitted : contents.formulas) {
-    const std::string message = detail::unidentified_message(fitted);
-    if (!message.empty()) diagnostics.warnings.push_back(message);
-  }
+  detail::warn_of_noise(problem, contents);
+  detail::warn_of_formulas(problem, contents, 0);
   return Posterior(std::move(contents));
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <sympost/formula/canonical.hpp>
+#include <sympost/formula/evaluator.hpp>
 #include <sympost/model/dataset.hpp>
 #include <utility>
 #include <vector>
@@ -40,6 +42,19 @@ inline void clear_fraction(Term& term, std::size_t index, const Dataset& data) {
   }
 }
 
+/// sin(-k*x) becomes -sin(k*x), and likewise for the other odd and even functions.
+inline void turn_argument(Term& term, Factor& factor) {
+  const Op op = factor.node.op;
+  const bool odd = op == Op::sin || op == Op::tanh || op == Op::asin;
+  if (!(odd && factor.exponent.integer()) && op != Op::cos && op != Op::abs) return;
+  Sum& argument = factor.arguments[0];
+  if (argument.empty() || !argument.back().coefficient.free ||
+      !(argument.back().coefficient.value() < 0))
+    return;
+  for (Term& part : argument) part.coefficient.numerator *= -1;
+  if (odd) term.coefficient.numerator *= std::pow(-1, factor.exponent.value());
+}
+
 inline void make_customary(Sum& sum, const Dataset& data) {
   for (Term& term : sum) {
     for (std::size_t i = 0; i < term.factors.size(); ++i) {
@@ -50,6 +65,7 @@ inline void make_customary(Sum& sum, const Dataset& data) {
         Scalar& scale = factor.arguments[0][0].coefficient;
         scale = scale * std::exchange(factor.exponent, {});
       }
+      turn_argument(term, factor);
       clear_fraction(term, i, data);
     }
   }
@@ -61,6 +77,45 @@ inline Formula customary_spelling(const Formula& formula, const Dataset& data) {
   make_customary(sum, data);
   Simplifier{false}(sum);
   return to_formula(sum);
+}
+
+/// Fitted exponents that are simple fractions to many digits become those fractions. Returns
+/// whether any did.
+inline bool snap_exponents(Sum& sum) {
+  constexpr int greatest_denominator = 6;
+  constexpr double within = 1e-7;
+  bool changed = false;
+  for (Term& term : sum) {
+    for (Factor& factor : term.factors) {
+      for (Sum& argument : factor.arguments) changed = snap_exponents(argument) || changed;
+      for (int bottom = 1; bottom <= greatest_denominator && factor.exponent.free; ++bottom) {
+        const double top = factor.exponent.value() * bottom;
+        if (!(std::abs(top - std::round(top)) < within) || std::round(top) == 0) continue;
+        factor.exponent = Scalar::fraction(std::round(top), bottom);
+        changed = true;
+      }
+    }
+  }
+  return changed;
+}
+
+/// Makes positive each constant whose sign has no effect, such as a width, or none if a later one's
+/// turns with it, such as a frequency with its phase.
+inline void drop_idle_signs(Formula& formula, const Columns<double>& x,
+                            const OperatorTable& operators) {
+  Evaluator<double> evaluator(operators);
+  const Eigen::VectorXd curve = evaluator.values(formula, x);
+  std::vector<double> values = formula.constants();
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    for (std::size_t other = k; other < values.size() && values[k] < 0; ++other) {
+      std::vector<double> turned = values;
+      turned[k] = -values[k];
+      turned[other] = -values[other];
+      formula.set_constants(turned);
+      if (evaluator.values(formula, x) == curve) values = std::move(turned);
+    }
+  }
+  formula.set_constants(values);
 }
 
 }  // namespace sympost::detail::algebra

@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <sympost/core/parallel.hpp>
+#include <sympost/core/ranking.hpp>
 #include <sympost/posterior/families/families.hpp>
 #include <sympost/posterior/prediction/student_mixture.hpp>
 #include <sympost/posterior/test_errors.hpp>
@@ -16,13 +17,20 @@
 // From families with their scores to what a user reads.
 namespace sympost::detail {
 
+inline void give_model_names(FittedFormula& fitted, const std::vector<std::string>& names) {
+  if (names.empty()) return;
+  fitted.name = names[0];
+  fitted.synonyms.assign(names.begin() + 1, names.end());
+}
+
 /// Fills in a formula's text, error and uncertainty. Give each thread its own.
 class FormulaDescriber {
  public:
   FormulaDescriber(const Problem& problem, std::shared_ptr<const Vocabulary> vocabulary)
       : problem_(&problem),
         vocabulary_(std::move(vocabulary)),
-        predictions_(problem.scorer().scoring().forward, vocabulary_->operators()) {}
+        predictions_(problem.scorer().scoring().forward, vocabulary_->operators()),
+        evaluator_(vocabulary_->operators()) {}
 
   FittedFormula operator()(const Family& family, double log_total, bool with_covariance) {
     FittedFormula fitted = describe(family, family, log_total, with_covariance);
@@ -47,7 +55,9 @@ class FormulaDescriber {
   FittedFormula describe(const Family& family, const FormulaFits& fit, double log_total,
                          bool with_covariance) {
     const Score& score = fit.score;
-    const double freedom = std::max(1.0, static_cast<double>(problem_->data().rows()) - score.rank);
+    const double freedom =
+        std::max(1.0, static_cast<double>(problem_->data().rows() - score.variant.strays.size()) -
+                          score.rank);
     FittedFormula fitted{
         .probability = std::exp(family.log_prior + score.log_evidence - log_total),
         .log_prior = family.log_prior,
@@ -59,7 +69,8 @@ class FormulaDescriber {
         .formula = fit.formula,
         .vocabulary = vocabulary_,
         .forward = problem_->scorer().scoring().forward,
-        .noise_model = score.variant.likelihood};
+        .noise_model = score.variant.likelihood,
+        .strays = score.variant.strays};
     if (score.finite()) fitted.rmse = root_mean_square(residuals(fitted.formula));
     std::vector<bool> identified(fitted.formula.constant_count(), false);
     if (with_covariance && score.finite()) {
@@ -70,54 +81,79 @@ class FormulaDescriber {
         *fitted.covariance_root = covariance.root.leftCols(finite ? covariance.root.cols() : 0);
         if (finite) identified = std::move(covariance.identified);
       }
-      if (stopped_at_floor(fitted, score)) finish_exact_fit(fitted);
+      if (stopped_at_floor(score))
+        finish_exact_fit(fitted, *problem_->scorer().likelihood(score.variant).link);
     }
     list_constants(fitted, identified);
-    fitted.text = to_text(fitted.formula, *vocabulary_);
-    fitted.form = to_text(fitted.formula, *vocabulary_, {.values = false});
+    give_own_names(fitted);
+    fitted.text = to_text(fitted.formula, *fitted.vocabulary);
+    fitted.form = to_text(fitted.formula, *fitted.vocabulary, {.values = false});
     return fitted;
   }
 
-  Eigen::VectorXd residuals(const Formula& formula) {
-    const Eigen::VectorXd& y = problem_->data().y;
-    return y - Eigen::Map<const Eigen::VectorXd>(problem_->scorer().predict(formula, space_).data(),
-                                                 y.size());
+  /// A listed formula gets a vocabulary of its own, since its constants' names mean nothing in
+  /// others.
+  void give_own_names(FittedFormula& fitted) const {
+    const ExpertPrior::Entry* entry = problem_->prior().experts().find(fitted.formula);
+    if (entry == nullptr) return;
+    auto own = std::make_shared<Vocabulary>(vocabulary_->columns(), vocabulary_->operators());
+    fitted.formula = entry->model.named(fitted.formula, *own,
+                                        {problem_->data().target, problem_->data().sigma_name});
+    for (std::size_t k = 0; k < fitted.constants.size(); ++k)
+      fitted.constants[k].name = own->constants()[k];
+    fitted.vocabulary = std::move(own);
+    give_model_names(fitted, entry->model.names);
   }
 
-  [[nodiscard]] bool stopped_at_floor(const FittedFormula& fitted, const Score& score) const {
+  Eigen::VectorXd residuals(const Formula& formula) { return problem_->data().y - means(formula); }
+
+  Eigen::VectorXd means(const Formula& formula) {
+    if (!problem_->scorer().scoring().forward.direct())
+      return predictions_(formula, problem_->data().x);
+    return evaluator_.values(formula, problem_->scorer().inputs());
+  }
+
+  [[nodiscard]] bool stopped_at_floor(const Score& score) const {
     const Scorer& scorer = problem_->scorer();
-    return scorer.likelihood(score.variant).kind == NoiseKind::gaussian &&
-           scorer.scoring().constants.empty() && !scorer.noise_known(score.variant) &&
-           fitted.rmse * fitted.rmse * static_cast<double>(problem_->data().rows()) <
-               0.99 * score.rss;
+    const AnyLikelihood& likelihood = scorer.likelihood(score.variant);
+    return score.exact && likelihood.link && !likelihood.process &&
+           scorer.scoring().constants.empty() && !scorer.noise_known(score.variant);
   }
 
   /// The scorer calls a fit exact at ten digits. Gauss–Newton steps find the remaining ones, and
   /// the noise level and the covariance follow the residuals that are really left.
-  void finish_exact_fit(FittedFormula& fitted) {
+  void finish_exact_fit(FittedFormula& fitted, const Link& link) {
     const Eigen::VectorXd& y = problem_->data().y;
+    Eigen::VectorXd weights = y.unaryExpr([&](double value) { return link.slope(value); });
+    for (const std::uint32_t row : fitted.strays) weights[row] = 0;
+    const auto weighted = [&](const Eigen::VectorXd& values) -> Eigen::VectorXd {
+      return values.cwiseProduct(weights);
+    };
     const Eigen::MatrixXd root = *fitted.covariance_root / fitted.noise;
     Eigen::MatrixXd jacobian;
+    double error = weighted(residuals(fitted.formula)).norm();
     for (int step = 0; step < finishing_steps && root.size() > 0; ++step) {
-      const Eigen::VectorXd left = y - predictions_(fitted.formula, problem_->data().x, jacobian);
+      const Eigen::VectorXd left =
+          weighted(weighted(y - predictions_(fitted.formula, problem_->data().x, jacobian)));
       const Eigen::VectorXd gradient = jacobian.transpose().lazyProduct(left);
       const Eigen::VectorXd whitened = root.transpose().lazyProduct(gradient);
       std::vector<double> constants = fitted.formula.constants();
       for (Eigen::Index k = 0; k < root.rows(); ++k) constants[k] += root.row(k).dot(whitened);
       Formula moved = fitted.formula;
       moved.set_constants(constants);
-      const double error = root_mean_square(residuals(moved));
-      if (!(error < fitted.rmse)) break;
+      const double next = weighted(residuals(moved)).norm();
+      if (!(next < error)) break;
       fitted.formula = std::move(moved);
-      fitted.rmse = error;
+      error = next;
     }
-    fitted.noise = std::max(fitted.rmse * std::sqrt(static_cast<double>(y.size()) / fitted.degrees),
-                            std::numeric_limits<double>::epsilon() * root_mean_square(y));
+    fitted.rmse = root_mean_square(residuals(fitted.formula));
+    fitted.noise = std::max(error / std::sqrt(fitted.degrees),
+                            std::numeric_limits<double>::epsilon() * root_mean_square(weighted(y)));
     *fitted.covariance_root = root * fitted.noise;
   }
 
   void list_constants(FittedFormula& fitted, const std::vector<bool>& identified) const {
-    const auto names = vocabulary_->constant_names(fitted.formula);
+    const auto names = problem_->vocabulary().constant_names(fitted.formula);
     for (const Node& node : fitted.formula.constant_nodes()) {
       FittedConstant& constant = fitted.constants.emplace_back();
       constant = {.name = names[node.index], .value = node.value};
@@ -134,21 +170,9 @@ class FormulaDescriber {
   const Problem* problem_;
   std::shared_ptr<const Vocabulary> vocabulary_;
   Predictions predictions_;
+  Evaluator<double> evaluator_;
   ScorerWorkspace space_;
 };
-
-/// The highest `merit` first, and otherwise in the order that they have.
-template <class Item, class Merit>
-void sort_falling(std::vector<Item>& items, const Merit& merit) {
-  // With libstdc++ 12, `std::stable_sort` makes clang warn in every program that includes this.
-  std::multimap<double, Item> sorted;
-  for (Item& item : items) {
-    const double key = -merit(item);
-    sorted.emplace(key, std::move(item));
-  }
-  std::ranges::transform(sorted, items.begin(),
-                         [](auto& entry) { return std::move(entry.second); });
-}
 
 template <class Item>
 void sort_by_posterior(std::vector<Item>& items) {
@@ -166,16 +190,17 @@ std::size_t count_covering(const std::vector<Item>& items, double log_total, dou
   return count;
 }
 
-/// The most probable family of each size, where it fits better than all smaller ones.
+/// The most probable family of each size, where it fits better than all smaller ones or is the
+/// first of all.
 inline std::vector<std::size_t> pareto_front(std::span<const Family> sorted) {
-  constexpr double clearly_less = 0.999;
+  constexpr double clearly_better = 0.01;  // nats
   std::map<std::size_t, std::size_t> by_size;
   for (std::size_t i = 0; i < sorted.size(); ++i) by_size.emplace(sorted[i].formula.size(), i);
   std::vector<std::size_t> front;
-  double rss = infinity;
+  double best = -infinity;
   for (const auto& [size, index] : by_size) {
-    if (!(sorted[index].score.rss < clearly_less * rss)) continue;
-    rss = sorted[index].score.rss;
+    if (index != 0 && !(sorted[index].score.log_likelihood > best + clearly_better)) continue;
+    best = std::max(best, sorted[index].score.log_likelihood);
     front.push_back(index);
   }
   return front;
@@ -213,6 +238,8 @@ inline std::vector<NoiseModel> noise_models_of(const Problem& problem,
                      .level = 0,
                      .sigma_name = data.sigma_name,
                      .probability = 0};
+    noise.link = likelihood.link.value_or(Link());
+    if (likelihood.process) noise.process_variance = likelihood.process->covariance(0.5, 0.5);
     if (likelihood.kind == NoiseKind::custom) noise.information = likelihood.information;
     models.push_back(std::move(noise));
   }
@@ -238,12 +265,41 @@ inline std::vector<NoiseModel> noise_models_of(const Problem& problem,
   return models;
 }
 
+inline std::vector<Outlier> outliers_of(const Dataset& data, std::span<const Family> families) {
+  constexpr double least_probability = 0.05;
+  double log_total = -infinity;
+  for (const Family& family : families) log_total = log_add(log_total, family.log_posterior());
+  std::map<std::size_t, double> by_line;
+  for (const Family& family : families) {
+    const auto add = [&](const Score& score) {
+      const double probability = std::exp(family.log_prior + score.log_evidence - log_total);
+      for (const std::uint32_t row : score.variant.strays) by_line[data.line(row)] += probability;
+    };
+    add(family.score);
+    for (const FormulaFits::Other& other : family.others) add(other.score);
+  }
+  std::vector<Outlier> outliers;
+  for (const auto& [line, probability] : by_line) {
+    if (probability >= least_probability) outliers.push_back({line, std::min(probability, 1.0)});
+  }
+  return outliers;
+}
+
+/// Without the names that stand in for those of a catalogue's constants.
+inline std::shared_ptr<const Vocabulary> shown_vocabulary(const Vocabulary& all) {
+  auto shown = std::make_shared<Vocabulary>(all.columns(), all.operators());
+  for (const std::string& name : all.constants()) {
+    if (!name.starts_with(BoundModel::hidden_mark)) shown->add_constant(name);
+  }
+  return shown;
+}
+
 /// All of a posterior but its diagnostics. It lists the first `listed` of the sorted families.
 inline Posterior::Contents describe_families(const Problem& problem,
                                              const std::vector<Family>& families, double log_total,
                                              std::size_t listed, std::size_t with_covariance,
                                              int threads) {
-  Posterior::Contents contents{.vocabulary = std::make_shared<Vocabulary>(problem.vocabulary()),
+  Posterior::Contents contents{.vocabulary = shown_vocabulary(problem.vocabulary()),
                                .target = problem.data().target};
   const std::vector<std::size_t> front = pareto_front(families);
   std::vector<FittedFormula> described(std::max(listed, std::ranges::max(front) + 1));
@@ -259,6 +315,9 @@ inline Posterior::Contents describe_families(const Problem& problem,
   contents.formulas = std::move(described);
   contents.input_probabilities = input_probabilities_of(contents.formulas);
   contents.noise_models = noise_models_of(problem, families, contents.formulas);
+  contents.outliers = outliers_of(problem.data(), std::span(families).first(listed));
+  for (const auto column : problem.data().x.colwise())
+    contents.input_ranges.emplace_back(column.minCoeff(), column.maxCoeff());
   contents.diagnostics.rows = problem.data().rows();
   contents.diagnostics.notes = problem.data().notes;
   contents.diagnostics.warnings = problem.data().warnings;

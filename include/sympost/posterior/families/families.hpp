@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <sympost/formula/canonical.hpp>
 #include <sympost/posterior/families/same_family.hpp>
 #include <tuple>
 #include <utility>
@@ -19,7 +20,7 @@ struct Spelling : FormulaFits {
   [[nodiscard]] double log_posterior() const { return log_prior + log_evidence(); }
 };
 
-/// Spellings of one family of functions. It has the formula of the simplest, the best evidence of
+/// Spellings of one family of functions. It has the formula of the simplest, the best fit of
 /// any, and the prior mass of all.
 struct Family : Spelling {
   std::vector<std::size_t> members;
@@ -42,8 +43,29 @@ inline bool simpler_spelling(const Spelling& a, const Spelling& b) {
   return order(a) < order(b);
 }
 
+/// The key of a formula that is linear in its constants once k*(a + k*u) is multiplied out to as
+/// many constants, and else 0. Such spellings are one family even where no fit could show it, as
+/// with a line far from zero.
+inline std::uint64_t expanded_key(const Formula& formula) {
+  using namespace algebra;
+  Sum expanded;
+  for (const Term& term : to_sum(formula)) {
+    const bool lone_sum =
+        term.factors.size() == 1 && term.factors[0].grouped() && term.factors[0].exponent.is(1);
+    for (Term part : lone_sum ? term.factors[0].arguments[0] : Sum{term}) {
+      if (!term.coefficient.free || holds_free_constant(part)) return 0;
+      part.coefficient = Scalar::constant();
+      expanded.push_back(std::move(part));
+    }
+  }
+  const bool named = std::ranges::any_of(formula.code(), &Node::name);
+  return !named && expanded.size() == formula.constant_count()
+             ? canonical(to_formula(expanded)).key()
+             : 0;
+}
+
 /// Sorts spellings into families. Those of one family have the same rank and, up to the fits'
-/// tolerance, the same evidence and curve, so each is compared with a few neighbours only.
+/// tolerance, the same likelihood and curve, so each is compared with a few neighbours only.
 class FamilySorter {
  public:
   /// The spellings come in falling order of probability, each with the fit of one variant.
@@ -76,8 +98,9 @@ class FamilySorter {
   static constexpr std::uint64_t work_for_visible = 300'000'000;
   static constexpr std::uint64_t work_for_tail = 10'000'000;
   static constexpr double visible_share = 0.995;  ///< of the probability
-  /// How far the evidence of two spellings may differ, in nats, with constants and without.
+  /// How far the log-likelihood of two spellings may differ, in nats, with constants and without.
   static constexpr double fitted_reach = 0.15;
+  static constexpr double same_price = 1;  ///< in nats
   static constexpr double fixed_reach = 1e-3;
   static constexpr double shortfall = 0.25;   ///< the nats by which a fit may have stopped short
   static constexpr double same_value = 1e-8;  ///< as a share of its size
@@ -89,7 +112,7 @@ class FamilySorter {
     Eigen::VectorXd curve;  ///< of the first member, at the probes
     std::optional<FamilyTest> test;
   };
-  using Position = std::pair<std::uint32_t, double>;  ///< rank and log evidence
+  using Position = std::pair<std::uint32_t, double>;  ///< rank and log-likelihood
 
   void place(std::size_t index, bool may_fit) {
     const Spelling& spelling = spellings_[index];
@@ -99,31 +122,38 @@ class FamilySorter {
       curve.head(probes_.y.size()) =
           predictions_(spelling.formula, probes_.x.topRows(probes_.y.size()));
     }
+    const auto expanded = std::pair(expanded_key(spelling.formula), spelling.score.variant.key());
     Group* home = nullptr;
-    if (spelling.score.rank == 0) {
+    if (const auto known = expansions_.find(expanded);
+        expanded.first != 0 && known != expansions_.end()) {
+      home = &groups_[known->second];
+    } else if (spelling.score.rank == 0) {
       home = find_same_curve(spelling.score, curve);
     } else if (may_fit) {
       home = find_same_family(spelling, curve);
     }
+    if (expanded.first != 0)
+      expansions_.emplace(expanded, home != nullptr ? home - groups_.data() : groups_.size());
     if (home != nullptr) {
       home->members.push_back(index);
       return;
     }
-    positions_.emplace(Position{spelling.score.rank, spelling.score.log_evidence}, groups_.size());
+    positions_.emplace(Position{spelling.score.rank, spelling.score.log_likelihood},
+                       groups_.size());
     groups_.push_back({{index}, std::move(curve), {}});
   }
 
   [[nodiscard]] std::vector<std::size_t> neighbours(const Score& score, double reach) const {
-    reach += 1e-9 * std::abs(score.log_evidence);
+    reach += 1e-9 * std::abs(score.log_likelihood);
     std::vector<std::size_t> found;
     const auto take = [&](auto at, const auto& end) {
       for (int left = neighbours_each_side; left > 0 && at != end; --left, ++at) {
-        const auto [rank, log_evidence] = at->first;
-        if (rank != score.rank || std::abs(log_evidence - score.log_evidence) > reach) return;
+        const auto [rank, log_likelihood] = at->first;
+        if (rank != score.rank || std::abs(log_likelihood - score.log_likelihood) > reach) return;
         found.push_back(at->second);
       }
     };
-    const auto middle = positions_.lower_bound({score.rank, score.log_evidence});
+    const auto middle = positions_.lower_bound({score.rank, score.log_likelihood});
     take(middle, positions_.end());
     take(std::make_reverse_iterator(middle), positions_.rend());
     return found;
@@ -165,18 +195,46 @@ class FamilySorter {
     return nullptr;
   }
 
+  static bool calls_own_function(const Formula& formula) {
+    static const std::size_t standard = OperatorTable().all().size();
+    return std::ranges::any_of(formula.code(), [](const Node& node) {
+      return (node.op == Op::call1 || node.op == Op::call2) && node.index >= standard;
+    });
+  }
+
+  /// Of the spellings with the fewest constants, it shows one with a function of the user's, or
+  /// else a catalogue's, or else the simplest.
   [[nodiscard]] Family summarise(std::vector<std::size_t> members) const {
     const Spelling* shown = &spellings_[members[0]];
+    // Each spelling has its own constants, and so its own price on their scales. One that pays far
+    // more than another is not shown.
+    double cheapest = -infinity;
+    for (const std::size_t member : members)
+      cheapest = std::max(cheapest, spellings_[member].score.log_scale_factor);
+    const auto standing = [&](const Spelling& spelling) {
+      return std::tuple(spelling.score.log_scale_factor > cheapest - same_price,
+                        -static_cast<double>(spelling.formula.constant_count()),
+                        calls_own_function(spelling.formula),
+                        problem_->prior().experts().log_mass(spelling.formula));
+    };
     double log_prior = -infinity;
     double log_evidence = -infinity;
     for (const std::size_t member : members) {
       const Spelling& spelling = spellings_[member];
-      if (simpler_spelling(spelling, *shown)) shown = &spelling;
-      log_prior = log_add(log_prior, spelling.log_prior);
-      log_evidence = std::max(log_evidence, spelling.score.log_evidence);
+      if (standing(spelling) == standing(*shown) ? simpler_spelling(spelling, *shown)
+                                                 : standing(spelling) > standing(*shown)) {
+        shown = &spelling;
+      }
     }
-    Family family{{{shown->formula, shown->score}, log_prior}, std::move(members)};
+    for (const std::size_t member : members) {
+      const Spelling& spelling = spellings_[member];
+      const double cheaper = spelling.score.log_scale_factor - shown->score.log_scale_factor;
+      log_prior = log_add(log_prior, spelling.log_prior + cheaper);
+      log_evidence = std::max(log_evidence, spelling.score.log_evidence - cheaper);
+    }
+    Family family{{{shown->formula, shown->score}, log_prior}};
     family.score.log_evidence = log_evidence;
+    family.members = std::move(members);
     return family;
   }
 
@@ -189,6 +247,7 @@ class FamilySorter {
   ConstantFitter fitter_;
   std::vector<Group> groups_;
   std::multimap<Position, std::size_t> positions_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> expansions_;  ///< with the variant
 };
 
 }  // namespace sympost::detail

@@ -8,7 +8,6 @@
 #include <string>
 #include <sympost/core/compiled.hpp>
 #include <sympost/model/prior/formula_prior.hpp>
-#include <sympost/model/prior/hidden_poles.hpp>
 #include <sympost/posterior/checks/search.hpp>
 #include <sympost/posterior/families/customary.hpp>
 #include <sympost/posterior/families/describe.hpp>
@@ -44,7 +43,6 @@ struct ReadingTuning {
   static constexpr double variant_reach = 12;  ///< in nats, within which the others try one too
   static constexpr std::size_t weighed = 200;
 
-  static constexpr std::size_t examined_for_poles = 3000;
   static constexpr std::size_t respelled = 1000;
   static constexpr std::size_t always_respelled = 10;
   static constexpr std::size_t polished = 20;
@@ -67,7 +65,7 @@ class PosteriorReader {
       : problem_(&problem),
         findings_(&findings),
         threads_(options.threads),
-        log_pole_factor_(std::log(options.hidden_pole_factor)),
+
         spaces_(thread_count(threads_)),
         ledger_(findings.groups[0]) {
     ledger_.merge(findings.groups[1]);
@@ -78,13 +76,14 @@ class PosteriorReader {
     sort_by_posterior(spellings);
     refit_leaders(spellings);
     scout_variants(spellings);
-    doubt_hidden_poles(spellings);
+
     sort_by_posterior(spellings);
     std::vector<Family> families = sort_into_families(spellings);
     respell_shown(families);
     weigh_variants(families, spellings);
     sort_by_posterior(families);
     polish_shown(families);
+    snap_shown(families);
     sort_by_posterior(families);
 
     double log_total = log_tail_;
@@ -101,8 +100,8 @@ class PosteriorReader {
     contents.diagnostics.run = findings_->run;
     contents.diagnostics.formulas_met = ledger_.size();
     compare_groups(*findings_, spellings, families, contents.diagnostics);
-    judge_run(contents.diagnostics, fits_exactly(problem_->data(), contents.formulas[0]));
-    judge_formulas(*problem_, contents);
+    const LedgerEntry& first = *ledger_.find(spellings[families[0].members[0]].formula.key());
+    judge_search(*problem_, contents, problem_->prior().size(first.derived().derivation));
     return Posterior(std::move(contents));
   }
 
@@ -198,8 +197,13 @@ class PosteriorReader {
   /// Finds the variants that matter, the leading one first, and fits the leaders under that.
   void scout_variants(std::vector<Spelling>& spellings) {
     const std::size_t scouts = std::min(for_rows(Tuning::scouts), spellings.size());
-    parallel_for(scouts, threads_,
-                 [&](std::size_t i) { add_variants(spellings[i], problem_->scorer().variants()); });
+    parallel_for(scouts, threads_, [&](std::size_t i) {
+      if (problem_->data().rows() > Tuning::most_rows_for_starts) return;  // screening has chosen
+      Random random(findings_->run.seed, i);
+      const Scorer& scorer = problem_->scorer();
+      scorer.weigh_variants(spellings[i], scorer.variants(), Tuning::refit, random,
+                            spaces_[thread_number()]);
+    });
     sort_by_posterior(spellings);
     const double least = spellings[0].log_posterior() - Tuning::variant_reach;
     for (const Spelling& scout : std::span(spellings).first(scouts)) {
@@ -245,40 +249,20 @@ class PosteriorReader {
         });
   }
 
-  /// The leaders and the best of each size are examined. The rest lose the same share as they do
-  /// together.
-  void doubt_hidden_poles(std::vector<Spelling>& spellings) {
-    if (findings_->run.prior_by_size || !problem_->prior().has_default_skeleton()) return;
-    std::vector<Spelling*> examined;
-    std::vector<Spelling*> rest;
-    std::set<std::size_t> sizes;
-    for (Spelling& spelling : spellings) {
-      const bool first = sizes.insert(spelling.formula.size()).second;
-      (first || examined.size() < Tuning::examined_for_poles ? examined : rest)
-          .push_back(&spelling);
-    }
-    const auto log_mass = [&] {
-      double sum = -infinity;
-      for (const Spelling* spelling : examined) sum = log_add(sum, spelling->log_posterior());
-      return sum;
-    };
-    const double before = log_mass();
-    const PoleFinder finder(problem_->data().x, problem_->vocabulary().operators());
-    parallel_for(examined.size(), threads_, [&](std::size_t i) {
-      if (finder.hides_a_pole(examined[i]->formula)) examined[i]->log_prior += log_pole_factor_;
-    });
-    const double change = log_mass() - before;
-    for (Spelling* spelling : rest) spelling->log_prior += change;
-    log_tail_ += change;
-  }
-
-  /// A user's own grammar keeps its spellings.
+  /// A user's own grammar and a catalogue keep their spellings.
   void respell_shown(std::vector<Family>& families) const {
-    if (!problem_->prior().has_default_skeleton()) return;
+    const Prior& prior = problem_->prior();
     for (std::size_t i = 0;
          i < std::min(for_rows(Tuning::respelled) + Tuning::always_respelled, families.size());
          ++i) {
-      families[i].formula = algebra::customary_spelling(families[i].formula, problem_->data());
+      Formula& formula = families[i].formula;
+      if (prior.experts().find(formula) != nullptr) {
+        if (i < for_rows(Tuning::weighed))
+          algebra::drop_idle_signs(formula, problem_->scorer().inputs(),
+                                   prior.vocabulary().operators());
+      } else if (prior.has_default_skeleton()) {
+        formula = algebra::customary_spelling(formula, problem_->data());
+      }
     }
   }
 
@@ -289,10 +273,36 @@ class PosteriorReader {
         [&](std::size_t i) { refit(families[i], i == 0 ? Tuning::polish_first : Tuning::polish); });
   }
 
+  /// An exact fit shows the fractions that its exponents came to, and joins a family that has them.
+  void snap_shown(std::vector<Family>& families) {
+    if (!problem_->prior().has_default_skeleton()) return;
+    for (std::size_t i = std::min(for_rows(Tuning::polished), families.size()); i-- > 0;) {
+      Family& family = families[i];
+      if (!family.score.exact || std::ranges::any_of(family.formula.code(), &Node::name)) continue;
+      algebra::Sum sum = algebra::to_sum(family.formula);
+      if (!algebra::snap_exponents(sum)) continue;
+      Formula snapped = canonical(algebra::to_formula(sum));
+      Random random(findings_->run.seed, snapped.key());
+      Score score = problem_->scorer().score(snapped, Tuning::polish, random, spaces_[0],
+                                             family.score.variant);
+      if (!score.exact) continue;
+      const auto twin = std::ranges::find(families, snapped.key(),
+                                          [](const Family& f) { return f.formula.key(); });
+      if (twin != families.end()) {
+        twin->log_prior = log_add(twin->log_prior, family.log_posterior() - twin->log_evidence());
+        twin->members.insert(twin->members.end(), family.members.begin(), family.members.end());
+        families.erase(families.begin() + static_cast<std::ptrdiff_t>(i));
+      } else {
+        family.log_prior = family.log_posterior() - score.log_evidence;
+        static_cast<FormulaFits&>(family) = {std::move(snapped), std::move(score)};
+      }
+    }
+  }
+
   const Problem* problem_;
   const Findings* findings_;
   int threads_;
-  double log_pole_factor_;
+
   std::vector<ScorerWorkspace> spaces_;
   Ledger ledger_;
   std::vector<Variant> probable_;
@@ -304,8 +314,6 @@ class PosteriorReader {
 SYMPOST_API Posterior make_posterior(const Problem& problem, const Findings& findings,
                                      PosteriorOptions options) {
   detail::require(options.threads >= 0, "threads must not be negative");
-  detail::require(options.hidden_pole_factor > 0 && options.hidden_pole_factor <= 1,
-                  "hidden_pole_factor must be above 0 and at most 1");
   return detail::PosteriorReader(problem, findings, options).read();
 }
 

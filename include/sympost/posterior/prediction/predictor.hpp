@@ -9,6 +9,7 @@
 #include <sympost/core/parallel.hpp>
 #include <sympost/model/forward/predictions.hpp>
 #include <sympost/posterior/noise_model.hpp>
+#include <sympost/posterior/posterior.hpp>
 #include <sympost/posterior/prediction.hpp>
 #include <sympost/posterior/prediction/student_mixture.hpp>
 #include <utility>
@@ -20,8 +21,10 @@ namespace sympost::detail {
 /// for a new measurement. The prediction is their mixture.
 class Predictor {
  public:
-  Predictor(std::span<const FittedFormula> formulas, std::span<const NoiseModel> noise)
-      : formulas_(predictive_formulas(formulas)) {
+  explicit Predictor(const Posterior& posterior)
+      : posterior_(&posterior),
+        formulas_(predictive_formulas(posterior.formulas(), posterior.diagnostics().unmet)) {
+    const std::vector<NoiseModel>& noise = posterior.noise_models();
     require(!formulas_.empty(), "a prediction needs the covariance of the leading formula");
     for (const FittedFormula& fitted : formulas_) {
       mass_ += fitted.probability;
@@ -47,11 +50,12 @@ class Predictor {
       fit.measurement = table(std::max(1.0, combined));
     }
     const Eigen::VectorXd blank = Eigen::VectorXd::Constant(x.rows(), not_a_number);
-    Prediction result{blank, blank, blank, blank, blank, blank};
+    Prediction result{blank, blank, blank, blank, blank, blank, {}, blank};
     parallel_for((x.rows() + block - 1) / block, options.threads, [&](std::size_t number) {
       predict_block(x, options.sigma, static_cast<Eigen::Index>(number) * block, result);
     });
     warn(result);
+    note_rows_beyond(x, result);
     return result;
   }
 
@@ -66,9 +70,9 @@ class Predictor {
   };
 
   static constexpr Eigen::Index block = 256;
-  /// The share of the probability that a warning, or the mean's outer ends, can neglect.
+  /// The share of the probability that a warning can neglect.
   static constexpr double negligible = 0.01;
-  static constexpr double mean_reach = 10;        ///< in widths of the rest
+
   static constexpr double enough_averaged = 0.9;  ///< of the probability
 
   void validate(const Eigen::MatrixXd& x, const PredictOptions& options) const {
@@ -96,7 +100,8 @@ class Predictor {
 
   static double scatter(const NoiseModel& noise, double mean, double scale) {
     if (noise.kind == NoiseKind::relative) return scale * std::abs(mean);
-    return noise.information ? 1 / std::sqrt(noise.information(mean, scale)) : scale;
+    return noise.information ? 1 / std::sqrt(noise.information(mean, scale))
+                             : scale * std::sqrt(1 + noise.process_variance);
   }
 
   void predict_block(const Eigen::MatrixXd& x, const Eigen::VectorXd& sigma, Eigen::Index begin,
@@ -115,14 +120,35 @@ class Predictor {
         const double bar = sigma.size() > 0 ? sigma[begin + i] : fit.noise->level;
         double curve = spread.row(i).norm();
         if (std::isinf(curve)) curve = spread.row(i).hypotNorm();  // its square overflowed
+        const Link& link = fit.noise->link;
+        // On a link, a spread as large as the value is far from linear, and its logarithm is
+        // nearer.
+        if (!link.identity())
+          curve = means[i] == 0 && link.knee == 0 ? 0 : std::asinh(curve * link.slope(means[i]));
         const double noise = scatter(*fit.noise, means[i], fit.noise->known ? bar : fitted.noise);
-        const double total = std::hypot(curve, noise);
+        const double total = means[i] == 0 && link.knee == 0 ? 0 : std::hypot(curve, noise);
         if (!std::isfinite(means[i] + total)) continue;
-        curves[i].push_back({fit.probability, means[i], curve, fit.curve});
-        measurements[i].push_back({fit.probability, means[i], total, fit.measurement});
+        curves[i].push_back({fit.probability, means[i], curve, fit.curve, link});
+        measurements[i].push_back({fit.probability, means[i], total, fit.measurement, link});
       }
     }
-    for (Eigen::Index i = 0; i < count; ++i) mix(curves[i], measurements[i], begin + i, result);
+    for (Eigen::Index i = 0; i < count; ++i) {
+      keep_one_sign(curves[i], measurements[i]);
+      mix(curves[i], measurements[i], begin + i, result);
+    }
+  }
+
+  /// Errors that multiply never change a sign. So a formula that has crossed zero is undefined
+  /// under them, unless most have, and the quantity evidently does.
+  static void keep_one_sign(std::vector<StudentComponent>& curve,
+                            std::vector<StudentComponent>& measurement) {
+    double balance = 0;
+    for (const StudentComponent& part : curve) balance += std::copysign(part.weight, part.centre);
+    const auto crossed = [&](const StudentComponent& part) {
+      return part.link.knee == 0 && part.centre * balance < 0;
+    };
+    std::erase_if(curve, crossed);
+    std::erase_if(measurement, crossed);
   }
 
   void mix(std::span<StudentComponent> curve, std::span<StudentComponent> measurement,
@@ -138,31 +164,44 @@ class Predictor {
       result.lower[row] = mixture_bound(measurement, tail_, -1);
       result.upper[row] = mixture_bound(measurement, tail_, 1);
     }
-    result.mean[row] = tamed_mean(measurement);
+    result.median[row] = mixture_bound(measurement, tail_, 0);
+    const bool measured = knows_scatter();
+    result.mean[row] =
+        mean_within(measurement, curve, measured ? result.lower[row] : result.curve_lower[row],
+                    measured ? result.upper[row] : result.curve_upper[row]);
   }
 
-  /// The mean, after pulling in the outer 1% at either end to within ten times the width of the
-  /// rest. Otherwise a formula of no weight would decide it near its pole. Reorders the parts.
-  static double tamed_mean(std::span<StudentComponent> parts) {
-    const double scale = parts[0].scale;
-    double low = -infinity;
-    double high = infinity;
-    const auto [least, most] = std::ranges::minmax(parts, {}, &StudentComponent::centre);
-    if (most.centre - least.centre > mean_reach * scale) {
-      std::ranges::sort(parts, {}, &StudentComponent::centre);
-      double below = 0;
-      for (const StudentComponent& part : parts) {
-        if (below < negligible) low = part.centre;
-        if (below < 1 - negligible) high = part.centre;
-        below += part.weight;
+  /// The mean, after pulling each formula's own to within one width of the interval, and the result
+  /// into it. Otherwise one of no weight would decide it near its pole.
+  static double mean_within(std::span<const StudentComponent> measurement,
+                            std::span<const StudentComponent> curve, double lower, double upper) {
+    const double margin = upper - lower;
+    double mean = 0;
+    for (std::size_t k = 0; k < curve.size(); ++k) {
+      const StudentComponent& part = measurement[k];
+      const double variance =
+          part.link.identity() ? 0 : std::pow(part.scale, 2) - std::pow(curve[k].scale, 2);
+      mean += part.weight *
+              std::clamp(part.centre * std::exp(variance / 2), lower - margin, upper + margin);
+    }
+    return std::min(std::max(mean, lower), upper);
+  }
+
+  void note_rows_beyond(const Eigen::MatrixXd& x, Prediction& result) const {
+    const auto& ranges = posterior_->input_ranges();
+    std::vector<bool> beyond(x.rows());
+    for (std::size_t j = 0; j < ranges.size(); ++j) {
+      if (posterior_->input_probabilities()[j] < negligible) continue;
+      for (Eigen::Index i = 0; i < x.rows(); ++i) {
+        if (x(i, j) < ranges[j].first || x(i, j) > ranges[j].second) beyond[i] = true;
       }
     }
-    const double margin = mean_reach * (high - low + scale);
-    double mean = 0;
-    for (const StudentComponent& part : parts) {
-      mean += part.weight * std::clamp(part.centre, low - margin, high + margin);
-    }
-    return mean;
+    const auto first = std::find(beyond.begin(), beyond.end(), true);
+    if (first == beyond.end()) return;
+    result.notes.push_back(std::to_string(std::count(first, beyond.end(), true)) + " of " +
+                           std::to_string(x.rows()) + " rows (first at row " +
+                           std::to_string(first - beyond.begin() + 1) +
+                           ") lie beyond the data, where only the form of the formulas speaks");
   }
 
   void warn(Prediction& result) const {
@@ -192,6 +231,7 @@ class Predictor {
     }
   }
 
+  const Posterior* posterior_;
   std::span<const FittedFormula> formulas_;
   std::vector<Fit> fits_;
   double mass_ = 0;
@@ -199,10 +239,9 @@ class Predictor {
   std::map<double, StudentTable> tables_;  ///< by degrees of freedom
 };
 
-SYMPOST_API Prediction predict_mixture(std::span<const FittedFormula> formulas,
-                                       std::span<const NoiseModel> noise, const Eigen::MatrixXd& x,
+SYMPOST_API Prediction predict_mixture(const Posterior& posterior, const Eigen::MatrixXd& x,
                                        const PredictOptions& options) {
-  return Predictor(formulas, noise)(x, options);
+  return Predictor(posterior)(x, options);
 }
 
 }  // namespace sympost::detail

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <span>
 #include <sympost/core/math.hpp>
+#include <sympost/model/link.hpp>
 
 namespace sympost::detail {
 
@@ -70,17 +71,21 @@ struct StudentComponent {
   double centre;
   double scale;
   const StudentTable* table;
+  Link link;  ///< the scale on which it is Student's t
 
-  [[nodiscard]] double bound(double side) const { return centre + (side * scale * table->reach()); }
+  [[nodiscard]] double bound(double side) const {
+    return link.shifted(centre, side * scale * table->reach());
+  }
 };
 
 inline ShareAndDensity mixture_at(std::span<const StudentComponent> mixture, double x) {
   ShareAndDensity sum;
   for (const StudentComponent& part : mixture) {
     if (part.scale > 0) {
-      const auto [share, density] = part.table->at((x - part.centre) / part.scale);
+      const auto [share, density] = part.table->at(part.link.residual(x, part.centre) / part.scale);
       sum.share += part.weight * share;
-      sum.density += part.weight * density / part.scale;
+      if (density > 0 && (x != 0 || part.link.knee > 0))
+        sum.density += part.weight * density * part.link.slope(x) / part.scale;
     } else if (x >= part.centre) {
       sum.share += part.weight;
     }
@@ -88,8 +93,8 @@ inline ShareAndDensity mixture_at(std::span<const StudentComponent> mixture, dou
   return sum;
 }
 
-/// The quantile that leaves `tail` below it (`side` = −1) or above it (+1). The weights sum to 1,
-/// the heaviest first, and the tables were made for `tail`.
+/// The quantile that leaves `tail` below it (`side` = −1) or above it (+1), or the median (0). The
+/// weights sum to 1, the heaviest first, and the tables were made for `tail`.
 ///
 /// The parts' own quantiles bracket it. Where Newton's method leaves the bracket, they are also
 /// what splits it, so that neither a point mass nor a part at 1e300 costs a long bisection.
@@ -107,7 +112,7 @@ inline double mixture_bound(std::span<const StudentComponent> mixture, double ta
   bool tried_edge = false;
   for (int iteration = 0; iteration < 200; ++iteration) {
     const auto [share, density] = mixture_at(mixture, x);
-    const double excess = share - (side < 0 ? tail : 1 - tail);
+    const double excess = share - (0.5 + (side * (0.5 - tail)));
     (excess < 0 ? low : high) = x;
     const double newton = x - (excess / density);
     if (std::abs(excess) < 1e-4 * tail && density > 0) return inside(newton) ? newton : x;

@@ -32,6 +32,7 @@ struct Odds {
     static constexpr double sign_only = 0.35;
   };
   struct NewFactor {
+    static constexpr double taught = 0.08;
     static constexpr double from_donor = 0.15;
     static constexpr double call = 0.5;
     static constexpr double raised_call = 0.15;

@@ -77,6 +77,17 @@ class Pieces {
       const auto [holder, index] = random_->pick(donor_->factors);
       if (!holder->factors[index].arguments.empty()) return holder->factors[index];
     }
+    if (!skeleton_->shapes.empty() && random_->chance(Odds::NewFactor::taught)) {
+      Sum holder = sum_of(term_of(random_->pick(skeleton_->shapes).factor));
+      Sites inside;
+      inside.collect(holder);
+      const Node input = Node::variable(column());
+      for (const auto& [term, index] : inside.factors) {
+        if (term->factors[index].node.op == Op::variable) term->factors[index].node = input;
+      }
+      holder[0].factors[0].exponent = holder[0].factors[0].grouped() ? sum_exponent() : Scalar();
+      return std::move(holder[0].factors[0]);
+    }
     if (random_->chance(Odds::NewFactor::call)) {
       Factor result = call(argument(depth));
       if (random_->chance(Odds::NewFactor::raised_call)) result.exponent = sum_exponent();

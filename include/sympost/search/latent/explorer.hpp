@@ -111,8 +111,7 @@ class LatentExplorer {
     const Ledger& ledger = island.ledger();
     for (const LedgerEntry* entry :
          detail::distinct_leaders(ledger, island.prior(), *space_, options_.starts)) {
-      const auto& [log_prior, derivation] = entry->origins[0];
-      adopt(island.prior(), {derivation, entry->formula, entry->score, log_prior});
+      adopt(island.prior(), island.recall(*entry).value());
     }
     guide_.refresh(ledger, island.prior(), *space_, workspace_);
     island.add_work(std::exchange(workspace_.work, 0) + (Tuning::entry_work * ledger.size()) +

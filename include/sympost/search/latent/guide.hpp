@@ -49,7 +49,7 @@ inline std::vector<const LedgerEntry*> distinct_leaders(const Ledger& ledger, co
     const bool repeats = std::ranges::any_of(leaders, [&](const LedgerEntry* other) {
       return std::abs(other->score.log_evidence - entry->score.log_evidence) < same_evidence;
     });
-    if (!repeats && space.holds(prior.without_columns(entry->origins[0].derivation))) {
+    if (!repeats && space.holds(prior.without_columns(entry->derived().derivation))) {
       leaders.push_back(entry);
     }
   }
@@ -112,7 +112,7 @@ class LatentGuide {
     Eigen::VectorXd targets = Eigen::VectorXd::Zero(points.cols());
     std::map<Derivation, Eigen::VectorXd> means;
     for (Eigen::Index i = 0; i < points.cols(); ++i) {
-      const Derivation bare = prior.without_columns(design[i]->origins[0].derivation);
+      const Derivation bare = prior.without_columns(design[i]->derived().derivation);
       const auto known = means_.find(bare);
       means[bare] = known != means_.end() ? known->second : space.encode(bare, workspace).mean;
       points.col(i) = means[bare];
@@ -160,7 +160,7 @@ class LatentGuide {
     const auto end = rest.begin() + std::min<std::ptrdiff_t>(std::ssize(rest), options_.others);
     std::partial_sort(rest.begin(), end, rest.end());
     for (auto next = rest.begin(); next != end; ++next) {
-      if (space.holds(prior.without_columns(next->second->origins[0].derivation))) {
+      if (space.holds(prior.without_columns(next->second->derived().derivation))) {
         design.push_back(next->second);
       }
     }

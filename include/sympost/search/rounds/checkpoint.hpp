@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <sympost/model/prior/formula_prior.hpp>
 #include <sympost/posterior/ledger.hpp>
 #include <sympost/search/rounds/fingerprint.hpp>
 #include <vector>
@@ -22,7 +23,7 @@ struct MetFormula {
 struct Checkpoint {
   static constexpr StorageFormat format{"checkpoint", 2};
   /// Rises with every change to what the ledger, an island or an engine stores.
-  static constexpr StorageFormat state_format{"search state", 1};
+  static constexpr StorageFormat state_format{"search state", 2};
 
   Fingerprint fingerprint;
   Grammar<std::string> grammar;  ///< whose rules the derivations name
@@ -48,10 +49,12 @@ struct Checkpoint {
   }
 };
 
-inline std::vector<MetFormula> met_formulas(const Ledger& ledger) {
+/// Without those that only the catalogue gives, which every run fits for itself.
+inline std::vector<MetFormula> met_formulas(const Ledger& ledger, const FormulaPrior& prior) {
   std::vector<MetFormula> met;
   met.reserve(ledger.size());
   for (const LedgerEntry& entry : ledger.entries()) {
+    if (prior.by_grammar() && entry.derived().derivation.empty()) continue;
     met.push_back({entry.formula, entry.derivations()});
   }
   return met;

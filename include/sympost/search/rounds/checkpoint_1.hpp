@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <sympost/search/rounds/checkpoint.hpp>
@@ -34,7 +35,7 @@ Parts -> Part Part [0.75] | Parts Part [0.25]
 Offset -> '1' [0.6] | '-' '1' [0.1] | 'const' [0.3]
 Part -> '+' 'const' Factors [0.5] | '+' '1' Factors [0.33] | '-' '1' Factors [0.17]
 )";
-inline constexpr std::size_t max_rules = 80;
+inline constexpr std::array<std::size_t, 2> default_caps{80, 32};
 /// What the default likelihood and evidence gave for `Fingerprint`'s arguments.
 inline constexpr float likelihood_value = -1.5826718F;
 inline constexpr float evidence_value = -19.199514F;
@@ -55,7 +56,7 @@ struct Entry : MetFormula {
 
 /// `run` is the fingerprint of the run that resumes, on this `prior`.
 inline Checkpoint read(Reader& reader, const Prior& prior, const Fingerprint& run) {
-  Checkpoint stored{.grammar = prior.grammar(), .scoring_revision = 0};
+  Checkpoint stored{.grammar = prior.given_grammar(), .scoring_revision = 0};
   std::vector<std::pair<std::string, std::uint64_t>> parts;
   std::vector<std::string> islands;
   std::uint64_t quota = 0;
@@ -70,23 +71,28 @@ inline Checkpoint read(Reader& reader, const Prior& prior, const Fingerprint& ru
   }
   reader(stored.evaluations, stored.exhausted, stored.by_engine);
 
-  std::map<std::string, std::uint64_t> defaults{
+  const OperatorTable& table = prior.vocabulary().operators();
+  if (const auto operators = default_operators(stored.grammar, table)) {
+    stored.grammar = with_operators(grammar_text, *operators, table);
+  }
+  std::set<std::pair<std::string, std::uint64_t>> defaults{
       {Fingerprint::noise, Fingerprint::digest(NoiseKind::gaussian, likelihood_value)},
       {Fingerprint::evidence, Fingerprint::digest(evidence_value)}};
-  const OperatorTable& table = prior.vocabulary().operators();
-  if (const auto operators = default_operators(prior.grammar(), table)) {
-    stored.grammar = with_operators(grammar_text, *operators, table);
-    const bool usual_cap = prior.max_rules() == default_grammar_max_rules;
-    defaults[Fingerprint::grammar] =
-        Fingerprint::digest(stored.grammar, usual_cap ? max_rules : prior.max_rules());
+  for (const std::size_t cap : default_caps) {
+    const std::size_t stated = prior.stated_max_rules();
+    defaults.emplace(Fingerprint::grammar,
+                     Fingerprint::digest(stored.grammar, stated != 0 ? stated : cap));
   }
-  for (const auto& [difference, digest] : parts) {
-    Fingerprint::Part& part = stored.fingerprint.parts.emplace_back();
-    part = {difference, digest};
-    const auto own = std::ranges::find(run.parts, difference, &Fingerprint::Part::difference);
-    if (own != run.parts.end() && defaults.contains(difference) && defaults[difference] == digest) {
-      part.by_default = own->by_default;
-    }
+  for (const auto& part : parts) {
+    const auto own = std::ranges::find(run.parts, part.first, &Fingerprint::Part::difference);
+    const bool by_default = own != run.parts.end() && defaults.contains(part);
+    stored.fingerprint.parts.push_back(
+        {part.first, part.second, by_default ? own->by_default : ""});
+  }
+  // Its runs could choose neither of these.
+  for (const Fingerprint::Part& part : run.parts) {
+    if (part.difference == Fingerprint::catalogue || part.difference == Fingerprint::scales)
+      stored.fingerprint.parts.push_back(part);
   }
   return stored;
 }

@@ -19,7 +19,8 @@ struct Fingerprint {
   struct Part {
     std::string difference;  ///< the words that say that it differs; stored files know it by them
     std::uint64_t digest = 0;
-    /// Not empty if the user left this part to the library, so that it may change with a release.
+    /// What the user said, if that left some of this part to the library, so that the digest may
+    /// change with a release.
     std::string by_default;
 
     bool operator==(const Part&) const = default;
@@ -29,6 +30,8 @@ struct Fingerprint {
   static constexpr const char* grammar = "another grammar";
   static constexpr const char* noise = "another noise model";
   static constexpr const char* evidence = "another evidence";
+  static constexpr const char* catalogue = "another catalogue or other guesses";
+  static constexpr const char* scales = "other scales of constants";
   static constexpr const char* unchosen = "the default";
 
   std::vector<Part> parts;
@@ -41,7 +44,12 @@ struct Fingerprint {
 
   // Code is told apart by what it gives, to fewer digits than builds differ in.
   static std::uint64_t digest_of(const AnyLikelihood& likelihood) {
-    return digest(likelihood.kind, static_cast<float>(likelihood.log_density(3, 2, 0.7)));
+    const std::uint64_t white =
+        digest(likelihood.kind, static_cast<float>(likelihood.log_density(3, 2, 0.7)));
+    const auto& process = likelihood.process;
+    return process
+               ? digest(white, process->along, static_cast<float>(process->covariance(0.1, 0.13)))
+               : white;
   }
 
   static Fingerprint of(const Problem& problem, const AnyEngine& engine, std::uint64_t seed,
@@ -52,7 +60,7 @@ struct Fingerprint {
     const FitSummary any_fit{20, 3, false, -9, 17, 900, 400};
     Fingerprint result{
         {{"other data", digest(data.names, hash_of(data.x), hash_of(data.y), hash_of(data.sigma))},
-         {grammar, digest(prior.grammar(), prior.max_rules()), default_name(prior)},
+         {grammar, digest(prior.grammar(), prior.max_rules()), grammar_choice(prior)},
          {"other functions", digest(own_functions(problem.vocabulary().operators()))},
          {noise, digest_of(scoring.likelihood), scoring.likelihood.chosen() ? "" : unchosen},
          {evidence, digest(static_cast<float>(scoring.evidence(any_fit))),
@@ -61,6 +69,22 @@ struct Fingerprint {
          {"another engine", digest(engine.name(), engine.leaves_grammar())},
          {"another seed", digest(seed)},
          {"another number of islands", digest(islands)}}};
+    const Expertise* expertise = prior.expertise();
+    result.parts.push_back(
+        {catalogue, expertise != nullptr ? expertise->digest : hash_bytes(""),
+         expertise != nullptr && expertise->choice != 0 ? std::to_string(expertise->choice) : ""});
+    const auto stated = scoring.scales.value_or(ConstantScales());
+    result.parts.push_back({scales,
+                            digest(scoring.scales.has_value(), stated.angle, stated.growth,
+                                   stated.exponent, stated.alias, stated.pole, stated.lone_row),
+                            scoring.scales == ConstantScales() ? unchosen : ""});
+    if (const auto& lone = scoring.likelihood.parts();
+        lone.size() == 1 &&
+        lone[0].stray_probability !=
+            LikelihoodMixture(lone[0].likelihood).parts()[0].stray_probability) {
+      result.parts.push_back(
+          {"another probability of stray rows", digest(lone[0].stray_probability)});
+    }
     // A part that a run does without is left out, so that older checkpoints agree with it.
     if (!scoring.forward.direct()) {
       result.parts.push_back({"another forward model", digest(scoring.forward.name)});
@@ -95,18 +119,19 @@ struct Fingerprint {
  private:
   static std::uint64_t digest_of(const LikelihoodMixture& mixture) {
     if (mixture.parts().size() == 1) return digest_of(mixture.parts()[0].likelihood);
-    std::vector<std::pair<std::uint64_t, float>> each;
-    for (const auto& [likelihood, probability] : mixture.parts()) {
-      each.emplace_back(digest_of(likelihood), probability);
+    std::vector<std::uint64_t> each;
+    for (const auto& [likelihood, probability, strays] : mixture.parts()) {
+      each.push_back(digest(digest_of(likelihood), static_cast<float>(probability), strays));
     }
     return digest(each);
   }
 
   /// The default grammar's name holds its list of operators.
-  static std::string default_name(const Prior& prior) {
-    if (!default_operators(prior.grammar(), prior.vocabulary().operators())) return {};
-    const bool usual_cap = prior.max_rules() == default_grammar_max_rules;
-    return prior.grammar().source() + (usual_cap ? "" : ", " + std::to_string(prior.max_rules()));
+  static std::string grammar_choice(const Prior& prior) {
+    const Grammar<std::string>& given = prior.given_grammar();
+    const bool by_default = default_operators(given, prior.vocabulary().operators()).has_value();
+    return (by_default ? given.source() : std::to_string(digest(given))) + ", " +
+           std::to_string(prior.stated_max_rules());
   }
 
   static std::vector<std::string> own_functions(const OperatorTable& operators) {

@@ -82,7 +82,11 @@ inline std::array<Ledger, 2> rescore(const Checkpoint& stored, const Problem& pr
       if (origins.empty()) return;
       entries[i].formula = formula;
       Random random(0, i);
-      scorer.add_variants(entries[i], scorer.variants(), {}, random, spaces[thread_number()]);
+      // The leaders get their other variants as the search goes on.
+      ScorerWorkspace& space = spaces[thread_number()];
+      scorer.add_variants(entries[i], std::span(scorer.variants()).first(1), {}, random, space);
+      if (!entries[i].score.finite())
+        scorer.add_variants(entries[i], scorer.variants(), {}, random, space);
     });
     for (const LedgerEntry& entry : entries) {
       if (!entry.score.finite()) continue;

@@ -23,6 +23,8 @@ class Screening {
   static constexpr std::size_t growth = 4;  ///< of the rows and of the rounds, at each level
   static constexpr std::uint64_t first_rounds = 64;
   static constexpr Eigen::Index columns_with_extremes = 32;
+  static constexpr std::size_t rows_for_all_variants = 10'000;
+  static constexpr double variant_reach = 5;  ///< in nats
   static constexpr Effort refit{.iterations = 6, .tolerance = 0.1};
 
   /// Without `enabled`, or with few rows, the whole data is the only level.
@@ -116,11 +118,35 @@ class Screening {
     return chosen.entries();
   }
 
+  /// Puts the most probable entry first, and fits it anew under the likelihoods that were within
+  /// reach, or all of them while the rows are few. Returns its leading variant.
+  static Variant weigh(std::vector<LedgerEntry>& entries, const Scorer& scorer) {
+    std::iter_swap(entries.begin(),
+                   std::ranges::max_element(entries, {}, &LedgerEntry::log_posterior));
+    LedgerEntry& leader = entries[0];
+    std::vector<Variant> variants{{leader.score.variant.likelihood}};
+    for (const Variant& variant : scorer.variants()) {
+      const Score* before = leader.find(variant);
+      const bool near =
+          before != nullptr && before->log_evidence > leader.score.log_evidence - variant_reach;
+      if (variant != variants[0] && (near || scorer.rows() <= rows_for_all_variants))
+        variants.push_back(variant);
+    }
+    FormulaFits fits{leader.formula, {.variant = variants[0]}};
+    Random random(0);
+    ScorerWorkspace space;
+    scorer.weigh_variants(fits, variants, refit, random, space);
+    static_cast<FormulaFits&>(leader) = std::move(fits);
+    return leader.score.variant;
+  }
+
   static std::vector<LedgerEntry> refit_survivors(const std::array<Ledger, 2>& groups,
                                                   const Problem& problem, double work,
                                                   int threads) {
     constexpr std::size_t batch = 4;
     std::vector<LedgerEntry> entries = survivors(groups);
+    if (entries.empty()) return entries;
+    const Variant variant = weigh(entries, problem.scorer());
     std::array<ScorerWorkspace, batch> spaces;
     std::size_t done = 0;
     bool any = false;
@@ -129,10 +155,9 @@ class Screening {
       parallel_for(count, threads, [&](std::size_t i) {
         LedgerEntry& entry = entries[done + i];
         Random random(0, done + i);
-        const Scorer& scorer = problem.scorer();
+        if (done + i == 0 && entry.score.finite()) return;
         entry.others.clear();
-        entry.score = scorer.score(entry.formula, refit, random, spaces[i], entry.score.variant);
-        if (done == 0) scorer.add_variants(entry, scorer.variants(), refit, random, spaces[i]);
+        entry.score = problem.scorer().score(entry.formula, refit, random, spaces[i], variant);
       });
       for (std::size_t i = 0; i < count; ++i) any = entries[done++].score.finite() || any;
       spent = 0;

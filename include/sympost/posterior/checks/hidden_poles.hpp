@@ -3,18 +3,32 @@
 #include <algorithm>
 #include <cmath>
 #include <sympost/core/math.hpp>
+#include <sympost/formula/evaluator.hpp>
 #include <sympost/model/prior/poles.hpp>
 #include <utility>
 
 namespace sympost::detail {
 
+inline std::vector<Formula> denominators(const Formula& formula) {
+  const auto code = formula.code();
+  std::vector<std::uint32_t> starts;
+  std::vector<char> divides;
+  find_subtree_starts(code, starts);
+  mark_denominators(code, starts, divides);
+  std::vector<Formula> found;
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (divides[i] != 0)
+      found.emplace_back(std::vector(code.begin() + starts[i], code.begin() + i + 1));
+  }
+  return found;
+}
+
 /// Finds poles that lie between rows which give no sign of them. A formula with one fits the data,
 /// and is wildly wrong on some later row.
 class PoleFinder {
  public:
-  /// Looks at no more than about a thousand rows.
   PoleFinder(const Eigen::MatrixXd& x, const OperatorTable& operators)
-      : operators_(&operators), x_(every_nth(x, 1 + (x.rows() / 1000))), columns_(x_) {}
+      : operators_(&operators), x_(every_nth(x, 1 + (x.rows() / most_rows))), columns_(x_) {}
 
   [[nodiscard]] bool hides_a_pole(const Formula& formula) const {
     Evaluator<double> evaluator(*operators_);
@@ -32,14 +46,19 @@ class PoleFinder {
       // Where the numerator vanishes too, as in sin(x)/x, the formula stays small.
       Eigen::MatrixXd ends(2, x_.cols());
       ends << x_.row(below), x_.row(above);
-      for (int round = 0; round < 4; ++round) ends = closer(ends, denominator, evaluator);
+      for (int round = 0; round < closings; ++round) ends = closer(ends, denominator, evaluator);
       const Eigen::ArrayXd there = evaluator.values(formula, Columns<double>(ends));
-      if ((there.abs() > 100 * std::max(std::abs(f[below]), std::abs(f[above]))).any()) return true;
+      if ((there.abs() > runaway * std::max(std::abs(f[below]), std::abs(f[above]))).any())
+        return true;
     }
     return false;
   }
 
  private:
+  static constexpr Eigen::Index most_rows = 1000;
+  static constexpr int closings = 4;      ///< steps towards a pole
+  static constexpr double runaway = 100;  ///< times the value at the nearest rows
+
   static Eigen::MatrixXd every_nth(const Eigen::MatrixXd& x, Eigen::Index stride) {
     Eigen::MatrixXd kept(x.rows() / stride, x.cols());
     for (Eigen::Index i = 0; i < kept.rows(); ++i) kept.row(i) = x.row(i * stride);

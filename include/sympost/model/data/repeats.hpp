@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <sympost/core/hash.hpp>
+#include <sympost/model/dataset.hpp>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace sympost {
+
+/// The data without rows that were pasted more than once, and with a note on them. A copy is no new
+/// measurement, and would make noise look exact. True replicates differ in their targets, so rows
+/// count as copies only if nearly all that share their inputs share their targets too. Whole
+/// numbers often agree by chance, and always stay.
+inline Dataset without_copied_rows(Dataset data) {
+  constexpr double nearly_all = 0.9;
+  constexpr std::size_t fewest_copies = 3;
+  if (std::ranges::all_of(data.y, [](double y) { return y == std::round(y); })) return data;
+  const auto mix = [](std::uint64_t hash, double value) {
+    return detail::hash_combine(hash, std::bit_cast<std::uint64_t>(value));
+  };
+  std::vector<std::array<std::uint64_t, 3>> rows(data.rows());  // inputs, measurement, number
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    rows[i] = {0, mix(mix(0, data.y[i]), data.sigma.size() > 0 ? data.sigma[i] : 0), i};
+  }
+  for (Eigen::Index j = 0; j < data.x.cols(); ++j) {
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i][0] = mix(rows[i][0], data.x(i, j));
+  }
+  std::ranges::sort(rows);
+  const auto agree = [&](std::size_t later, std::size_t fields) {
+    return later > 0 && later < rows.size() &&
+           std::equal(rows[later].data(), rows[later].data() + fields, rows[later - 1].data());
+  };
+  std::vector<std::size_t> kept;
+  double replicated = 0;
+  double twinned = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    replicated += agree(i, 1) || agree(i + 1, 1) ? 1 : 0;
+    twinned += agree(i, 2) || agree(i + 1, 2) ? 1 : 0;
+    if (!agree(i, 2)) kept.push_back(rows[i][2]);
+  }
+  const std::size_t copies = rows.size() - kept.size();
+  if (copies < fewest_copies || twinned < nearly_all * replicated || kept.size() < fewest_copies)
+    return data;
+  std::ranges::sort(kept);
+  Dataset distinct = data.subset(kept);
+  distinct.notes = std::move(data.notes);
+  distinct.warnings = std::move(data.warnings);
+  distinct.notes.push_back(std::to_string(copies) +
+                           " rows repeat earlier ones exactly, as replicate measurements would "
+                           "not, so each is counted once.");
+  return distinct;
+}
+
+}  // namespace sympost

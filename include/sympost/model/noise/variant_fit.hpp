@@ -1,0 +1,298 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <span>
+#include <sympost/model/evidence.hpp>
+#include <sympost/model/least_squares/covariance.hpp>
+#include <sympost/model/least_squares/fitter.hpp>
+#include <sympost/model/noise/strays.hpp>
+#include <sympost/model/noise/target.hpp>
+#include <sympost/model/score.hpp>
+#include <tuple>
+#include <vector>
+
+namespace sympost::detail {
+
+struct FitWorkspace {
+  ConstantFitter fitter;
+  simd::Buffer<double> first_weights;
+  simd::Buffer<double> weights;
+  simd::Buffer<double> response;
+  simd::Buffer<double> residuals;
+  std::vector<double> scratch;
+  std::vector<double> means;
+  std::vector<ConstantPrior> priors;  ///< of the formula at hand, by slot, or empty
+  std::uint64_t other_work = 0;
+};
+
+/// Maximises one variant's likelihood over a formula's constants. It begins with least squares
+/// under fixed weights, which is all that even Gaussian noise takes, and goes on by Fisher scoring.
+class VariantFit {
+ public:
+  VariantFit(const NoiseTarget& target, std::span<const std::uint32_t> strays,
+             const OperatorTable& operators, const AnyForwardModel& forward, FitWorkspace& space)
+      : target_(target), strays_(strays), operators_(operators), forward_(forward), space_(space) {
+    std::tie(first_weights_, sums_) = target.first_weights(strays, space.first_weights);
+  }
+
+  [[nodiscard]] const TargetSums& sums() const { return sums_; }
+  [[nodiscard]] WeightedRows first_rows() const {
+    return weighted(rows().y.data(), first_weights_);
+  }
+
+  /// The expected measurement at each of the target's rows, until the workspace is used again.
+  std::span<const double> predict(const Formula& formula) {
+    std::vector<double>& means = space_.means;
+    means.resize(rows().size());
+    if (!forward_.direct()) {
+      Predictions predictions(forward_, operators_);
+      std::copy_n(predictions(formula, rows().matrix).data(), means.size(), means.begin());
+      space_.other_work += predictions.work();
+      return means;
+    }
+    constexpr std::size_t block = BlockTape<double>::block_rows;
+    const auto constants = formula.constants();
+    for (std::size_t begin = 0; begin < means.size(); begin += block) {
+      const auto value = space_.fitter.projection().tape().forward(formula.code(), constants.data(),
+                                                                   operators_, rows().x, begin);
+      for (std::size_t i = 0; i < std::min(block, means.size() - begin); ++i) {
+        means[begin + i] = value.values[i & value.mask];
+      }
+    }
+    space_.other_work += means.size() * (row_work + (formula.size() / 2));
+    return means;
+  }
+
+  /// Sets the noise level from a sum of squares, and sums up a fit that is Gaussian on its link.
+  /// The stray rows count with the highest density that they could have.
+  FitSummary summarise(double rss, Score& score) const {
+    rss = std::max(rss, sums_.floor);
+    score.noise = target_.noise_known() ? 1 : std::sqrt(rss / freedom(score));
+    const double variance = score.noise * score.noise;
+    const double log_volume =
+        static_cast<double>(sums_.rows) * std::log(2 * std::numbers::pi * variance);
+    const double variation = std::max(0.0, sums_.centred - rss) / variance;
+    return {.rows = sums_.rows,
+            .rank = score.rank,
+            .noise_known = target_.noise_known(),
+            .log_likelihood = sums_.log_weights - (0.5 * ((rss / variance) + log_volume)) +
+                              log_density_of_strays({}, score.noise),
+            .misfit = rss / variance,
+            .signal = std::max(variation, (sums_.total - rss) / variance),
+            .variation = variation};
+  }
+
+  /// From the first fit, whose sum of squares is in `score`, to the maximum. `tolerance` is in
+  /// nats.
+  FitSummary converge(Formula& formula, DescentLimits limits, double tolerance, Score& score,
+                      Random& random) {
+    limits.goal = infinity;
+    limits.log_prior = nullptr;
+    const int rounds = std::min(limits.iterations / iterations_per_round, most_rounds);
+    tolerance = std::max(tolerance, least_tolerance);
+    const std::optional<Link>& link = target_.likelihood().link;
+    const bool settled = link && link->identity() && !has_priors();
+    FitSummary summary =
+        !link ? reweigh(formula, limits, {rounds, tolerance}, score, random)
+              : summarise(settled
+                              ? score.rss
+                              : score_on_link(formula, limits, {rounds, tolerance}, score, random),
+                          score);
+    if (!strays_.empty()) {
+      summary.log_likelihood += log_density_of_strays(predict(formula), score.noise) -
+                                (link ? log_density_of_strays({}, score.noise) : 0);
+    }
+    return summary;
+  }
+
+  /// Each row's residual on the scale of the link, over its error bar.
+  std::span<const double> linked_residuals(const Formula& formula) {
+    const auto means = predict(formula);
+    const Link link = this->link();
+    space_.residuals.assign(rows().y.size(), 0);
+    for (std::size_t i = 0; i < means.size(); ++i) {
+      space_.residuals[i] = link.residual(rows().y[i], means[i]) / rows().error_bar(i);
+    }
+    if (!link.identity()) space_.other_work += link_work * means.size();
+    return std::span(space_.residuals).first(means.size());
+  }
+
+  /// By Fisher's information at the fit.
+  ConstantCovariance covariance(const Formula& formula, double noise) {
+    const auto means = predict(formula);
+    space_.weights.assign(rows().y.size(), 0);
+    for (std::size_t i = 0; i < means.size(); ++i) {
+      space_.weights[i] =
+          std::sqrt(target_.likelihood().information(means[i], noise * rows().error_bar(i)));
+    }
+    for (const std::uint32_t row : strays_) space_.weights[row] = 0;
+    auto root = information_root(formula, weighted(rows().y.data(), space_.weights.data()), 1,
+                                 space_.priors, space_.fitter.projection());
+    if (root.size() == 0) root.setZero(1, formula.constant_count());
+    return constant_covariance(std::move(root), formula.constants(), space_.priors);
+  }
+
+  /// Whether a constant has more than bounds.
+  [[nodiscard]] bool has_priors() const {
+    return std::ranges::any_of(space_.priors,
+                               [](auto& p) { return p.shape != ConstantPrior::Shape::none; });
+  }
+
+ private:
+  /// A fit gets one round of reweighting for so many of its iterations, up to a limit.
+  static constexpr int iterations_per_round = 3;
+  static constexpr int most_rounds = 100;
+  static constexpr double least_tolerance = 1e-9;
+  static constexpr int halvings = 3;
+  static constexpr int noise_passes = 3;
+  /// The nats that a first fit on a link can be short, for each unit of its sum of squares.
+  static constexpr double first_shortfall = 2;
+  // For each row, in about nanoseconds.
+  static constexpr std::uint64_t row_work = 1;
+  static constexpr std::uint64_t link_work = 10;
+
+  struct Rounds {
+    int count;
+    double tolerance;
+  };
+
+  /// Stray rows are judged on it. Student's t has none, and is even on the scale of y.
+  [[nodiscard]] Link link() const { return target_.likelihood().link.value_or(Link()); }
+  [[nodiscard]] const Rows& rows() const { return target_.rows(); }
+  [[nodiscard]] double freedom(const Score& score) const {
+    return std::max(1.0, static_cast<double>(sums_.rows) - score.rank);
+  }
+  [[nodiscard]] WeightedRows weighted(const double* y, const double* weights) const {
+    return {&operators_,    &rows().x,          y, weights, forward_.direct() ? nullptr : &forward_,
+            &rows().matrix, target_.whitening()};
+  }
+
+  /// Without means, as if each lay on the curve.
+  [[nodiscard]] double log_density_of_strays(std::span<const double> means, double noise) const {
+    double sum = 0;
+    for (const std::uint32_t row : strays_) {
+      const Link link = this->link();
+      const double y = rows().y[row];
+      sum += std::log(link.slope(y)) +
+             log_stray_density(means.empty() ? 0 : link.residual(y, means[row]),
+                               noise * rows().error_bar(row));
+    }
+    return sum;
+  }
+
+  /// The sum of squares on the link. Leaves the working response and weights of a step from here.
+  double linearise(const Formula& formula) {
+    linked_residuals(formula);
+    const Link link = *target_.likelihood().link;
+    simd::Buffer<double>& residuals = space_.residuals;
+    space_.response.assign(residuals.size(), 0);
+    space_.weights.assign(residuals.size(), 0);
+    for (std::size_t i = 0; i < rows().size(); ++i) {
+      if (first_weights_[i] == 0) {
+        residuals[i] = 0;
+        continue;
+      }
+      space_.weights[i] = link.slope(space_.means[i]) / rows().error_bar(i);
+      space_.response[i] = space_.means[i] + (residuals[i] / space_.weights[i]);
+    }
+    if (const Whitening* whitening = target_.whitening())
+      whitening->apply(residuals, space_.scratch);
+    const double rss =
+        std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
+    return std::isfinite(rss) ? rss : infinity;
+  }
+
+  /// Fisher scoring with step halving; returns the sum of squares. Under priors on constants that
+  /// sum need not fall, so every finite step is taken.
+  double score_on_link(Formula& formula, DescentLimits limits, Rounds rounds, Score& score,
+                       Random& random) {
+    double rss = linearise(formula);
+    if (!has_priors() && !target_.noise_known() && first_shortfall * rss < rounds.tolerance)
+      return rss;
+    for (; rounds.count > 0 && rss < infinity; --rounds.count) {
+      const double before = summarise(rss, score).log_likelihood;
+      limits.noise = score.noise;
+      const std::vector<double> from = formula.constants();
+      const auto step = weighted(space_.response.data(), space_.weights.data());
+      if (!std::isfinite(space_.fitter.fit(formula, step, limits, 1, random).cost)) break;
+      double next = linearise(formula);
+      for (int left = halvings; !(next <= (has_priors() ? simd::largest<double> : rss)); --left) {
+        std::vector<double> to = formula.constants();
+        for (std::size_t k = 0; k < to.size(); ++k) to[k] = std::midpoint(from[k], to[k]);
+        const bool level = summarise(next, score).log_likelihood > before - rounds.tolerance;
+        formula.set_constants(left == 0 || level ? from : to);
+        if (left == 0 || level) return rss;
+        next = linearise(formula);
+      }
+      rss = next;
+      if (std::abs(summarise(rss, score).log_likelihood - before) < rounds.tolerance) break;
+    }
+    return rss;
+  }
+
+  /// Updates the noise level and the weights for the formula's values, and sums up the fit.
+  FitSummary weigh_residuals(const Formula& formula, Score& score) {
+    const auto means = predict(formula);
+    const AnyLikelihood& likelihood = target_.likelihood();
+    const Rows& data = rows();
+    space_.weights.assign(data.y.size(), 0);
+    FitSummary summary{.rows = sums_.rows,
+                       .rank = score.rank,
+                       .noise_known = target_.noise_known(),
+                       .log_likelihood = 0};
+    for (int pass = summary.noise_known ? 1 : noise_passes; pass > 0; --pass) {
+      summary.misfit = 0;
+      for (std::size_t i = 0; i < data.size(); ++i) {
+        if (first_weights_[i] == 0) continue;
+        const double weight =
+            likelihood.weight(data.y[i], means[i], score.noise * data.error_bar(i));
+        space_.weights[i] = std::sqrt(weight) * score.noise;
+        summary.misfit += weight * (data.y[i] - means[i]) * (data.y[i] - means[i]);
+      }
+      if (pass == 1) break;
+      score.noise = std::sqrt(std::max(score.noise * score.noise * summary.misfit, sums_.floor) /
+                              freedom(score));
+    }
+    double mass = 0;
+    double moment = 0;
+    for (std::size_t i = 0; i < data.size(); ++i) {
+      if (first_weights_[i] == 0) continue;
+      const double scale = score.noise * data.error_bar(i);
+      const double information = likelihood.information(means[i], scale);
+      summary.log_likelihood += likelihood.log_density(data.y[i], means[i], scale);
+      summary.signal += information * means[i] * means[i];
+      mass += information;
+      moment += information * means[i];
+    }
+    summary.variation = std::max(0.0, summary.signal - (moment * moment / mass));
+    if (!std::isfinite(summary.log_likelihood)) summary.log_likelihood = -infinity;
+    return summary;
+  }
+
+  /// Iteratively reweighted least squares, for a likelihood that is not Gaussian on a link.
+  FitSummary reweigh(Formula& formula, DescentLimits limits, Rounds rounds, Score& score,
+                     Random& random) {
+    FitSummary summary = weigh_residuals(formula, score);
+    for (; rounds.count > 0 && summary.log_likelihood > -infinity; --rounds.count) {
+      limits.noise = score.noise;
+      const auto step = weighted(rows().y.data(), space_.weights.data());
+      if (!std::isfinite(space_.fitter.fit(formula, step, limits, 1, random).cost)) break;
+      const double before = summary.log_likelihood;
+      summary = weigh_residuals(formula, score);
+      if (std::abs(summary.log_likelihood - before) < rounds.tolerance) break;
+    }
+    return summary;
+  }
+
+  const NoiseTarget& target_;
+  std::span<const std::uint32_t> strays_;
+  const OperatorTable& operators_;
+  const AnyForwardModel& forward_;
+  FitWorkspace& space_;
+  const double* first_weights_ = nullptr;
+  TargetSums sums_;
+};
+
+}  // namespace sympost::detail
