@@ -123,7 +123,10 @@ struct Trial {
   }
 
   /// The fittest individual if the engine has one, and then the most probable formula.
-  [[nodiscard]] std::vector<Answer> run(const FitOptions& options) const {
+  [[nodiscard]] std::vector<Answer> run(FitOptions options) const {
+    // The thesis's noise is even, and no engine is handed a list that holds the targets.
+    options.scoring.likelihood = GaussianNoise();
+    options.catalogue.emplace();
     const double began = bench::processor_seconds();
     const auto problem = make_problem(training, options);
     Search search = make_search(problem, options);

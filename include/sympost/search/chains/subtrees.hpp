@@ -54,7 +54,7 @@ class IndexedDerivation {
   }
 
   /// The descendants of the same non-terminal that have no other such above them.
-  void heirs(std::size_t node, std::vector<std::size_t>& found) const {
+  void successors(std::size_t node, std::vector<std::size_t>& found) const {
     found.clear();
     for (std::size_t other = node + 1; other < end(node);) {
       const bool same = symbol(other) == symbol(node);

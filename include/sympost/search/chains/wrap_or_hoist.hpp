@@ -113,32 +113,32 @@ class WrapOrHoist {
     wrapped.insert(wrapped.begin() + static_cast<std::ptrdiff_t>(hole), kept.begin(), kept.end());
     Proposal proposal{tree_.replaced(node, wrapped)};
     tree_.assign(prior.rules(), proposal.derivation);
-    tree_.heirs(node, heirs_);
+    tree_.successors(node, successors_);
     proposal.log_ratio = log_hoist_over_wrap(prior, node, node + hole, state);
     return proposal;
   }
 
   std::optional<Proposal> hoist(const Prior& prior, std::size_t node, Random& random) {
-    tree_.heirs(node, heirs_);
-    if (heirs_.empty()) return std::nullopt;
-    const std::size_t heir = random.pick(heirs_);
-    Proposal proposal{tree_.replaced(node, tree_.subtree(heir))};
-    proposal.log_ratio = -log_hoist_over_wrap(prior, node, heir, proposal.derivation);
+    tree_.successors(node, successors_);
+    if (successors_.empty()) return std::nullopt;
+    const std::size_t successor = random.pick(successors_);
+    Proposal proposal{tree_.replaced(node, tree_.subtree(successor))};
+    proposal.log_ratio = -log_hoist_over_wrap(prior, node, successor, proposal.derivation);
     if (!std::isfinite(proposal.log_ratio)) return std::nullopt;
     return proposal;
   }
 
-  /// The log of the chance that `tree_` hoists `heir` to `node` and so becomes `small`, over the
-  /// chance of the wrapping that undoes it.
-  double log_hoist_over_wrap(const Prior& prior, std::size_t node, std::size_t heir,
+  /// The log of the chance that `tree_` hoists `successor` to `node` and so becomes `small`, over
+  /// the chance of the wrapping that undoes it.
+  double log_hoist_over_wrap(const Prior& prior, std::size_t node, std::size_t successor,
                              const Derivation& small) {
     const Walk& walk = walk_to(prior, tree_.symbol(node));
     const std::size_t spare = prior.max_rules() - prior.size(small);
     double log_wrap = 0;
-    for (std::size_t at = node; at != heir;) {
+    for (std::size_t at = node; at != successor;) {
       const std::size_t parent = at;
       for (std::size_t child = parent + 1; child < tree_.end(parent); child = tree_.end(child)) {
-        if (child <= heir && heir < tree_.end(child)) {
+        if (child <= successor && successor < tree_.end(child)) {
           at = child;
         } else {
           log_wrap += detail::log_chance_of_subtree(prior, tree_.subtree(child), spare);
@@ -147,11 +147,11 @@ class WrapOrHoist {
       log_wrap += std::log(tree_.rule(parent).probability * walk.reach[tree_.symbol(at)] /
                            walk.total[tree_.symbol(parent)]);
     }
-    return detail::log_count_ratio(small.size(), tree_.size() * heirs_.size()) - log_wrap;
+    return detail::log_count_ratio(small.size(), tree_.size() * successors_.size()) - log_wrap;
   }
 
   detail::IndexedDerivation tree_;
-  std::vector<std::size_t> heirs_;
+  std::vector<std::size_t> successors_;
   std::vector<Walk> walks_;  ///< by the non-terminal at which they end, made when first needed
 };
 
