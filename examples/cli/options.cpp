@@ -110,6 +110,8 @@ void declare_data(Declarations& declare, Options& o) {
                      for (auto& name : read_list(text)) o.inputs.push_back(std::move(name));
                    });
   declare.text("--test", "DATA", "Also give each formula's error on this file", o.test);
+  declare.flag("--count-copies", "Count rows that look pasted twice as measurements",
+               o.count_copies);
   declare_layout(declare, o.table);
   declare.group("Noise");
   declare.add("--sigma", "X", "The standard deviation of every measurement (default: estimated)",

@@ -55,6 +55,7 @@ struct Options {
   std::size_t max_rules = 0;
   std::string catalogue;  ///< a file, or "none"
   std::vector<std::string> guesses;
+  bool count_copies = false;
   std::vector<std::string> formulas;
   std::map<std::string, double> start;
 

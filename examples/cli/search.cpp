@@ -68,6 +68,7 @@ sympost::FitOptions model_options(const Options& options, const sympost::Dataset
                           .operators = options.operators};
   fit.seed = options.seed;
   fit.threads = options.threads;
+  fit.count_copies = options.count_copies;
   fit.guesses = options.guesses;
   if (options.catalogue == "none") {
     fit.catalogue.emplace();
@@ -126,8 +127,8 @@ std::optional<Outcome> search(sympost::Dataset data, const Options& options,
 }
 
 Outcome score(sympost::Dataset data, const Options& options) {
-  const auto rows =
-      std::make_shared<const sympost::Dataset>(sympost::without_copied_rows(std::move(data)));
+  if (!options.count_copies) data = sympost::without_copied_rows(std::move(data));
+  const auto rows = std::make_shared<const sympost::Dataset>(std::move(data));
   const sympost::FitOptions fit = model_options(options, *rows);
   sympost::Posterior posterior = sympost::score(*rows, options.formulas, fit, options.start);
   auto prior =

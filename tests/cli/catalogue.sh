@@ -14,11 +14,16 @@ assert load('none.json')['noise']['probabilities'] == {'gaussian': 1}
 near(sum(load('built-in.json')['noise']['probabilities'].values()), 1)"
 
 sympost score "$sorption" --formula 'Langmuir isotherm' --formula Freundlich\ isotherm --json s.json
-check "assert [f['name'] for f in load('s.json')['formulas']] == ['Michaelis–Menten', 'Power law']"
+check "assert [f['name'] for f in load('s.json')['formulas']] == ['Langmuir isotherm', 'Freundlich isotherm']"
+refused "did you mean 'Langmuir isotherm'" score "$sorption" --formula Langmuir
 refused "which takes 2 of the 1 inputs" score "$sorption" --formula 'Competitive inhibition'
 printf 'Mine: a*x\nBroken a*x\n' >mine.catalogue
 refused "mine.catalogue, line 2" fit "$sorption" --catalogue mine.catalogue
 refused "the guess 'a*('" fit "$sorption" --guess 'a*('
+printf 'x,y\n1,2.1\n2,3.9\n3,6.1\n4,8.0\n' >line.csv
+refused "the guess 'a*log(-x)'" fit line.csv --guess 'a*log(-x)' --evaluations 100
+sympost fit "$sorption" --evaluations 20
+has err "too short"
 
 # The stray row is the fifth, on line 8.
 printf '# Simulated\nx,y\n1,2.1\n2,3.9\n\n3,6.1\n4,8.0\n5,101\n6,11.9\n7,14.1\n8,15.9\n9,18.1\n' >slip.csv

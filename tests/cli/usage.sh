@@ -34,7 +34,7 @@ refused "--grammar and --operators" "${fit[@]}" --grammar "$langmuir" --operator
 refused "--resume needs --checkpoint" "${fit[@]}" --resume
 refused "'sine' is not an operator" "${fit[@]}" --operators +,sine
 refused "--model" "${fit[@]}" --engine tree --model absent.model
-refused "no grammar or formula of your own has a constant" "${fit[@]}" --bound K=0:inf
+refused "no grammar or scored formula has a constant" "${fit[@]}" --bound K=0:inf
 refused "must be below" "${fit[@]}" --bound K=2:1
 refused "NAME=LOW:HIGH" "${fit[@]}" --bound K=nan:1
 refused "NAME=normal" "${fit[@]}" --prior 'K=cauchy(0,1)'

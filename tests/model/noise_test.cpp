@@ -57,7 +57,9 @@ struct Triangle {
   static void add_gradient(VectorIn /*s*/, VectorIn /*t*/, double /*weight*/, VectorOut /*sum*/) {}
 };
 
-void check_against_dense(const AnyLikelihood& noise, const std::function<double(VectorIn, VectorIn)>& kernel, int rows, double tolerance) {
+void check_against_dense(const AnyLikelihood& noise,
+                         const std::function<double(VectorIn, VectorIn)>& kernel, int rows,
+                         double tolerance) {
   const Dataset data =
       simulate({.formula = "1 + 2*x + sin(5*x)/3", .rows = rows, .noise = 0.1, .error_bars = true});
   const Eigen::VectorXd at =
@@ -74,9 +76,9 @@ void check_against_dense(const AnyLikelihood& noise, const std::function<double(
       -root.matrixLLT().diagonal().array().log().sum() -
       (0.5 * ((y - (slope * x)).squaredNorm() + (rows * std::log(2 * std::numbers::pi))));
   const FittedFormula fit =
-      scored(data, {"a*x"},
-             {.likelihood = noise,
-              .evidence = [](const FitSummary& f) { return f.log_likelihood; }})
+      scored(
+          data, {"a*x"},
+          {.likelihood = noise, .evidence = [](const FitSummary& f) { return f.log_likelihood; }})
           .best();
   CHECK(fit.constants[0].value == Approx(slope).epsilon(tolerance));
   CHECK(*fit.constants[0].sd == Approx(1 / x.norm()).epsilon(tolerance));
@@ -145,6 +147,11 @@ TEST_CASE("pasted rows count once, but replicates and whole numbers all count") 
   Dataset replicates = twice;
   replicates.y.tail(2).array() += 0.1;
   CHECK(without_copied_rows(replicates).rows() == 10);
+  Dataset pairs = once.subset(std::vector{0, 0, 1, 1, 2, 2, 3, 3, 4, 4});
+  CHECK(without_copied_rows(pairs).given_rows ==
+        std::vector<std::size_t>{0, 0, 1, 1, 2, 2, 3, 3, 4, 4});
+  pairs.y = (pairs.y * 10).array().round() / 10;  // as a meter with one decimal reads them
+  CHECK(without_copied_rows(pairs).rows() == 10);
   Dataset counts = twice;
   counts.y = counts.y.array().round();
   CHECK(without_copied_rows(counts).rows() == 10);

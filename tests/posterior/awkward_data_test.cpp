@@ -53,6 +53,39 @@ TEST_CASE("standard curves lead, wherever their inputs lie") {
   CHECK_THAT(warnings_of(found), !mentions("no law"));
 }
 
+TEST_CASE("a table that was sorted by its target is not taken for a drift") {
+  const Dataset data = simulate({.formula = "2*x*v", .names = {"x", "v"}, .rows = 40, .noise = 1});
+  const Posterior found = found_in(data.subset(detail::order_of({data.y.data(), data.rows()})));
+  CHECK(found.best().formula.uses(0));
+  CHECK(found.best().formula.uses(1));
+  CHECK(probability_of(NoiseKind::correlated, found.noise_models()) == 0);
+}
+
+TEST_CASE("error bars that are too small are widened, and large ones are kept") {
+  Dataset data = measure("1 + 2*x", 30, 1, 10, 0.5);
+  const FittedFormula free = score(data, {"a + b*x"}).best();
+  data.sigma = Eigen::VectorXd::Constant(30, 0.05);
+  const Posterior found = found_in(data);
+  REQUIRE(found.best().form == "a + b*x");
+  CHECK(*found.best().constants[1].sd == Approx(*free.constants[1].sd));
+  CHECK(found.outliers().empty());
+  CHECK_THAT(warnings_of(found), mentions("they are too small"));
+  const Prediction middle = found.predict(Eigen::MatrixXd::Constant(1, 1, 5), {.level = 0.68});
+  CHECK(middle.upper[0] - middle.lower[0] == Approx(2 * free.noise).epsilon(0.15));
+
+  data.sigma.setConstant(2);
+  const Prediction wide =
+      found_in(data).predict(Eigen::MatrixXd::Constant(1, 1, 5), {.level = 0.68});
+  CHECK(wide.upper[0] - wide.lower[0] == Approx(4).epsilon(0.1));
+}
+
+TEST_CASE("constants have errors where the values span 200 orders of magnitude") {
+  const Dataset data = measure("exp(-x)", 20, 1, 460, 0.05, true);
+  const FitOptions options{.scoring = {.likelihood = LognormalNoise()}};
+  CHECK(score(data, {"a*exp(-k*x)"}, options, {{"k", 1}}).best().constants[1].sd.value_or(1) <
+        1e-3);
+}
+
 TEST_CASE("a wave has no faster twin, and so is predicted between its rows") {
   const Posterior found = found_in(measure("3*sin(1.1*x)", 30, 0, 29, 0.05));
   const Prediction between = found.predict(Eigen::MatrixXd::Constant(1, 1, 10.5), {.level = 0.999});

@@ -87,6 +87,17 @@ TEST_CASE("checkpoints of format 1 open with all their formulas, and go on") {
   CHECK(resume(bytes, as_released).diagnostics().formulas_met > run.formulas);
 }
 
+TEST_CASE("a checkpoint of format 1 opens on data with error bars and pasted rows") {
+  Dataset twice = planets().subset(std::vector{0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7});
+  twice.sigma = Eigen::VectorXd::Constant(16, 0.05);
+  const ScratchFile file;
+  write_file(file.path, fixture("checkpoint_1_bars.checkpoint"));
+  const Posterior opened =
+      fit(twice, {.evaluations = 1, .islands = 1, .checkpoint = file.path, .resume = true});
+  CHECK(opened.diagnostics().run.resumed_from == 60);
+  CHECK(opened.diagnostics().rows == 8);
+}
+
 TEST_CASE("checkpoints of format 1 are refused by runs that were set up otherwise") {
   const auto refused = [](const std::string& name, const FitOptions& options) {
     return refusal([&] { return resume(fixture(name + ".checkpoint"), options); });

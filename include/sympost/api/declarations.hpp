@@ -51,6 +51,7 @@ struct FitOptions {
   /// empty one turns it off.
   std::optional<Catalogue> catalogue;
   std::vector<std::string> guesses;  ///< formulas to start from
+  bool count_copies = false;         ///< whether rows that look pasted twice count twice
 };
 
 /// The grammar's prior that the options describe, over a vocabulary.

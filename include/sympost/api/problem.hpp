@@ -29,7 +29,7 @@ SYMPOST_API std::shared_ptr<const Problem> make_problem(Dataset data, const FitO
     throw InputError({data.source}, "a formula needs more rows than constants, and there is " +
                                         std::string(data.rows() == 0 ? "no row" : "only one row"));
   }
-  data = without_copied_rows(std::move(data));
+  if (!options.count_copies) data = without_copied_rows(std::move(data));
   Prior prior = with_catalogue(make_prior(Vocabulary(data.names, options.functions), options),
                                options.catalogue, options.guesses);
   Scoring scoring = options.scoring;

@@ -16,17 +16,21 @@ SYMPOST_API Posterior score(Dataset data, const std::vector<std::string>& formul
                             const FitOptions& options,
                             const std::map<std::string, double>& starts) {
   data.validate();
-  data = without_copied_rows(std::move(data));
+  if (!options.count_copies) data = without_copied_rows(std::move(data));
   const Catalogue& catalogue = options.catalogue ? *options.catalogue : default_catalogue();
   std::vector<std::string> texts = formulas;
   std::vector<KnownModel> models(texts.size());
   for (std::size_t i = 0; i < texts.size(); ++i) {
     const bool column = std::ranges::count(data.names, texts[i]) > 0;
     const StandardModel* model = column ? nullptr : catalogue.find(texts[i]);
-    if (model == nullptr) continue;
+    if (model == nullptr) {
+      if (!column) detail::refuse_near_name(texts[i], catalogue);
+      continue;
+    }
+    std::vector<std::string> names = Catalogue::names_with_first(*model, texts[i]);
     auto [text, hints] = detail::model_on_data(*model, catalogue, data, options.functions);
     texts[i] = std::move(text);
-    models[i] = {model->names, std::move(hints)};
+    models[i] = {std::move(names), std::move(hints)};
   }
   Vocabulary vocabulary(data.names, options.functions);
   const std::vector<Formula> read = read_formulas(texts, vocabulary, starts);

@@ -41,6 +41,15 @@ struct Catalogue {
     return nullptr;
   }
 
+  /// A model's names, with the one that was asked for in front.
+  static std::vector<std::string> names_with_first(const StandardModel& model,
+                                                   std::string_view name) {
+    std::vector<std::string> names = model.names;
+    const auto asked = std::ranges::find(names, plain(name), plain);
+    if (asked != names.end()) std::rotate(names.begin(), asked, asked + 1);
+    return names;
+  }
+
  private:
   static std::string plain(std::string_view name) {
     std::string text = detail::ascii_lower(name);

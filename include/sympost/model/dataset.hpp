@@ -22,6 +22,8 @@ struct Dataset {
   std::vector<std::string> notes;     ///< what was assumed or left out in reading
   std::vector<std::string> warnings;  ///< what looks like a mistake
   std::vector<std::size_t> lines;     ///< of each row in its file; may be empty
+  /// If copies were left out: for each row as it was given, the row that stands for it.
+  std::vector<std::size_t> given_rows;
 
   [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(y.size()); }
 

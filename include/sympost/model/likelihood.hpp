@@ -21,11 +21,9 @@ namespace sympost {
 /// `weight` is such that ∂ log_density / ∂ mean = weight · (y − mean), which makes the fit a
 /// reweighted least squares. `information` is Fisher's, about the mean.
 ///
-/// Optional members, for errors that are Gaussian on some scale. Such a likelihood is fitted
-/// faster:
+/// Errors that are Gaussian on some scale are fitted faster, given these optional members:
 /// - `Link link()`, that scale;
-/// - `ErrorProcess process()`, if the errors are correlated. The rest then describes their white
-/// part.
+/// - `ErrorProcess process()`, for correlated errors. The rest then describes their white part.
 template <class L>
 concept Likelihood = requires(const L& likelihood, double y, double mean, double scale) {
   { likelihood.log_density(y, mean, scale) } -> std::convertible_to<double>;
@@ -48,6 +46,9 @@ struct GaussianNoise {
   static double weight(double /*y*/, double mean, double scale) { return information(mean, scale); }
   static double information(double /*mean*/, double scale) { return 1 / (scale * scale); }
 };
+
+/// Error bars that may be too small. They all grow by one factor of at least 1, which is estimated.
+struct WidenedErrorBars : GaussianNoise {};
 
 /// Gaussian noise on the scale of a link. The formula gives the median.
 class GaussianOnLink {
@@ -129,7 +130,8 @@ enum class NoiseKind : std::uint8_t {
   custom,
   lognormal,
   growing,
-  correlated
+  correlated,
+  widened
 };
 
 /// Holds any likelihood.
@@ -152,6 +154,10 @@ struct AnyLikelihood {
       process = noise.process();
       kind = NoiseKind::correlated;
     }
+    if constexpr (std::is_same_v<L, WidenedErrorBars>) {
+      link = Link();
+      kind = NoiseKind::widened;
+    }
     if constexpr (std::is_same_v<L, RelativeNoise>) kind = NoiseKind::relative;
     if constexpr (std::is_same_v<L, StudentNoise>) {
       kind = NoiseKind::student;
@@ -165,6 +171,11 @@ struct AnyLikelihood {
     requires(!std::same_as<L, AnyLikelihood> && !Likelihood<L> && requires { &L::log_density; })
   AnyLikelihood(const L& /*noise*/) {
     static_assert(Likelihood<L>);
+  }
+
+  /// Whether there is no noise level to estimate.
+  [[nodiscard]] bool scale_known(bool error_bars) const {
+    return !has_scale || (error_bars && kind != NoiseKind::widened);
   }
 
   std::function<double(double, double, double)> log_density;

@@ -46,9 +46,9 @@ class Scorer {
     for (std::size_t i = 0; i < variants_.size(); ++i) variants_[i].likelihood = i;
     for (const auto& [name, prior] : scoring_.constants) {
       const std::size_t id = vocabulary.find_constant(name);
-      detail::require(id != 0,
-                      "there is a bound or a prior for " + detail::in_quotes(name) +
-                          ", but no grammar or formula of your own has a constant of that name");
+      detail::require(id != 0, "there is a bound or a prior for " + detail::in_quotes(name) +
+                                   ", but no grammar or scored formula has a constant of that "
+                                   "name; the constants of guesses and catalogues take none");
       prior.validate(name);
       priors_.resize(std::max(priors_.size(), id + 1));
       priors_[id] = prior;
@@ -75,7 +75,7 @@ class Scorer {
     return parts()[variant.likelihood].likelihood;
   }
   [[nodiscard]] bool noise_known(const Variant& variant) const {
-    return targets_->rows().sigma.size() > 0 || !likelihood(variant).has_scale;
+    return likelihood(variant).scale_known(targets_->rows().sigma.size() > 0);
   }
 
   /// What is known about one of a formula's constants.
@@ -157,8 +157,7 @@ class Scorer {
   }
 
   /// The nats that a first fit may yet gain. Weights from the measurements flatter a poor fit, so
-  /// on
-  /// a link that is little. A user's constraint may give any.
+  /// on a link that is little. A user's constraint may give any.
   [[nodiscard]] double slack(const Variant& variant) const {
     if (!scoring_.constraints.empty()) return infinity;
     return likelihood(variant).link->identity() ? 0 : link_slack;

@@ -31,8 +31,8 @@ inline bool can_write(const Skeleton& skeleton, const Node& node) {
 
 /// Who leaves operators out of the grammar does not want them back through the built-in catalogue.
 inline void keep_within_operators(std::vector<BoundModel>& models, const Skeleton& skeleton) {
-  constexpr std::array usual{Op::divide, Op::power, Op::subtract, Op::sqrt, Op::exp,
-                             Op::log,    Op::sin,   Op::cos,      Op::tanh};
+  constexpr std::array usual{Op::divide, Op::power, Op::subtract, Op::sqrt, Op::exp, Op::log,
+                             Op::sin,    Op::cos,   Op::tanh,     Op::asin, Op::abs};
   if (std::ranges::all_of(usual, [&](Op op) { return can_write(skeleton, {op}); })) return;
   std::erase_if(models, [&](const BoundModel& model) {
     return !std::ranges::all_of(model.form.code(),
@@ -71,13 +71,13 @@ inline Prior with_catalogue(const Prior& plain, const std::optional<Catalogue>& 
   }
   if (!catalogue && !models.empty()) detail::keep_within_operators(models, plain.skeletons()[0]);
   std::vector<detail::BoundModel> guessed;
+  guessed.reserve(guesses.size());
   for (const std::string& guess : guesses) {
     guessed.emplace_back(StandardModel{.formula = guess}, "the guess " + detail::in_quotes(guess),
                          vocabulary);
   }
 
   // Constants that recur need names, which no formula of the user's can have.
-
   for (auto* list : {&models, &guessed}) {
     for (const detail::BoundModel& model : *list) {
       for (std::size_t k = 1; k <= model.recurring; ++k)

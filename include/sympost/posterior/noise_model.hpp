@@ -13,7 +13,7 @@ namespace sympost {
 struct NoiseModel {
   NoiseKind kind = NoiseKind::gaussian;
   double degrees = infinity;  ///< of Student noise
-  bool known = false;         ///< given by error bars or by the likelihood, and not estimated
+  bool known = false;         ///< given by error bars, though they be widened, or by the likelihood
   /// The noise's scale: averaged over formulas, or the median error bar. That of relative noise is
   /// a share of the value.
   double level = not_a_number;
@@ -26,8 +26,8 @@ struct NoiseModel {
 };
 
 /// In the order of `NoiseKind`.
-inline constexpr std::array<std::string_view, 7> noise_kind_names{
-    "gaussian", "student", "relative", "custom", "lognormal", "growing", "correlated"};
+inline constexpr std::array<std::string_view, 8> noise_kind_names{
+    "gaussian", "student", "relative", "custom", "lognormal", "growing", "correlated", "widened"};
 
 /// Summed over the models of that kind.
 inline double probability_of(NoiseKind kind, std::span<const NoiseModel> models) {

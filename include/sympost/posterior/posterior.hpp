@@ -7,10 +7,8 @@
 #include <span>
 #include <string>
 #include <sympost/core/compiled.hpp>
-#include <sympost/posterior/fitted_formula.hpp>
-#include <sympost/posterior/noise_model.hpp>
+#include <sympost/posterior/contents.hpp>
 #include <sympost/posterior/prediction.hpp>
-#include <sympost/posterior/run_record.hpp>
 #include <utility>
 #include <vector>
 
@@ -18,47 +16,16 @@ namespace sympost {
 
 namespace detail {
 
-SYMPOST_API Prediction predict_mixture(const Posterior& posterior, const Eigen::MatrixXd& x,
+SYMPOST_API Prediction predict_mixture(const PosteriorContents& posterior, const Eigen::MatrixXd& x,
                                        const PredictOptions& options);
 
 }  // namespace detail
-
-/// A row that may be stray.
-struct Outlier {
-  std::size_t line = 0;  ///< in the file, or else its number; both count from 1
-  double probability = 0;
-};
-
-/// How far a posterior can be trusted.
-struct Diagnostics {
-  RunRecord run;
-  std::size_t rows = 0;          ///< of the data
-  std::size_t formulas_met = 0;  ///< in the ledger, before spellings were merged
-  /// The share of one group's posterior that the other never found, averaged over both. Absent,
-  /// like `disagreement`, unless two groups searched independently.
-  std::optional<double> missing_mass;
-  std::optional<double> disagreement;  ///< the total variation between the groups' posteriors
-  std::vector<std::string> notes;      ///< what was assumed
-  std::vector<std::string> warnings;   ///< what needs the user's attention, in plain words
-  /// The probability that is left to formulas which the search never met.
-  double unmet = 0;
-};
 
 /// The formulas that could be behind the data, with their probabilities. `make_posterior`, `score`
 /// and `read_result` make one. It never changes, so threads share it.
 class Posterior {
  public:
-  struct Contents {
-    std::shared_ptr<const Vocabulary> vocabulary;
-    std::string target;
-    std::vector<FittedFormula> formulas;
-    std::vector<FittedFormula> front;
-    std::vector<double> input_probabilities;
-    std::vector<NoiseModel> noise_models;
-    Diagnostics diagnostics;
-    std::vector<Outlier> outliers;
-    std::vector<std::pair<double, double>> input_ranges;  ///< or empty
-  };
+  using Contents = PosteriorContents;
 
   explicit Posterior(Contents contents) : contents_(std::move(contents)) {
     detail::require(contents_.vocabulary != nullptr && !contents_.formulas.empty() &&
@@ -108,7 +75,7 @@ class Posterior {
   /// Averages over formulas and constants at each row of `x`, whose columns are those of the data.
   [[nodiscard]] Prediction predict(const Eigen::MatrixXd& x,
                                    const PredictOptions& options = {}) const {
-    return detail::predict_mixture(*this, x, options);
+    return detail::predict_mixture(contents_, x, options);
   }
 
  private:

@@ -122,6 +122,10 @@ inline std::string noise_text(const NoiseModel& noise) {
     case NoiseKind::correlated:
       text = "correlated from row to row, " +
              (noise.link.identity() ? "with a standard deviation of " + level : share);
+      if (noise.known) return text + " (with the error bars as its white part)";
+      break;
+    case NoiseKind::widened:
+      text = "Gaussian, and wider than the error bar of " + level;
       break;
     case NoiseKind::custom:
       return noise.known ? "your own likelihood" : "your own likelihood, with a scale of " + level;

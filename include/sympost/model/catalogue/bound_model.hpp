@@ -23,8 +23,7 @@ inline constexpr std::array<std::string_view, 6> input_statistics{"low",  "high"
 struct BoundModel {
   /// Throws with the model's place.
   BoundModel(const StandardModel& model, const std::string& source, const Vocabulary& data)
-      : names(model.names) {
-    const std::string place = Place{source, model.line}.text();
+      : names(model.names), place(Place{source, model.line}.text()) {
     Vocabulary vocabulary({"x", "x1", "x2", "x3"}, data.operators());
     Formula written = read_formula(model.formula, vocabulary, place);
     fixed = names.empty() || !written.uses_any_column() ||
@@ -38,7 +37,7 @@ struct BoundModel {
     }
     constant_names = vocabulary.constant_names(written);
     take_form(written, data.constants().size());
-    read_starts(model.starts, vocabulary, place);
+    read_starts(model.starts, vocabulary);
   }
 
   /// The formula on these columns, one for each input.
@@ -55,6 +54,7 @@ struct BoundModel {
   [[nodiscard]] Formula named(const Formula& fitted, Vocabulary& vocabulary,
                               const std::vector<std::string>& avoided) const {
     std::vector<std::uint16_t> numbers;
+    numbers.reserve(constant_names.size());
     for (const std::string& name : constant_names) {
       numbers.push_back(vocabulary.add_constant(
           vocabulary.unused(std::ranges::count(avoided, name) > 0 ? name + '_' : name)));
@@ -66,13 +66,13 @@ struct BoundModel {
     return Formula(std::move(code));
   }
 
-  static constexpr char hidden_mark = '#';  ///< begins those names
+  static constexpr char hidden_mark = '#';  ///< begins the names of constants that recur
 
   std::vector<std::string> names;  ///< none for a guess
+  std::string place;               ///< for messages
   bool fixed = false;              ///< to `columns`, where others stand for any
   /// Its inputs are numbered as they first appear. A constant of its own has a name only if it
-  /// recurs, and
-  /// then one of those that follow the data's vocabulary.
+  /// recurs, and then one of those that follow the data's vocabulary.
   Formula form;
   std::vector<std::size_t> columns;  ///< as they were written, by input
   std::size_t recurring = 0;         ///< constants
@@ -114,7 +114,7 @@ struct BoundModel {
     form = Formula(std::move(code));
   }
 
-  void read_starts(std::string text, const Vocabulary& written, const std::string& place) {
+  void read_starts(std::string text, const Vocabulary& written) {
     if (text.empty()) return;
     std::vector<std::string> statistics;
     for (const std::size_t column : columns) {

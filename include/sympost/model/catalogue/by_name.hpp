@@ -38,4 +38,14 @@ inline ModelOnData model_on_data(const StandardModel& standard, const Catalogue&
   return {to_text(named, vocabulary, {.values = false}), start.constants()};
 }
 
+/// Throws for words that are no formula, and come near a model's name.
+inline void refuse_near_name(const std::string& text, const Catalogue& catalogue) {
+  if (text.find_first_of("+-*/^()") != std::string::npos) return;
+  std::vector<std::string> names;
+  for (const StandardModel& model : catalogue.models)
+    names.insert(names.end(), model.names.begin(), model.names.end());
+  if (const std::string hint = did_you_mean(text, names); !hint.empty())
+    throw InputError({catalogue.source}, "it has no model called " + in_quotes(text) + hint);
+}
+
 }  // namespace sympost::detail

@@ -85,7 +85,7 @@ class ShapeTeacher {
   [[nodiscard]] double log_probability(std::span<const RuleId> derivation) const {
     double sum = 0;
     for (std::size_t i = 0; i < derivation.size(); ++i) {
-      const bool input = derivation[i] == skeleton_->base[0];
+      const bool input = std::cmp_equal(derivation[i], skeleton_->base[0]);
       sum += input ? 0 : prior_->rules().rule(derivation[i]).log_probability;
       i += input ? 1 : 0;
     }
@@ -95,7 +95,7 @@ class ShapeTeacher {
   /// Writes out the subtree at the front of `rest`, with any base in place of each input.
   void expand(std::span<const RuleId>& rest, std::vector<Symbol>& right) const {
     const RuleId id = rest[0];
-    if (id == skeleton_->base[0]) {
+    if (std::cmp_equal(id, skeleton_->base[0])) {
       right.push_back({false, base_symbol()});
       rest = rest.subspan(2);
       return;

@@ -45,8 +45,10 @@ class NoiseTarget {
   [[nodiscard]] const AnyLikelihood& likelihood() const { return likelihood_; }
   [[nodiscard]] const Rows& rows() const { return *rows_; }
   [[nodiscard]] bool noise_known() const {
-    return rows_->sigma.size() > 0 || !likelihood_.has_scale;
+    return likelihood_.scale_known(rows_->sigma.size() > 0);
   }
+  /// Error bars are never narrowed.
+  [[nodiscard]] double least_noise() const { return rows_->sigma.size() > 0 ? 1 : 0; }
   /// Null if the errors are independent.
   [[nodiscard]] const Whitening* whitening() const { return whitening_ ? &*whitening_ : nullptr; }
 

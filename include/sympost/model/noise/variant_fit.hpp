@@ -69,7 +69,9 @@ class VariantFit {
   /// The stray rows count with the highest density that they could have.
   FitSummary summarise(double rss, Score& score) const {
     rss = std::max(rss, sums_.floor);
-    score.noise = target_.noise_known() ? 1 : std::sqrt(rss / freedom(score));
+    score.noise = target_.noise_known()
+                      ? 1
+                      : std::max(target_.least_noise(), std::sqrt(rss / freedom(score)));
     const double variance = score.noise * score.noise;
     const double log_volume =
         static_cast<double>(sums_.rows) * std::log(2 * std::numbers::pi * variance);
@@ -122,10 +124,13 @@ class VariantFit {
   /// By Fisher's information at the fit.
   ConstantCovariance covariance(const Formula& formula, double noise) {
     const auto means = predict(formula);
+    const AnyLikelihood& likelihood = target_.likelihood();
     space_.weights.assign(rows().y.size(), 0);
     for (std::size_t i = 0; i < means.size(); ++i) {
-      space_.weights[i] =
-          std::sqrt(target_.likelihood().information(means[i], noise * rows().error_bar(i)));
+      const double scale = noise * rows().error_bar(i);
+      // On a link, the information itself would overflow where the values are tiny.
+      space_.weights[i] = likelihood.link ? likelihood.link->slope(means[i]) / scale
+                                          : std::sqrt(likelihood.information(means[i], scale));
     }
     for (const std::uint32_t row : strays_) space_.weights[row] = 0;
     auto root = information_root(formula, weighted(rows().y.data(), space_.weights.data()), 1,

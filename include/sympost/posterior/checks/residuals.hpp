@@ -29,6 +29,7 @@ class ResidualChecks {
       if (!std::ranges::binary_search(fitted.strays, row)) rows_.push_back(row);
     }
     correlated_ = likelihood.process.has_value();
+    if (likelihood.kind == NoiseKind::widened) widening_ = fitted.noise;
     double squares = 0;
     double sizes = 0;
     Random random(0);
@@ -136,13 +137,14 @@ class ResidualChecks {
   /// The χ² test, in Wilson and Hilferty's cube-root form (1931).
   void check_error_bars(std::vector<std::string>& warnings) const {
     const double variance = 2 / (9 * freedom_);
-    const double z = (std::cbrt(misfit_ / freedom_) - 1 + variance) / std::sqrt(variance);
-    const double ratio = std::sqrt(misfit_ / freedom_);
+    const double ratio = widening_ * std::sqrt(misfit_ / freedom_);
+    const double z = (std::cbrt(ratio * ratio) - 1 + variance) / std::sqrt(variance);
     if (!(std::abs(z) > misfit_sds) || std::abs(ratio - 1) < least_excess) return;
     warnings.push_back("the scatter around the first formula is " + number_text(ratio, 2) +
                        " times what the error bars say: " +
                        (ratio > 1 ? "they are too small, or the formula misses part of the signal"
-                                  : "they look too large, which widens every interval"));
+                                  : "they look too large, which widens every interval") +
+                       (widening_ > 1 ? "; the intervals allow for that" : ""));
   }
 
   const Problem* problem_;
@@ -152,6 +154,7 @@ class ResidualChecks {
   double misfit_ = 0;
   double freedom_ = 0;
   double relative_error_ = 0;
+  double widening_ = 1;  ///< of the error bars
   bool correlated_ = false;
 };
 

@@ -18,7 +18,8 @@ namespace sympost::detail {
 struct SearchCheckTuning {
   static constexpr double other_optimum = 3;  ///< in nats
   static constexpr double disagreement = 0.35;
-  static constexpr std::uint64_t fewest_evaluations = 100;
+  /// With fewer, the halves may agree only because both began from the catalogue's models.
+  static constexpr std::uint64_t fewest_evaluations = 500;
   static constexpr std::size_t spare_rows = 3;
   static constexpr double exact = 1e-9;      ///< of the target's range
   static constexpr double like_mean = 0.97;  ///< the error that hardly beats the mean's
@@ -135,8 +136,6 @@ inline void judge_run(Diagnostics& diagnostics, bool exact, bool longer_helps) {
         "the enumeration was cut short after " + std::to_string(run.evaluations) +
         " formulas, so the probabilities leave out all that it did not reach; run longer, or allow "
         "fewer rules");
-  } else if (!diagnostics.disagreement && run.evaluations < SearchCheckTuning::fewest_evaluations) {
-    diagnostics.warnings.emplace_back("the search was too short to check itself; run longer");
   } else if (diagnostics.disagreement.value_or(0) > SearchCheckTuning::disagreement && !exact) {
     diagnostics.warnings.push_back(
         std::string(longer_helps ? "the search was too short" : "the search did not settle") +
@@ -144,6 +143,9 @@ inline void judge_run(Diagnostics& diagnostics, bool exact, bool longer_helps) {
         percent_text(diagnostics.disagreement.value_or(0)) +
         " of the probability, so better formulas may be missing" +
         (longer_helps ? "; run longer" : ""));
+  } else if (run.evaluations < SearchCheckTuning::fewest_evaluations && !exact) {
+    diagnostics.warnings.push_back(std::string("the search was too short to check itself") +
+                                   (longer_helps ? "; run longer" : ""));
   }
 }
 

@@ -12,7 +12,7 @@ namespace sympost::detail {
 
 struct WarningTuning {
   static constexpr double probable = 0.5;     ///< of a stray row, or of correlated errors
-  static constexpr double noticeable = 0.01;  ///< of a formula whose constants are checked
+  static constexpr double noticeable = 0.1;   ///< of a formula whose constants are checked
   static constexpr std::size_t leaders = 10;  ///< whose constants are checked
   static constexpr std::size_t lines_named = 10;
 };
@@ -92,8 +92,7 @@ inline bool warn_of_noise(const Problem& problem, Posterior::Contents& contents)
       probability_of(NoiseKind::correlated, contents.noise_models) > WarningTuning::probable) {
     warnings.emplace_back(
         "neighbouring errors agree: the measurements drift, or the first formula misses part of "
-        "the "
-        "signal; the intervals allow for that");
+        "the signal; the intervals allow for that");
   }
   return ResidualChecks(problem, contents.formulas[0]).warn(warnings);
 }

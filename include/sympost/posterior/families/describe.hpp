@@ -117,7 +117,8 @@ class FormulaDescriber {
     const Scorer& scorer = problem_->scorer();
     const AnyLikelihood& likelihood = scorer.likelihood(score.variant);
     return score.exact && likelihood.link && !likelihood.process &&
-           scorer.scoring().constants.empty() && !scorer.noise_known(score.variant);
+           scorer.scoring().constants.empty() && likelihood.has_scale &&
+           problem_->data().sigma.size() == 0;
   }
 
   /// The scorer calls a fit exact at ten digits. Gauss–Newton steps find the remaining ones, and
@@ -234,7 +235,7 @@ inline std::vector<NoiseModel> noise_models_of(const Problem& problem,
     const AnyLikelihood& likelihood = problem.scorer().likelihood(variant);
     NoiseModel noise{.kind = likelihood.kind,
                      .degrees = likelihood.degrees,
-                     .known = problem.scorer().noise_known(variant),
+                     .known = data.sigma.size() > 0 || !likelihood.has_scale,
                      .level = 0,
                      .sigma_name = data.sigma_name,
                      .probability = 0};

@@ -8,8 +8,7 @@
 #include <sympost/core/compiled.hpp>
 #include <sympost/core/parallel.hpp>
 #include <sympost/model/forward/predictions.hpp>
-#include <sympost/posterior/noise_model.hpp>
-#include <sympost/posterior/posterior.hpp>
+#include <sympost/posterior/contents.hpp>
 #include <sympost/posterior/prediction.hpp>
 #include <sympost/posterior/prediction/student_mixture.hpp>
 #include <utility>
@@ -21,10 +20,10 @@ namespace sympost::detail {
 /// for a new measurement. The prediction is their mixture.
 class Predictor {
  public:
-  explicit Predictor(const Posterior& posterior)
+  explicit Predictor(const PosteriorContents& posterior)
       : posterior_(&posterior),
-        formulas_(predictive_formulas(posterior.formulas(), posterior.diagnostics().unmet)) {
-    const std::vector<NoiseModel>& noise = posterior.noise_models();
+        formulas_(predictive_formulas(posterior.formulas, posterior.diagnostics.unmet)) {
+    const std::vector<NoiseModel>& noise = posterior.noise_models;
     require(!formulas_.empty(), "a prediction needs the covariance of the leading formula");
     for (const FittedFormula& fitted : formulas_) {
       mass_ += fitted.probability;
@@ -125,7 +124,8 @@ class Predictor {
         // nearer.
         if (!link.identity())
           curve = means[i] == 0 && link.knee == 0 ? 0 : std::asinh(curve * link.slope(means[i]));
-        const double noise = scatter(*fit.noise, means[i], fit.noise->known ? bar : fitted.noise);
+        const double noise =
+            scatter(*fit.noise, means[i], fitted.noise * (fit.noise->known ? bar : 1));
         const double total = means[i] == 0 && link.knee == 0 ? 0 : std::hypot(curve, noise);
         if (!std::isfinite(means[i] + total)) continue;
         curves[i].push_back({fit.probability, means[i], curve, fit.curve, link});
@@ -188,10 +188,10 @@ class Predictor {
   }
 
   void note_rows_beyond(const Eigen::MatrixXd& x, Prediction& result) const {
-    const auto& ranges = posterior_->input_ranges();
+    const auto& ranges = posterior_->input_ranges;
     std::vector<bool> beyond(x.rows());
     for (std::size_t j = 0; j < ranges.size(); ++j) {
-      if (posterior_->input_probabilities()[j] < negligible) continue;
+      if (posterior_->input_probabilities[j] < negligible) continue;
       for (Eigen::Index i = 0; i < x.rows(); ++i) {
         if (x(i, j) < ranges[j].first || x(i, j) > ranges[j].second) beyond[i] = true;
       }
@@ -231,7 +231,7 @@ class Predictor {
     }
   }
 
-  const Posterior* posterior_;
+  const PosteriorContents* posterior_;
   std::span<const FittedFormula> formulas_;
   std::vector<Fit> fits_;
   double mass_ = 0;
@@ -239,7 +239,7 @@ class Predictor {
   std::map<double, StudentTable> tables_;  ///< by degrees of freedom
 };
 
-SYMPOST_API Prediction predict_mixture(const Posterior& posterior, const Eigen::MatrixXd& x,
+SYMPOST_API Prediction predict_mixture(const PosteriorContents& posterior, const Eigen::MatrixXd& x,
                                        const PredictOptions& options) {
   return Predictor(posterior)(x, options);
 }

@@ -89,10 +89,10 @@ inline Checkpoint read(Reader& reader, const Prior& prior, const Fingerprint& ru
     stored.fingerprint.parts.push_back(
         {part.first, part.second, by_default ? own->by_default : ""});
   }
-  // Its runs could choose neither of these.
-  for (const Fingerprint::Part& part : run.parts) {
-    if (part.difference == Fingerprint::catalogue || part.difference == Fingerprint::scales)
-      stored.fingerprint.parts.push_back(part);
+  // Its runs could choose none of these.
+  for (const char* name : {Fingerprint::catalogue, Fingerprint::scales, Fingerprint::copies}) {
+    stored.fingerprint.parts.push_back(
+        *std::ranges::find(run.parts, name, &Fingerprint::Part::difference));
   }
   return stored;
 }

@@ -32,6 +32,7 @@ struct Fingerprint {
   static constexpr const char* evidence = "another evidence";
   static constexpr const char* catalogue = "another catalogue or other guesses";
   static constexpr const char* scales = "other scales of constants";
+  static constexpr const char* copies = "other rows taken for copies";
   static constexpr const char* unchosen = "the default";
 
   std::vector<Part> parts;
@@ -59,7 +60,8 @@ struct Fingerprint {
     const Scoring& scoring = problem.scorer().scoring();
     const FitSummary any_fit{20, 3, false, -9, 17, 900, 400};
     Fingerprint result{
-        {{"other data", digest(data.names, hash_of(data.x), hash_of(data.y), hash_of(data.sigma))},
+        {{"other data",
+          data.given_rows.empty() ? digest_of(data) : digest_of(data.subset(data.given_rows))},
          {grammar, digest(prior.grammar(), prior.max_rules()), grammar_choice(prior)},
          {"other functions", digest(own_functions(problem.vocabulary().operators()))},
          {noise, digest_of(scoring.likelihood), scoring.likelihood.chosen() ? "" : unchosen},
@@ -78,8 +80,9 @@ struct Fingerprint {
                             digest(scoring.scales.has_value(), stated.angle, stated.growth,
                                    stated.exponent, stated.alias, stated.pole, stated.lone_row),
                             scoring.scales == ConstantScales() ? unchosen : ""});
+    result.parts.push_back({copies, digest(data.rows()), unchosen});
     if (const auto& lone = scoring.likelihood.parts();
-        lone.size() == 1 &&
+        scoring.likelihood.chosen() && lone.size() == 1 &&
         lone[0].stray_probability !=
             LikelihoodMixture(lone[0].likelihood).parts()[0].stray_probability) {
       result.parts.push_back(
@@ -117,6 +120,10 @@ struct Fingerprint {
   void serialize(auto& archive) { archive(parts); }
 
  private:
+  static std::uint64_t digest_of(const Dataset& data) {
+    return digest(data.names, hash_of(data.x), hash_of(data.y), hash_of(data.sigma));
+  }
+
   static std::uint64_t digest_of(const LikelihoodMixture& mixture) {
     if (mixture.parts().size() == 1) return digest_of(mixture.parts()[0].likelihood);
     std::vector<std::uint64_t> each;

@@ -24,13 +24,15 @@ struct OpeningTuning {
   static constexpr double work_per_pass = 1.2e8;
   static constexpr std::size_t batch = 16;
   static constexpr Effort first{.iterations = 25, .tolerance = 0.05};
+  static constexpr Effort guess{.starts = 20, .iterations = 50, .tolerance = 0.01};
   static constexpr double goal_margin = 10;   ///< on the least sum of squares so far
   static constexpr std::size_t leaders = 16;  ///< of a pass, which get more starts and all variants
   static constexpr Effort second{.starts = 5, .iterations = 50, .tolerance = 0.01};
-  static constexpr std::size_t simple_constants =
-      3;  ///< the best with up to so many are leaders too
-  /// A scan of frequencies takes time as the square of the rows. Beyond these, only plain waves get
-  /// one.
+  /// The best formulas with up to so many constants are leaders too.
+  static constexpr std::size_t simple_constants = 3;
+  /// Beyond these rows, batches and leaders shrink in proportion.
+  static constexpr std::size_t rows_for_all = 2048;
+  /// A scan of frequencies costs the square of the rows, so beyond these only plain waves get one.
   static constexpr std::size_t rows_for_any_wave = 256;
   static constexpr std::size_t constants_of_plain_wave = 4;
   static constexpr std::size_t most_scanned_rows = 1024;
@@ -47,7 +49,6 @@ class Opening {
       : problem_(&problem), prior_(prior), threads_(threads) {}
 
   Ledger run() && {
-    if (!prior_.by_grammar()) return {};
     list_jobs();
     std::vector<Variant> done;
     for (Variant variant; done.size() < Tuning::passes && !jobs_.empty();) {
@@ -62,7 +63,7 @@ class Opening {
       if (fresh == next.end()) break;
       variant = *fresh;
     }
-    translate_leaders();
+    if (prior_.by_grammar()) translate_leaders();
     return std::move(ledger_);
   }
 
@@ -73,6 +74,11 @@ class Opening {
     std::size_t order;  ///< the lowest goes first
     bool scan = false;
   };
+
+  [[nodiscard]] std::size_t affordable(std::size_t count) const {
+    return std::clamp<std::size_t>(count * Tuning::rows_for_all / problem_->data().rows(), 2,
+                                   count);
+  }
 
   /// By the correlation of their ranks with the target's.
   [[nodiscard]] std::vector<std::size_t> leading_columns() const {
@@ -99,6 +105,7 @@ class Opening {
     const std::vector<std::size_t> leading = leading_columns();
     for (const ExpertPrior::Entry& entry : entries) {
       const BoundModel& model = entry.model;
+      if (!prior_.by_grammar() && !model.names.empty()) continue;
       if (model.fixed) jobs_.push_back({&model, model.columns, 0, scans(model)});
       for (unsigned chosen = 1; chosen < (1U << leading.size()) && !model.fixed; ++chosen) {
         if (std::cmp_not_equal(std::popcount(chosen), model.columns.size())) continue;
@@ -132,6 +139,7 @@ class Opening {
                   ScorerWorkspace& space) const {
     LedgerEntry entry{{start, {.variant = variant}}, {{prior_(start, {})}}, prior_(start, {})};
     if (entry.log_prior == -infinity) return entry;
+    if (job.model->names.empty()) effort = Tuning::guess;
     Random random(0, start.key());
     const auto attempt = [&](const std::vector<double>& values) {
       Formula formula = start;
@@ -165,22 +173,33 @@ class Opening {
     return values;
   }
 
+  static void require_fit(const BoundModel& guess, const LedgerEntry& entry) {
+    if (entry.score.finite()) return;
+    throw InputError({guess.place},
+                     "no constants were found that make it finite on every row and leave a row to "
+                     "spare, within the constraints");
+  }
+
   void fit_all(const Variant& variant) {
     ModelStarts starts(problem_->data(), problem_->vocabulary().operators(), variant.strays);
     std::vector<ScorerWorkspace> spaces(thread_count(threads_));
     Effort effort = Tuning::first;
     double work = 0;
-    for (std::size_t done = 0; done < jobs_.size() && work < Tuning::work_per_pass;
-         done += Tuning::batch) {
-      const auto batch =
-          std::span(jobs_).subspan(done, std::min(Tuning::batch, jobs_.size() - done));
+    const std::size_t step = affordable(Tuning::batch);
+    for (std::size_t done = 0;
+         done < jobs_.size() && (work < Tuning::work_per_pass || jobs_[done].model->names.empty());
+         done += step) {
+      const auto batch = std::span(jobs_).subspan(done, std::min(step, jobs_.size() - done));
       std::vector<LedgerEntry> entries(batch.size());
       for (std::size_t i = 0; i < batch.size(); ++i)
         entries[i].formula = starts(*batch[i].model, batch[i].columns);
       parallel_for(batch.size(), threads_, [&](std::size_t i) {
         entries[i] = fit(batch[i], entries[i].formula, effort, variant, spaces[thread_number()]);
       });
-      for (const LedgerEntry& entry : entries) {
+      for (std::size_t i = 0; i < batch.size(); ++i) {
+        const LedgerEntry& entry = entries[i];
+        if (variant == Variant() && batch[i].model->names.empty())
+          require_fit(*batch[i].model, entry);
         if (!entry.score.finite()) continue;
         ledger_.record(entry);
         effort.goal = std::min(effort.goal, Tuning::goal_margin * entry.score.rss);
@@ -193,7 +212,8 @@ class Opening {
   /// Leaders may have bent to a stray row, which a simple formula shows.
   void weigh_leaders() {
     std::vector<LedgerEntry> entries;
-    for (const LedgerEntry* leader : ledger_.best(Tuning::leaders)) entries.push_back(*leader);
+    for (const LedgerEntry* leader : ledger_.best(affordable(Tuning::leaders)))
+      entries.push_back(*leader);
     for (std::size_t count = 1; count <= Tuning::simple_constants; ++count) {
       if (const LedgerEntry* simple = ledger_.best_with(count)) entries.push_back(*simple);
     }
@@ -210,7 +230,8 @@ class Opening {
   void translate_leaders() {
     const Prior& prior = problem_->prior();
     std::vector<LedgerEntry> entries;
-    for (const LedgerEntry* leader : ledger_.best(Tuning::translated)) entries.push_back(*leader);
+    for (const LedgerEntry* leader : ledger_.best(affordable(Tuning::translated)))
+      entries.push_back(*leader);
     for (const LedgerEntry& entry : ledger_.entries()) {
       if (prior.experts().find(entry.formula)->model.names.empty()) entries.push_back(entry);
     }
