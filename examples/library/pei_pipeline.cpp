@@ -29,6 +29,7 @@ int main() try {
       .islands = 2,
       .grammar = grammar,
       .max_rules = 6,
+      .scoring = {.likelihood = sympost::GaussianNoise()},
       .engine = sympost::LatentEngine({.model = vae, .chain_share = 1})};
   const auto problem = sympost::make_problem(data, options);
   sympost::Search search = sympost::make_search(problem, options);

@@ -32,10 +32,19 @@ TEST_CASE("one wild row is named, and no term serves it") {
       found_in(data, GENERATE(Scoring(), Scoring{.likelihood = StudentNoise()}));
   CHECK(found.best().form == "a*x");
   CHECK(found.best().constants[0].value == Approx(1.7).epsilon(0.01));
+  REQUIRE_FALSE(found.outliers().empty());
   const Outlier worst = std::ranges::max(found.outliers(), {}, &Outlier::probability);
   CHECK(data.y[worst.line - 1] > 100);
   CHECK(worst.probability > 0.95);
   CHECK(std::ranges::count(found.front(), "a*x", &FittedFormula::form) == 1);
+}
+
+TEST_CASE("a wild first row is named, though a curve can bend to it") {
+  Dataset data = measure("4*x/(3 + x)", 25, 1, 20, 0.01);
+  data.y[0] = GENERATE(15.0, 900.0);
+  const Posterior found = found_in(data);
+  CHECK(found.best().name == "Michaelis–Menten");
+  CHECK(found.best().strays == std::vector<std::uint32_t>{0});
 }
 
 TEST_CASE("standard curves lead, wherever their inputs lie") {
@@ -46,6 +55,7 @@ TEST_CASE("standard curves lead, wherever their inputs lie") {
       {"Arrhenius", measure("1e6*exp(-3900/x)", 30, 220, 480, 0.05, true)},
       {"Power law", measure("4*x**0.64", 40, 0.1, 300, 0.2, true)},
       {"Damped oscillation", measure("5*exp(-x/9)*cos(2.1*x + 1)", 60, 0, 24, 0.05)},
+      {"Substrate inhibition", measure("9*x/(0.7 + x + x**2/30)", 40, 0.1, 150, 0.03)},
       {"Straight line", measure("4.7e9 + 0.02*x", 15, 1, 15, 0.002)},
   }));
   const Posterior found = found_in(data);

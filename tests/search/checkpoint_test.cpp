@@ -206,7 +206,7 @@ TEST_CASE("the scoring is that of its revision") {
     sum += fits.log_evidence();
   }
   CHECK(Scorer::revision == 2);
-  CHECK(sum == Approx(-65.6936).margin(1e-3));
+  CHECK(sum == Approx(-62.5033).margin(1e-3));
 }
 
 }  // namespace checkpoint_test

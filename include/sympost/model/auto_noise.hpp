@@ -26,9 +26,9 @@ struct AutoNoiseTuning {
       0.15;  ///< error bars, by a factor that is even in its logarithm
   static constexpr double most_widening = 100;
 
-  static constexpr double correlated = 0.1;
+  static constexpr double correlated = 0.2;
   /// On fewer rows, a drift cannot be told from the shape of the curve.
-  static constexpr std::size_t rows_for_correlation = 20;
+  static constexpr std::size_t rows_for_correlation = 8;
   static constexpr double out_of_order =
       0.1;  ///< the share of steps in a table that is still sorted
 

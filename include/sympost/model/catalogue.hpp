@@ -30,7 +30,7 @@ struct Catalogue {
   std::string source = "the catalogue";
   /// Of the prior. A small share gives most of the gain, and a large one misleads wherever the law
   /// is not listed.
-  double share = 0.15;
+  double share = 1.0 / 6;
 
   /// By any of its names, whatever their case, dashes and apostrophes; null if there is none.
   [[nodiscard]] const StandardModel* find(std::string_view name) const {

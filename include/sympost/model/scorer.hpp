@@ -172,6 +172,20 @@ class Scorer {
                                  noise_known(plain), fit.sums().floor);
   }
 
+  /// A curve bends to a row of high leverage, so its residual cannot show that it is stray.
+  [[nodiscard]] std::vector<std::uint32_t> hidden_stray_of(FormulaFits fitted, const Variant& plain,
+                                                           Random& random,
+                                                           ScorerWorkspace& space) const {
+    if (detail::most_strays(rows(), fitted.score.rank) == 0 || fitted.score.rank == 0) return {};
+    const detail::WeightedRows weighted = fit_of(plain, space).first_rows();
+    if (!std::isfinite(
+            space.fitter.fit(fitted.formula, weighted, {.iterations = 0}, 1, random).cost))
+      return {};
+    const auto [share, row] = space.fitter.greatest_leverage(fitted.formula, weighted);
+    if (share < detail::StrayTuning::hiding_leverage || row >= rows()) return {};
+    return {static_cast<std::uint32_t>(row)};
+  }
+
   void gather_priors(const Formula& formula, ScorerWorkspace& space) const {
     space.priors.clear();
     if (priors_.empty()) return;
@@ -190,7 +204,7 @@ class Scorer {
                              ScorerWorkspace& space) const {
     if (!scoring_.scales || formula.constant_count() < 2 || fit.has_priors()) return 0;
     const double share = scoring_.scales->lone_row;
-    const double left = 1 - space.fitter.greatest_leverage(formula, fit.first_rows());
+    const double left = 1 - space.fitter.greatest_leverage(formula, fit.first_rows()).share;
     return std::log(std::clamp(left / share, share, 1.0));
   }
 
@@ -289,6 +303,9 @@ SYMPOST_API void Scorer::weigh_variants(FormulaFits& fits, std::span<const Varia
       if (!fitted) break;
       from = *fitted;
     }
+    const Variant hidden{plain.likelihood,
+                         hidden_stray_of({fits.formula, fits.score}, plain, random, space)};
+    if (!hidden.strays.empty()) add_variants(fits, std::span(&hidden, 1), effort, random, space);
   }
   std::erase_if(fits.others, [&](const FormulaFits::Other& other) {
     return !other.score.variant.strays.empty() &&

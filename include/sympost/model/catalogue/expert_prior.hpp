@@ -27,8 +27,8 @@ class ExpertPrior {
 
   /// A model weighs this much less, as a logarithm, for each constant. It weighs more for each of
   /// its names, since a curve that several fields have each named is one that turns up often.
-  static constexpr double price_per_constant = 0.7;
-  static constexpr double power_of_names = 2;
+  static constexpr double price_per_constant = 0.5;
+  static constexpr double power_of_names = 2.5;
 
   ExpertPrior() = default;
 

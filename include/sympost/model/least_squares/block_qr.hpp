@@ -8,6 +8,12 @@
 
 namespace sympost::detail {
 
+/// The share that a row has in its own fitted value.
+struct Leverage {
+  double share = 0;
+  std::size_t row = 0;
+};
+
 /// The triangle R of a tall matrix's QR factorisation, built one block of rows at a time by
 /// modified Gram–Schmidt, so that memory does not grow with the rows. A column that depends on
 /// earlier ones gets a row of zeros.
@@ -54,8 +60,8 @@ class BlockQR {
 
   /// The greatest leverage among the rows of an orthogonalised block, by all columns but the
   /// target.
-  double greatest_leverage(std::size_t rows) {
-    Pack greatest(0.0);
+  Leverage greatest_leverage(std::size_t rows) {
+    Leverage greatest;
     for (std::size_t i = 0; i < rows; i += Pack::size) {
       Pack sum(0.0);
       for (std::size_t j = 0; j < width_; ++j) {
@@ -63,9 +69,12 @@ class BlockQR {
         const Pack unit = simd::load(column(j) + i) / Pack((*this)(j, j));
         sum += unit * unit;
       }
-      greatest = xsimd::max(greatest, sum);
+      if (!xsimd::any(sum > Pack(greatest.share))) continue;
+      const auto shares = simd::lanes(sum);
+      const double* most = &*std::ranges::max_element(shares);
+      greatest = {*most, i + static_cast<std::size_t>(most - shares.data())};
     }
-    return std::ranges::max(simd::lanes(greatest));
+    return greatest;
   }
 
   [[nodiscard]] double operator()(std::size_t i, std::size_t j) const {

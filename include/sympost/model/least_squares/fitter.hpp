@@ -28,7 +28,7 @@ class ConstantFitter {
                                   const DescentLimits& limits, int starts, Random& random);
 
   /// After a fit to these rows.
-  double greatest_leverage(const Formula& formula, const WeightedRows& rows) {
+  Leverage greatest_leverage(const Formula& formula, const WeightedRows& rows) {
     if (rows.model != nullptr) prepare(formula, rows, {});  // it was prepared for a copy
     return projection_.greatest_leverage(rows, formula.constants());
   }

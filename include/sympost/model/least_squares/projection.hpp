@@ -73,19 +73,19 @@ class Projection {
     return std::isfinite(point.rss);
   }
 
-  /// The largest share that any row has in its own fitted value, at these constants. The rows must
-  /// be those of the last evaluation.
-  double greatest_leverage(const WeightedRows& rows, const std::vector<double>& constants) {
-    if (constants != evaluated_ && !compress(rows, constants)) return 0;
+  /// At these constants. The rows must be those of the last evaluation.
+  Leverage greatest_leverage(const WeightedRows& rows, const std::vector<double>& constants) {
+    if (constants != evaluated_ && !compress(rows, constants)) return {};
     const std::size_t count = rows.x->rows();
-    double greatest = 0;
+    Leverage greatest;
     for (std::size_t begin = 0; begin < count; begin += block_rows) {
       const std::size_t size = simd::padded<double>(std::min(block_rows, count - begin));
       if (count > block_rows) {
         fill(rows, constants, begin, size);
         qr_.orthogonalise(size);
       }
-      greatest = std::max(greatest, qr_.greatest_leverage(size));
+      const Leverage own = qr_.greatest_leverage(size);
+      if (own.share > greatest.share) greatest = {own.share, begin + own.row};
     }
     return greatest;
   }

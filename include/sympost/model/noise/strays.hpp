@@ -21,7 +21,14 @@ struct StrayTuning {
   /// A set is fitted if it is within so many nats of having none, before the curve lets it go.
   static constexpr double slack = 6;
   static constexpr int rounds = 4;  ///< of choosing a set and fitting without it
+  static constexpr double hiding_leverage =
+      0.9;  ///< from which a row is tried as stray on suspicion
 };
+
+inline std::size_t most_strays(std::size_t rows, std::size_t rank) {
+  return std::min(rows / StrayTuning::rows_per_stray,
+                  rows - std::min(rows, rank + StrayTuning::spare_rows));
+}
 
 /// Given that there are any, k rows have probability 1/(k(k + 1)), and all sets of k are alike.
 inline double log_stray_prior(std::size_t strays, std::size_t rows) {
@@ -48,8 +55,7 @@ inline double log_stray_density(double residual, double noise) {
 inline std::vector<std::uint32_t> likely_strays(std::span<const double> residuals, std::size_t rank,
                                                 bool noise_known, double floor) {
   const std::size_t rows = residuals.size();
-  const std::size_t most = std::min(rows / StrayTuning::rows_per_stray,
-                                    rows - std::min(rows, rank + StrayTuning::spare_rows));
+  const std::size_t most = most_strays(rows, rank);
   if (most == 0 || !std::ranges::all_of(residuals, [](double r) { return std::isfinite(r); }))
     return {};
   std::vector<std::uint32_t> order(rows);

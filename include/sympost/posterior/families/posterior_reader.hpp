@@ -65,7 +65,6 @@ class PosteriorReader {
       : problem_(&problem),
         findings_(&findings),
         threads_(options.threads),
-
         spaces_(thread_count(threads_)),
         ledger_(findings.groups[0]) {
     ledger_.merge(findings.groups[1]);

@@ -20,16 +20,21 @@ namespace sympost::detail {
 /// They keep the opening near a tenth of a second. Work is in about nanoseconds.
 struct OpeningTuning {
   static constexpr std::size_t columns = 5;  ///< those that follow the target most closely
-  static constexpr std::size_t passes = 3;   ///< over the models, each under one variant
+  static constexpr std::size_t passes = 4;   ///< over the models, each under one variant
   static constexpr double work_per_pass = 1.2e8;
   static constexpr std::size_t batch = 16;
   static constexpr Effort first{.iterations = 25, .tolerance = 0.05};
+  /// A model's own start misses about one good fit in twenty, so small problems draw further ones.
+  static constexpr std::size_t most_starts = 5;
+  static constexpr std::size_t rows_of_all_starts = 50'000;
   static constexpr Effort guess{.starts = 20, .iterations = 50, .tolerance = 0.01};
   static constexpr double goal_margin = 10;   ///< on the least sum of squares so far
   static constexpr std::size_t leaders = 16;  ///< of a pass, which get more starts and all variants
   static constexpr Effort second{.starts = 5, .iterations = 50, .tolerance = 0.01};
   /// The best formulas with up to so many constants are leaders too.
   static constexpr std::size_t simple_constants = 3;
+  static constexpr std::size_t likeliest = 4;  ///< before the data; they are leaders too
+  static constexpr double suspect_price = 3;   ///< on a leader's constants, in nats
   /// Beyond these rows, batches and leaders shrink in proportion.
   static constexpr std::size_t rows_for_all = 2048;
   /// A scan of frequencies costs the square of the rows, so beyond these only plain waves get one.
@@ -56,8 +61,7 @@ class Opening {
       fit_all(variant);
       weigh_leaders();
       if (ledger_.empty()) break;
-      const LedgerEntry& best = *ledger_.best(1)[0];
-      const std::array next{best.score.variant, problem_->scorer().leading_plain_variant(best)};
+      const std::vector<Variant> next = promising_variants();
       const auto fresh =
           std::ranges::find_if(next, [&](auto& v) { return std::ranges::count(done, v) == 0; });
       if (fresh == next.end()) break;
@@ -78,6 +82,35 @@ class Opening {
   [[nodiscard]] std::size_t affordable(std::size_t count) const {
     return std::clamp<std::size_t>(count * Tuning::rows_for_all / problem_->data().rows(), 2,
                                    count);
+  }
+
+  /// The leader may owe its place to a term that serves a stray row. Leaving that row out gains it
+  /// nothing, but lets a simpler formula pass it.
+  [[nodiscard]] std::vector<Variant> promising_variants() const {
+    const auto entries = ledger_.best(ledger_.size());
+    const LedgerEntry& best = *entries[0];
+    std::vector<Variant> variants{best.score.variant,
+                                  problem_->scorer().leading_plain_variant(best)};
+    if (starts_each() == 1 && best.score.log_scale_factor > -Tuning::suspect_price) return variants;
+    for (const LedgerEntry* entry : entries) {
+      const Score* without = entry->score.variant.strays.empty() ? nullptr : &entry->score;
+      for (const FormulaFits::Other& other : entry->others) {
+        if (!other.score.variant.strays.empty() &&
+            (without == nullptr || other.score.log_evidence > without->log_evidence)) {
+          without = &other.score;
+        }
+      }
+      if (without == nullptr) continue;
+      variants.insert(variants.begin(), without->variant);
+      break;
+    }
+    return variants;
+  }
+
+  [[nodiscard]] int starts_each() const {
+    const std::size_t rows = problem_->data().rows() * jobs_.size();
+    return static_cast<int>(
+        std::clamp<std::size_t>(Tuning::rows_of_all_starts / rows, 1, Tuning::most_starts));
   }
 
   /// By the correlation of their ranks with the target's.
@@ -150,6 +183,7 @@ class Opening {
     };
     const std::vector<double> given = start.constants();
     attempt(given);
+    effort.starts = 1;
     for (const auto& hint : job.model->starts) {
       std::vector<double> turned = given;
       turned[hint.first] *= -1;
@@ -184,6 +218,7 @@ class Opening {
     ModelStarts starts(problem_->data(), problem_->vocabulary().operators(), variant.strays);
     std::vector<ScorerWorkspace> spaces(thread_count(threads_));
     Effort effort = Tuning::first;
+    effort.starts = starts_each();
     double work = 0;
     const std::size_t step = affordable(Tuning::batch);
     for (std::size_t done = 0;
@@ -217,6 +252,10 @@ class Opening {
     for (std::size_t count = 1; count <= Tuning::simple_constants; ++count) {
       if (const LedgerEntry* simple = ledger_.best_with(count)) entries.push_back(*simple);
     }
+    auto by_prior = ledger_.best(ledger_.size());
+    sort_falling(by_prior, [](const LedgerEntry* entry) { return entry->log_prior; });
+    by_prior.resize(std::min(by_prior.size(), affordable(Tuning::likeliest)));
+    for (const LedgerEntry* entry : by_prior) entries.push_back(*entry);
     change_each(entries, [&](LedgerEntry& entry, Random& random, ScorerWorkspace& space) {
       const Scorer& scorer = problem_->scorer();
       Formula formula = entry.formula;
