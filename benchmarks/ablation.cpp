@@ -1,7 +1,7 @@
 // What each engine and move contributes at equal work: how often a search of a fixed CPU time meets
 // a formula as probable as the law behind the data. Whether the model then ranks the law first is
 // another matter.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <sympost/search/engines.hpp>

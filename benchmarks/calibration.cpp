@@ -1,6 +1,6 @@
 #include "problems/calibration.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <string>

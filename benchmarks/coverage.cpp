@@ -1,5 +1,5 @@
 // How often 90% intervals hold new measurements, on simulated data.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sympost/fit.hpp>
 #include <sympost/posterior/test_errors.hpp>

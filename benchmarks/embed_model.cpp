@@ -1,6 +1,6 @@
 // Trains the model of the default grammar, and writes the header that embeds it in the library.
 // A quick run writes nothing.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sympost/posterior/make_posterior.hpp>
 #include <sympost/search/engines.hpp>

@@ -1,6 +1,6 @@
 // What the ranks of a cluster exchange and repeat in each round, on simulated data. Two threads
 // stand in for two ranks.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <barrier>

@@ -1,7 +1,7 @@
 // How often the latent engine finds formulas that its VAE has never seen, beside sampling from the
 // prior. The data are simulated. `./run bench held_out tuning` uses the other set of targets, on
 // which the engine's defaults were chosen.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // Section 5.6 of Pei's thesis: four engines on Datasets 1 and 4, with the targets kept out of the
 // VAE's training. The data are simulated.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Section 5.3 of Pei's thesis: Character VAEs of Datasets 1 and 2.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <span>

@@ -1,7 +1,7 @@
 // Replays the experiment behind Table 5.3 of Pei's thesis, on simulated data. The VAE is trained on
 // five formulas, and the truth is one of them: this tests the sampler, and is no discovery.
 // An argument sets the number of seeds.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <string>

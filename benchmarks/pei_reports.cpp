@@ -1,5 +1,5 @@
 // The experiments of Pei's thesis, as tables and figures. All data are simulated.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Sections 5.4 and 5.5 of Pei's thesis: the chain in latent spaces of two dimensions.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

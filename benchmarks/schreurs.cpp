@@ -1,6 +1,6 @@
 // Schreurs' experiments with grammatical evolution on BBOB functions, and `auto` on the same data.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 // How well both VAEs learn the formulas of Pei's Table 5.1, and at what cost. Arguments change the
 // defaults, as in `./run bench vae_reconstruction grammar latent_size=8 steps=2000`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ctime>

@@ -15,7 +15,8 @@ if(SYMPOST_BUILD_PROGRAM)
   # The program takes the objects of sympost::compiled, whose flags it shares, and so stays one file
   # that can be copied. They come first, so that the linker keeps their inline functions.
   add_executable(sympost-program $<TARGET_OBJECTS:sympost-objects> $<TARGET_OBJECTS:sympost-cli>)
-  target_link_libraries(sympost-program PRIVATE sympost-flags fmt::fmt)
+  find_package(Iconv REQUIRED)
+  target_link_libraries(sympost-program PRIVATE sympost-flags fmt::fmt Iconv::Iconv)
   set_target_properties(sympost-program PROPERTIES
     OUTPUT_NAME sympost RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -1,6 +1,6 @@
 #include "baselines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sympost/search/ge.hpp>

@@ -1,6 +1,6 @@
 #include "console.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -35,11 +35,17 @@ void on_stop_signal(int number) {
   const std::int64_t time = 1 + (std::int64_t{now.tv_sec} * 1000) + (now.tv_nsec / 1'000'000);
   std::int64_t first = 0;
   if (stop_time.compare_exchange_strong(first, time) || time - first < echo_milliseconds) return;
+  if (number == SIGHUP) return;  // the terminal and the shell each send one
   std::signal(number, SIG_DFL);
   std::raise(number);
 }
 
-void write_error(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+/// That nobody reads the messages is no reason to lose the result.
+void write_error(const std::string& text) {
+  const auto before = std::signal(SIGPIPE, SIG_IGN);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  std::signal(SIGPIPE, before);
+}
 
 std::size_t terminal_width() {
   winsize size{};
@@ -70,6 +76,9 @@ void catch_stop_signals() {
   action.sa_handler = on_stop_signal;
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
+  struct sigaction hangup{};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // as under nohup
   sigaction(SIGTERM, &action, nullptr);
 }
 

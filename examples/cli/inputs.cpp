@@ -1,5 +1,9 @@
 #include "inputs.hpp"
 
+#include <iconv.h>
+
+#include <algorithm>
+#include <cstdint>
 #include <iostream>
 #include <sstream>
 #include <sympost/core/file.hpp>
@@ -11,7 +15,48 @@
 namespace cli {
 namespace {
 
+std::string as_utf8(std::string bytes, const std::string& encoding, const std::string& source) {
+  constexpr std::size_t longest_character = 4;
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw sympost::InputError({"--encoding"},
+                              "'" + encoding + "' is unknown; iconv -l lists the names");
+  }
+  std::string text(longest_character * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  text.resize(text.size() - room);
+  if (unread == 0) return text;
+  const auto line = static_cast<std::size_t>(std::ranges::count(text, '\n')) + 1;
+  throw sympost::InputError({source, line}, "is not " + encoding + " text");
+}
+
+/// Joins again what `--inputs` split at the comma in a heading such as "Mass, kg".
+std::vector<std::string> input_names(const std::vector<std::string>& items,
+                                     const sympost::Table& table) {
+  std::vector<std::string> names;
+  for (const std::string& item : items) {
+    const std::string before = names.empty() ? "" : names.back() + ',';
+    if (!names.empty() && table.contains(before + ' ' + item)) {
+      names.back() += ", " + item;
+    } else if (!names.empty() && table.contains(before + item)) {
+      names.back() = before + item;
+    } else {
+      names.push_back(item);
+    }
+  }
+  return names;
+}
+
 sympost::Table read_table(const std::string& path, const Options& options) {
+  if (!options.encoding.empty()) {
+    std::istringstream text(as_utf8(read_text(path), options.encoding, source_name(path)));
+    return sympost::read_table(text, options.table, source_name(path));
+  }
   return path == "-" ? sympost::read_table(std::cin, options.table, source_name(path))
                      : sympost::read_table(path, options.table);
 }
@@ -37,8 +82,10 @@ std::string source_name(const std::string& path) { return path == "-" ? "standar
 sympost::Table read_rows(const Options& options) { return read_table(options.data, options); }
 
 sympost::Dataset read_data(const Options& options) {
-  return to_dataset(read_rows(options), {options.target, options.inputs, options.sigma_column},
-                    options);
+  sympost::Table table = read_rows(options);
+  const sympost::CsvOptions columns{options.target, input_names(options.inputs, table),
+                                    options.sigma_column};
+  return to_dataset(std::move(table), columns, options);
 }
 
 std::optional<sympost::Dataset> read_test_data(const Options& options,

@@ -2,7 +2,7 @@
 
 #include "models.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string>

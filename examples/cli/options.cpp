@@ -90,7 +90,8 @@ class Declarations {
   std::string group_ = "Options";
 };
 
-void declare_layout(Declarations& declare, sympost::TableOptions& table) {
+void declare_layout(Declarations& declare, Options& o) {
+  sympost::TableOptions& table = o.table;
   declare.group("Layout of the file (worked out unless given)");
   declare.add("--delimiter", "C", "Between fields: , ; | : tab or space",
               [&](auto& text) { table.delimiter = read_character(text); });
@@ -99,6 +100,12 @@ void declare_layout(Declarations& declare, sympost::TableOptions& table) {
   declare.choice("--header", {"yes", "no"}, "Whether the first row names the columns",
                  [&](auto& text) { table.header = text == "yes"; });
   declare.count("--skip", "Lines to ignore at the top", table.skip, 0);
+  declare.choice("--comments", {"yes", "no"},
+                 "Whether lines that start with #, // or % are comments",
+                 [&](auto& text) { table.comments = text == "yes"; });
+  declare.choice("--packed-dates", {"yes", "no"}, "Whether numbers such as 20240131 are dates",
+                 [&](auto& text) { table.packed_dates = text == "yes"; });
+  declare.text("--encoding", "NAME", "Such as WINDOWS-1252 or UTF-16 (default: UTF-8)", o.encoding);
 }
 
 void declare_data(Declarations& declare, Options& o) {
@@ -112,7 +119,7 @@ void declare_data(Declarations& declare, Options& o) {
   declare.text("--test", "DATA", "Also give each formula's error on this file", o.test);
   declare.flag("--count-copies", "Count rows that look pasted twice as measurements",
                o.count_copies);
-  declare_layout(declare, o.table);
+  declare_layout(declare, o);
   declare.group("Noise");
   declare.add("--sigma", "X", "The standard deviation of every measurement (default: estimated)",
               [&](auto& text) { o.sigma = read_positive(text); });
@@ -224,7 +231,7 @@ void declare_predict(Declarations declare, Options& o) {
                    [&](auto& text) { read_grid(text, o); });
   declare.add("--level", "P", "The probability of the intervals (default: 0.9)",
               [&](auto& text) { o.level = read_share(text); });
-  declare_layout(declare, o.table);
+  declare_layout(declare, o);
 }
 
 void declare_export(Declarations declare, Options& o) {

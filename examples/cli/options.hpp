@@ -56,6 +56,7 @@ struct Options {
   std::string catalogue;  ///< a file, or "none"
   std::vector<std::string> guesses;
   bool count_copies = false;
+  std::string encoding;
   std::vector<std::string> formulas;
   std::map<std::string, double> start;
 

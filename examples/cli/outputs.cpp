@@ -1,6 +1,6 @@
 #include "outputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -65,7 +65,9 @@ void check_outputs(const Options& options) {
                                        {"--out", options.out}};
   for (const NamedFile& output : outputs) {
     if (output.path.empty()) continue;
-    if (output.path == "-") throw InputError({output.role}, "expected a file's name, not '-'");
+    if (output.path == "-" || output.path.starts_with("--")) {
+      throw InputError({output.role}, "expected a file's name, not '" + output.path + "'");
+    }
     for (const NamedFile& other : taken) {
       if (other.path.empty() || !same_file(output.path, other.path)) continue;
       throw InputError({output.path}, fmt::format("{} would overwrite {}", output.role,
@@ -74,6 +76,10 @@ void check_outputs(const Options& options) {
     }
     check_writable(output.path);
     taken.push_back(output);
+  }
+  if (std::error_code error; options.resume && fs::is_other(options.checkpoint, error)) {
+    throw InputError({options.checkpoint},
+                     "is a pipe or a device, from which --resume cannot read");
   }
   if (!options.resume && fs::is_regular_file(options.checkpoint)) {
     throw InputError({options.checkpoint},

@@ -26,6 +26,21 @@ Posterior read_posterior(const Options& options) {
   return sympost::read_result(read_text(options.result), source_name(options.result));
 }
 
+/// Rounded to 15 digits of the ends, so that 0 and 0.3 are just that.
+std::vector<double> points_of(const GridAxis& axis) {
+  constexpr double digits = 14;  // after the first
+  const double size = std::max(std::abs(axis.first), std::abs(axis.last));
+  const double scale = std::pow(10, digits - std::floor(std::log10(size)));
+  std::vector<double> points(axis.points, axis.last);
+  points[0] = axis.first;
+  for (std::size_t i = 1; i + 1 < points.size(); ++i) {
+    const double share = static_cast<double>(i) / static_cast<double>(points.size() - 1);
+    const double point = std::lerp(axis.first, axis.last, share);
+    points[i] = std::isfinite(scale) ? (std::round(point * scale) / scale) + 0.0 : point;
+  }
+  return points;
+}
+
 /// Every combination of the axes' values, with the last axis changing fastest.
 Table grid_table(const std::vector<GridAxis>& axes) {
   Table table{.source = "--grid"};
@@ -38,10 +53,9 @@ Table grid_table(const std::vector<GridAxis>& axes) {
     stride /= axis.points;
     sympost::TableColumn& column = table.columns.emplace_back();
     column.name = axis.name;
-    const auto steps = static_cast<double>(std::max<std::size_t>(axis.points - 1, 1));
+    const std::vector<double> points = points_of(axis);
     for (std::size_t i = 0; i < rows; ++i) {
-      const auto step = static_cast<double>(i / stride % axis.points);  // NOLINT: whole steps
-      column.values.push_back(std::lerp(axis.first, axis.last, step / steps));
+      column.values.push_back(points[i / stride % axis.points]);
     }
   }
   return table;
@@ -83,6 +97,17 @@ Eigen::VectorXd error_bars(const Table& table, const sympost::NoiseModel& noise)
   return sigma;
 }
 
+/// A column may lack its input's unit, or have the apostrophe that `heading` puts before a name.
+void take_input_names(Table& table, const std::vector<std::string>& inputs) {
+  for (sympost::TableColumn& column : table.columns) {
+    const std::string name = sympost::detail::full_heading(
+        std::string_view(column.name).substr(column.name.starts_with('\'') ? 1 : 0), inputs);
+    if (std::ranges::count(inputs, name) > 0 && std::ranges::count(inputs, column.name) == 0 &&
+        !table.contains(name))
+      column.name = name;
+  }
+}
+
 void check_grid_names(const Table& grid, const Posterior& posterior) {
   const sympost::Vocabulary& vocabulary = posterior.vocabulary();
   for (const sympost::TableColumn& axis : grid.columns) {
@@ -116,12 +141,16 @@ void print_csv(const Table& table, const Posterior& posterior, const sympost::Pr
     columns.push_back(table.values(found).data());
     text += heading(std::ranges::count(added, name) == 0 ? name : "input_" + name) + ',';
   }
+  const std::size_t inputs = columns.size();
   columns.insert(columns.end(), {p.mean.data(), p.lower.data(), p.upper.data(),
                                  p.curve_lower.data(), p.curve_upper.data(), p.median.data()});
   text += fmt::format("{}\n", fmt::join(added, ","));
   for (std::size_t i = 0; i < table.rows(); ++i) {
-    for (const double* column : columns) {
-      if (std::isfinite(column[i])) fmt::format_to(std::back_inserter(text), "{:.15g}", column[i]);
+    for (std::size_t j = 0; j < columns.size(); ++j) {
+      if (std::isfinite(columns[j][i])) {
+        fmt::format_to(std::back_inserter(text), fmt::runtime(j < inputs ? "{}" : "{:.15g}"),
+                       columns[j][i]);
+      }
       text += ',';
     }
     text.back() = '\n';
@@ -134,7 +163,8 @@ void print_csv(const Table& table, const Posterior& posterior, const sympost::Pr
 
 void run_predict(const Options& options) {
   const Posterior posterior = read_posterior(options);
-  const Table table = options.grid.empty() ? read_rows(options) : grid_table(options.grid);
+  Table table = options.grid.empty() ? read_rows(options) : grid_table(options.grid);
+  take_input_names(table, posterior.vocabulary().columns());
   if (!options.grid.empty()) check_grid_names(table, posterior);
   const auto prediction =
       posterior.predict(input_matrix(table, posterior),

@@ -4,20 +4,27 @@
 #include <mpi.h>
 #endif
 
-#include <algorithm>
-#include <array>
 #include <cstdlib>
+#include <string>
 #include <sympost/core/error.hpp>
 
 namespace cli {
 namespace {
 
-bool launched_among_others() {
-  constexpr std::array sizes{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-  return std::ranges::any_of(sizes, [](const char* name) {
+/// The variable by which a launcher says that it started several processes; null if there is none,
+/// or if each is to work alone.
+const char* launcher_variable() {
+  if (std::getenv("SYMPOST_ALONE") != nullptr) return nullptr;
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     const char* size = std::getenv(name);
-    return size != nullptr && std::strtol(size, nullptr, 10) > 1;
-  });
+    if (size != nullptr && std::strtol(size, nullptr, 10) > 1) return name;
+  }
+  return nullptr;
+}
+
+[[noreturn]] void refuse_launch(const std::string& variable, const std::string& cause) {
+  throw sympost::InputError(variable + " says that several processes were started, but " + cause +
+                            "; if each has its own task and files, set SYMPOST_ALONE=1");
 }
 
 }  // namespace
@@ -37,8 +44,13 @@ bool mpi_runs() {
 }  // namespace
 
 void start_processes() {
+  const char* variable = launcher_variable();
+  if (variable == nullptr) return;
   int provided = 0;
-  if (launched_among_others()) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  if (process_count() > 1) return;
+  MPI_Finalize();
+  refuse_launch(variable, "MPI sees only this one; try srun --mpi=pmix or mpirun");
 }
 
 int process_count() {
@@ -64,8 +76,8 @@ void abort_processes(int status) {
 #else
 
 void start_processes() {
-  if (!launched_among_others()) return;
-  throw sympost::InputError("this program was built without MPI, so start only one process");
+  if (const char* variable = launcher_variable())
+    refuse_launch(variable, "this program was built without MPI");
 }
 
 int process_count() { return 1; }

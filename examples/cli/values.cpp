@@ -1,10 +1,11 @@
 #include "values.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <sympost/io/csv/dates.hpp>
 #include <utility>
 
 namespace cli {
@@ -158,7 +159,11 @@ void read_grid(std::string_view text, Options& options) {
     const auto parts = read_list(range, ':');
     expect(parts.size() == 1 || parts.size() == 3, shape, item);
     const bool fixed = parts.size() == 1;
-    options.grid.push_back({name, read_finite(parts[0]), read_finite(parts[fixed ? 0 : 1]),
+    const auto end = [](const std::string& part) {
+      const auto days = sympost::detail::iso_date(part);
+      return days ? *days : read_finite(part);
+    };
+    options.grid.push_back({name, end(parts[0]), end(parts[fixed ? 0 : 1]),
                             fixed ? 1 : read_count(parts[2], 2, most_rows)});
     std::size_t rows = 1;
     for (const GridAxis& axis : options.grid) rows *= axis.points;

@@ -61,7 +61,7 @@ tail -n +2 "$planets" | fit -
 has out "standard input, 8 rows" "no header" "Target     x2" "Inputs     x1"
 printf 'y,day,site,x\n2,2020-01-01,a,1\n4.1,2020-01-02,b,2\n,2020-01-03,c,3\n7.9,2020-01-04,d,4\n' >messy.csv
 fit messy.csv --target y
-has out "3 rows" "Inputs     x" "'day'" "'site'"
+has out "3 rows" "Inputs     day, x" "'day'" "'site'"
 (echo "Planets" && tr ',.' ';,' <"$planets") >german.csv
 fit "$planets"
 mv fit.json clean.json

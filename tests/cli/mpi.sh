@@ -19,3 +19,9 @@ status=0
 timeout 60 "${mpirun[@]}" "$program" "${fit[@]}" --json absent/two.json >out 2>err || status=$?
 ((status == 2)) || fail "status $status for an unwritable output"
 has err "cannot be written"
+
+status=0
+timeout 60 "${mpirun[@]:0:6}" -n 1 "$program" "${fit[@]}" : -n 1 "$program" "${fit[@]}" --seed 2 \
+  >out 2>err || status=$?
+((status == 2)) || fail "status $status for ranks that differ"
+has err "rank 1 has another seed than rank 0"

@@ -102,4 +102,21 @@ TEST_CASE("files are written whole, and errors name them") {
   CHECK_THAT(refusal([&] { write_file(path / "x", ""); }), mentions("No such file"));
 }
 
+TEST_CASE("writing keeps permissions and links, and takes the longest names") {
+  namespace fs = std::filesystem;
+  const fs::path folder =
+      fs::temp_directory_path() / ("sympost_" + std::to_string(std::random_device()()));
+  fs::create_directory(folder);
+  const fs::path file = folder / std::string(250, 'a');
+  fs::create_symlink(file.filename(), folder / "link");
+  write_file(folder / "link", "first");
+  constexpr fs::perms own = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(file, own);
+  write_file(folder / "link", "second");
+  CHECK(fs::is_symlink(folder / "link"));
+  CHECK(read_file(file) == "second");
+  CHECK(fs::status(file).permissions() == own);
+  CHECK(fs::remove_all(folder) == 3);
+}
+
 }  // namespace core_test

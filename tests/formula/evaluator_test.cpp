@@ -7,6 +7,13 @@
 namespace evaluator_test {
 using namespace sympost;
 
+TEST_CASE("the logarithm of a subnormal number is right") {
+  const Vocabulary vocabulary({"x"});
+  const Columns<double> x(Eigen::MatrixXd::Constant(16, 1, 1e-310));
+  CHECK(Evaluator(vocabulary.operators()).values(read_formula("log(x)", vocabulary), x)[0] ==
+        Approx(std::log(1e-310)));
+}
+
 TEST_CASE("elementary functions are within three units in the last place") {
   using Exact = long double (*)(long double);
   const std::map<std::string, std::pair<Exact, double>> functions{

@@ -46,7 +46,9 @@ TEST_CASE("a bad formula is refused with its place and cause") {
 TEST_CASE("awkward columns get aliases, and constants avoid every name") {
   Vocabulary vocabulary({"N", "pi", "exp", "lambda", "k1", "T (K)", "µ", "T_K", "2x"});
   CHECK(vocabulary.variables() ==
-        std::vector<std::string>{"N", "pi_", "exp_", "lambda_", "k1", "T_K_", "x7", "T_K", "x_2x"});
+        std::vector<std::string>{"N", "pi_", "exp_", "lambda_", "k1", "T_K_", "mu", "T_K", "x_2x"});
+  CHECK(Vocabulary({"r²", "ΔT (°C)", "-x", "λ", "°"}).variables() ==
+        std::vector<std::string>{"r_sq", "Delta_T_C", "minus_x", "lambda_", "x5"});
   Formula formula = read_formula("const*k1 + k2*const", vocabulary);
   CHECK(to_text(formula, vocabulary) == "k3*k1 + k2*k4");
   formula.set_constants(std::array{2.0, -1e-6, 0.1});

@@ -47,7 +47,11 @@ TEST_CASE("every usual form of a table gives the same numbers") {
       "x,y\n(m),[s]\n1.5,-2\n3,1250.25\n",
       "day,x,y\n25 Dec 2020 10 30,1.5,-2\n26 Dec 2020 11 45,3,1250.25\n",
       "x,note,y\n1.5,\"a, \"\"b\"\"\n7,8,9\",-2\n3,5\" pipe,1250.25\n",
-      "x,y,note\n1.5,-2\n3,1250.25,redone\n");
+      "x\ty\n1.5\t-2\n3\t1 250.25\n", "x,y\n1.5d+00,-2\n3,1250.25\n", "# x,y\n1.5 -2\n3 1250.25\n",
+      "x,y\n1.5,-2\n3,1250.25\nTotal:,1248.25\n", "id,x,y\na,1.5,-2\nb,3,1250.25\n\nn,2,2\n",
+      "id,x,y\na,1.5,-2\nSubtotal,1.5,-2\nb,3,1250.25\nMean,2.25,624\nCV,47,142\n",
+      "id,x,y\nC,1.5,-2\nN,3,1250.25\n", "kind,x,y\nmean,1.5,-2\nmean,3,1250.25\n",
+      "id,x,y\na,1.5,-2\n#b,2,7\n# 4,2,7\nc,3,1250.25\n", "x,y,note\n1.5,-2\n3,1250.25,redone\n");
   CAPTURE(text);
   const Table table = read(text);
   CHECK(table.values("x") == Values{1.5, 3});
@@ -84,6 +88,43 @@ TEST_CASE("the decimal mark is proved by the file, given, or asked for") {
   CHECK(read("y\n1,5\n2,5\n", {.delimiter = ';'}).values("y") == Values{1.5, 2.5});
 }
 
+TEST_CASE("thousands among whole numbers are not taken for decimals") {
+  for (const std::string text : {"x;y\n1;640\n2;1,180\n", "x\ty\n1\t640\n2\t1.180\n"}) {
+    CHECK_THAT(why(text), mentions("line 3, column 2") && mentions("--decimal"));
+    CHECK(read(text, {.decimal = text[1] == ';' ? '.' : ','}).values("y") == Values{640, 1180});
+  }
+  CHECK(read("x,y\n1,0\n2,1.180\n3,2\n").values("y") == Values{0, 1.18, 2});
+  CHECK(read("x;y\n1;640\n2;1 180\n").values("y") == Values{640, 1180});
+  CHECK(read("x y\n1 640\n2 700\n").values("y") == Values{640, 700});
+}
+
+TEST_CASE("a sign that begins a heading or a sample's name is no comment") {
+  CHECK(read("% fat,y\n(w/w),(g)\n1,2\n").names() == std::vector<std::string>{"% fat", "y"});
+  CHECK(read("# of eggs,y\n1,2\n").values("# of eggs") == Values{1});
+  const std::string text = "id,y\nblank,1\n#2,5\n";
+  CHECK_THAT(why(text), mentions("line 3") && mentions("'#2'") && mentions("--comments"));
+  CHECK(read(text, {.comments = false}).values("y") == Values{1, 5});
+  CHECK(read(text, {.comments = true}).values("y") == Values{1});
+  CHECK_THAT(why("id,y\n#1,1\n#2,5\n"), mentions("--comments"));
+}
+
+TEST_CASE("a fill value is missing, unless the measurements reach it") {
+  const Table table = read("x,y\n-1500,2\n-999,-999\n800,7\n");
+  CHECK(table.values("x")[1] == -999);
+  CHECK(std::isnan(table.values("y")[1]));
+}
+
+TEST_CASE("dates are days since 1970") {
+  CHECK(
+      read("y,x\n1970-01-02,1\n2024-03-01 06:00,2\n2024-03-01T13:00:00.0+01:00,3\n").values("y") ==
+      Values{1, 19783.25, 19783.5});
+  CHECK_THAT(why("y,x\n2023-02-29,1\n"), mentions("text such as"));
+  const std::string packed = "y,x\n20240228,1\n20240229,2\n20240301,3\n";
+  CHECK_THAT(why(packed), mentions("--packed-dates"));
+  CHECK(read(packed, {.packed_dates = true}).values("y") == Values{19781, 19782, 19783});
+  CHECK(read(packed, {.packed_dates = false}).values("y")[0] == 20240228);
+}
+
 TEST_CASE("a header is found, absent, or asked about") {
   const Table bare = read("1,2.5\n3,4\n");
   CHECK(bare.values("x2") == Values{2.5, 4});
@@ -93,6 +134,7 @@ TEST_CASE("a header is found, absent, or asked about") {
   CHECK(read("Na,y\n1,2\n").values("Na") == Values{1});
 
   CHECK_THAT(why("0,1\n0.5,1.5\n2.5,3.5\n"), mentions("--header"));
+  CHECK_THAT(why("0,1\n5,1.5\n7,3.5\n"), mentions("--header"));
   CHECK_THAT(why("t,450\n1,2\n3,4\n"), mentions("--header"));
   CHECK(read("t,450\n1,2\n3,4\n", {.header = true}).values("450") == Values{2, 4});
   CHECK(read("0,1\n0.5,1.5\n", {.header = false}).values("x1") == Values{0, 0.5});
@@ -122,6 +164,8 @@ TEST_CASE("a damaged file is refused with the place and the cause") {
                  "C\n1,2\n"),
              mentions("line 1") && mentions("UTF-8"));
   CHECK_THAT(why(std::string("x\0,\0y\0\n\0", 8)), mentions("UTF-16"));
+  CHECK_THAT(why("PK\x03\x04rest"), mentions("workbook"));
+  CHECK_THAT(why("\x1F\x8Brest"), mentions("gzip"));
   CHECK_THAT(why(""), mentions("no data"));
   CHECK_THAT(why("x,y\n"), mentions("no rows"));
   CHECK_THAT(why("x,y\n1,2\n", {.decimal = ';'}), mentions("--decimal"));

@@ -65,14 +65,15 @@ TEST_CASE("a mistyped name gets a suggestion, and an unrelated one none") {
   const std::string text = "T (K),period,Q\n1,2,3\n";
   CHECK_THAT(why(text, {.target = "peroid"}), mentions("did you mean 'period'?"));
   CHECK_THAT(why(text, {.target = "q"}), mentions("did you mean 'Q'?"));
-  CHECK_THAT(why(text, {.inputs = {"T"}}), mentions("did you mean 'T (K)'?"));
+  CHECK(read(text, {.inputs = {"T"}}).names == Names{"T (K)"});
+  CHECK_THAT(why("T (K),T (C),y\n1,2,3\n", {.inputs = {"T"}}), mentions("did you mean 'T (K)'?"));
   CHECK_THAT(why(text, {.target = "z"}), mentions("'period', 'Q'") && !mentions("did you mean"));
 }
 
 TEST_CASE("what is left out is reported") {
   const std::string text =
-      "\"\",\"day\",\"a\",\"b\",\"y\"\n\"1\",2024-01-02,1,NA,2\n\"2\",2024-01-03,3,4,5\n"
-      "\"3\",NA,6,7,8\n\"4\",2024-01-05,9,10,11\n";
+      "\"\",\"day\",\"a\",\"b\",\"y\"\n\"1\",Jan 2,1,NA,2\n\"2\",Jan 3,3,4,5\n"
+      "\"3\",NA,6,7,8\n\"4\",Jan 5,9,10,11\n";
   const Dataset data = read(text);
   CHECK(data.names == Names{"a", "b"});
   CHECK(data.rows() == 3);
@@ -81,7 +82,7 @@ TEST_CASE("what is left out is reported") {
   CHECK_THAT(joined(data.notes), mentions("row names") && mentions("'day', which holds text") &&
                                      mentions("1 of 4 rows for missing values in 'b': line 2"));
   CHECK(read(text, {.inputs = {"a"}}).rows() == 4);
-  CHECK_THAT(why(text, {.target = "day"}), mentions("text such as '2024-01-02'"));
+  CHECK_THAT(why(text, {.target = "day"}), mentions("text such as 'Jan 2'"));
   CHECK_THAT(why("a,b,y\n1,,2\n,3,4\n"), mentions("every row"));
   CHECK_THAT(joined(read("a,b,y\n1,2,low\n3,4,high\n").warnings), mentions("The target is 'b'"));
 }
@@ -100,16 +101,40 @@ TEST_CASE("error bars must be positive, and are pointed out") {
     CHECK_THAT(joined(read(text, {.target = "y"}).warnings), mentions("--sigma-column"));
     CHECK(read(text, {.sigma_column = name}).warnings.empty());
   }
-  CHECK_THAT(joined(read("x,y,err\n1,2,3\n").warnings), mentions("target 'err' looks like"));
+  CHECK_THAT(why("x,y,err\n1,2,3\n"), mentions("--target") && mentions("--sigma-column"));
+  CHECK(read("strain,sigma\n1,2\n").target == "sigma");
   CHECK(read("terrain,dose,y\n1,2,3\n").warnings.empty());
 }
 
 TEST_CASE("suspicious columns and rows are pointed out") {
   CHECK_THAT(joined(read("Date,y\n45293,1\n45325,2\n").notes), mentions("looks like a date"));
-  const Dataset data = read("id,a,b,c,d,y\np,1,1,7,-999,-999\nTotal,2,2,7,4,4\n");
+  const Dataset data =
+      read("id,a,b,c,d,y\np,1,1,7,4,4\nq,2,2,7,5,5\nr,3,3,7,6,-999\nTotal,6,6,21,15,9\n");
   CHECK_THAT(joined(data.notes), mentions("'b' equals 'a'") && mentions("'c', which is the same"));
-  CHECK_THAT(joined(data.warnings), mentions("'d' equals the target") && mentions("-999") &&
-                                        mentions("Line 3 looks like a total"));
+  CHECK_THAT(joined(data.warnings), mentions("'d' equals the target") && mentions("'y': line 4"));
+  CHECK_THAT(joined(data.notes), mentions("-999") && mentions("Left out line 5"));
+  CHECK(data.rows() == 2);
+}
+
+TEST_CASE("an unnamed first column is an input unless it could number the rows") {
+  CHECK(read(",T,y\n10,1,2\n20,3,4\n40,2,5\n").names == Names{"x1", "T"});
+  CHECK(read(",y\n1990,2\n1991,4\n").names == Names{"x1"});
+  CHECK(read(",T,y\n7,1,2\n2,3,4\n40,2,5\n").names == Names{"T"});
+}
+
+TEST_CASE("a date is an input, and never the target") {
+  const Dataset data = read("y,day\n1,2024-01-30\n4,2024-02-02\n");
+  CHECK(data.target == "y");
+  CHECK(data.x(1, 0) - data.x(0, 0) == 3);
+  CHECK_THAT(joined(data.notes), mentions("days since 1 January 1970"));
+}
+
+TEST_CASE("numbers with a sign or a unit are not passed over as text") {
+  CHECK_THAT(why("a,b,y\n1,2,12%\n3,4,15%\n"),
+             mentions("line 2, column 3") && mentions("move '%'"));
+  CHECK_THAT(why("a,b,y\n1,2,2.1 \u00B1 0.1\n3,4,3\u00B11\n"), mentions("--sigma-column"));
+  CHECK_THAT(why("a,b,y\n5 mg,2,1\n10 mg,4,2\n"), mentions("move 'mg'"));
+  CHECK(read("a,b,y\n1a,2,1\n2a,4,2\n").names == Names{"b"});
 }
 
 }  // namespace csv_test

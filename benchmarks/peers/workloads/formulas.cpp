@@ -1,5 +1,5 @@
 // Evaluating and fitting the formulas of a file, on the data of another.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <sstream>

@@ -1,5 +1,5 @@
 // Generations of grammatical evolution with Schreurs' grammar and settings.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <filesystem>

@@ -1,5 +1,5 @@
 // What one core can do at best, in single precision.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <sympost/formula/vector_math.hpp>

@@ -1,5 +1,5 @@
 // Training and decoding on one thread. Every sequence has 32 steps, so that packing saves nothing.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <sympost/grammar/nltk.hpp>

@@ -5,6 +5,12 @@
 #include <string>
 #include <string_view>
 
+// Evidences are told by their infinities, and exp and sin rest on the order of their roundings.
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error \
+    "sympost gives wrong numbers under -ffast-math, -Ofast or -ffinite-math-only; add -fno-fast-math"
+#endif
+
 namespace sympost {
 
 /// Base of everything that the library throws.

@@ -1,6 +1,11 @@
 #pragma once
 
+#if __has_include(<unistd.h>)
+#include <unistd.h>
+#endif
+
 #include <cerrno>
+#include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -26,6 +31,27 @@ inline std::ifstream open_to_read(const std::filesystem::path& path) {
   return file;
 }
 
+/// Follows links, also to a file that is not there yet. It stops at one that stands for an open
+/// descriptor, such as /dev/fd/3.
+inline std::filesystem::path link_target(std::filesystem::path path) {
+  namespace fs = std::filesystem;
+  constexpr int most_links = 40;
+  std::error_code error;
+  for (int count = 0; count < most_links && fs::is_symlink(path, error); ++count) {
+    if (fs::canonical(path.parent_path(), error).string().starts_with("/proc/")) break;
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  return path;
+}
+
+inline bool reach_disk([[maybe_unused]] std::FILE* file) {
+#if __has_include(<unistd.h>)
+  return fsync(fileno(file)) == 0 || errno == EINVAL;  // not every file system can
+#else
+  return true;
+#endif
+}
+
 }  // namespace detail
 
 /// A file's bytes.
@@ -35,22 +61,27 @@ inline std::string read_file(const std::filesystem::path& path) {
   return std::move(bytes).str();
 }
 
-/// Writes a file whole or not at all, by renaming a finished neighbour over it. A device or a pipe
-/// is written in place, and a symbolic link is followed.
+/// Writes a file whole or not at all, by renaming a finished neighbour over it, and keeps its
+/// permissions. A device, a pipe or an open descriptor is appended to, and a link is followed.
 inline void write_file(const std::filesystem::path& path, std::string_view bytes) {
   namespace fs = std::filesystem;
   std::error_code error;
-  const bool in_place = fs::is_other(path, error);
-  const fs::path target = !in_place && fs::exists(path, error) ? fs::canonical(path) : path;
-  fs::path draft = target;
-  if (!in_place) draft += ".part" + std::to_string(std::random_device()());
+  const fs::path target = detail::link_target(path);
+  const fs::file_status before = fs::status(target, error);
+  const bool in_place = fs::is_other(before) || fs::is_symlink(target, error);
+  const fs::path draft =
+      in_place ? target : target.parent_path() / (".part" + std::to_string(std::random_device()()));
 
-  std::ofstream file(draft, std::ios::binary);
-  file.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  if (file) file.close();
-  error = file ? std::error_code() : std::error_code(errno, std::generic_category());
-  if (file && !in_place) fs::rename(draft, target, error);
-  if (file && !error) return;
+  std::FILE* file = std::fopen(draft.string().c_str(), in_place ? "ab" : "wb");
+  if (file != nullptr && !in_place && fs::exists(before))
+    fs::permissions(draft, before.permissions(), error);
+  bool written = file != nullptr &&
+                 std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
+                 std::fflush(file) == 0 && (in_place || detail::reach_disk(file));
+  if (file != nullptr) written = std::fclose(file) == 0 && written;
+  error = written ? std::error_code() : std::error_code(errno, std::generic_category());
+  if (written && !in_place) fs::rename(draft, target, error);
+  if (written && !error) return;
 
   const std::string cause = error.message();
   if (!in_place) fs::remove(draft, error);

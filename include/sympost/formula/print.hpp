@@ -5,6 +5,7 @@
 #include <cmath>
 #include <string>
 #include <string_view>
+#include <sympost/core/number_text.hpp>
 #include <sympost/formula/read.hpp>
 #include <utility>
 #include <vector>
@@ -17,15 +18,6 @@ struct PrintOptions {
 };
 
 namespace detail {
-
-inline std::string number_text(double value, int digits = 0) {
-  std::array<char, 40> buffer{};
-  char* const last = buffer.data() + buffer.size();
-  const auto result =
-      digits == 0 ? std::to_chars(buffer.data(), last, value)
-                  : std::to_chars(buffer.data(), last, value, std::chars_format::general, digits);
-  return {buffer.data(), result.ptr};
-}
 
 /// A fitted value never looks like an integer.
 inline std::string decimal_text(double value, int digits = 0) {

@@ -124,7 +124,9 @@ struct Log {
   template <class T>
   static Pack<T> rest(const Pack<T>& a) {
     if constexpr (wide) {
-      if (within(a, -largest<T>, largest<T>)) return xsimd::log(a);
+      // xsimd misjudges subnormal numbers.
+      const auto subnormal = (a > Pack<T>(0)) & (a < Pack<T>(std::numeric_limits<T>::min()));
+      if (within(a, -largest<T>, largest<T>) && !xsimd::any(subnormal)) return xsimd::log(a);
     }
     return by_lanes<T>(a, [](T v) { return std::log(v); });
   }

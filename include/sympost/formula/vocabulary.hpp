@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <sympost/formula/alias.hpp>
 #include <sympost/formula/operators.hpp>
 #include <utility>
 #include <vector>
@@ -33,7 +34,7 @@ class Vocabulary {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (detail::is_identifier(columns_[i]) && !reserved(columns_[i])) continue;
       variables_[i].clear();
-      variables_[i] = unused(alias_stem(columns_[i], i));
+      variables_[i] = unused(detail::alias_stem(columns_[i], i));
     }
   }
 
@@ -104,20 +105,6 @@ class Vocabulary {
 
   [[nodiscard]] bool taken(std::string_view name) const {
     return reserved(name) || find_variable(name) || find_constant(name) != 0;
-  }
-
-  static std::string alias_stem(std::string_view name, std::size_t column) {
-    std::string stem;
-    for (const char c : name) {
-      if (detail::is_name_part(c)) {
-        stem += c;
-      } else if (!stem.empty() && stem.back() != '_') {
-        stem += '_';
-      }
-    }
-    while (stem.ends_with('_')) stem.pop_back();
-    if (stem.empty()) return std::string("x").append(std::to_string(column + 1));
-    return detail::is_digit(stem[0]) ? std::string("x_").append(stem) : stem;
   }
 
   OperatorTable operators_;

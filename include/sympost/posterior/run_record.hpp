@@ -22,6 +22,7 @@ struct RunRecord {
   bool groups_independent = true;
   /// The checkpoint was scored under another release's model, so only its formulas were kept.
   bool rescored = false;
+  std::string checkpoint_error;  ///< why the last checkpoint was not saved, if it was not
 };
 
 }  // namespace sympost

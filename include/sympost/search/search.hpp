@@ -261,7 +261,29 @@ class Search {
                               .met = {detail::met_formulas(groups[0], formula_prior()),
                                       detail::met_formulas(groups[1], formula_prior())},
                               .state = std::move(state).finish()});
-    write_file(options_.checkpoint, std::move(writer).finish());
+    try {
+      write_file(options_.checkpoint, std::move(writer).finish());
+      findings_.run.checkpoint_error.clear();
+    } catch (const InputError& error) {
+      findings_.run.checkpoint_error = error.what();  // the search is worth more than its copy
+    }
+  }
+
+  /// Every process compares all, so that all throw and none is left waiting.
+  void check_processes(const std::optional<detail::Checkpoint>& stored) const {
+    if (options_.cluster.size == 1) return;
+    using detail::Fingerprint;
+    Fingerprint own = fingerprint();
+    own.parts.push_back({"another number of evaluations", options_.evaluations});
+    own.parts.push_back({"another checkpoint", Fingerprint::digest(options_.checkpoint.empty(),
+                                                                   stored ? stored->evaluations : 0,
+                                                                   stored ? stored->state : "")});
+    for (Fingerprint::Part& part : own.parts) part.by_default.clear();
+    const std::vector<Fingerprint> all = gather(std::move(own));
+    for (std::size_t rank = 1; rank < all.size(); ++rank) {
+      if (const auto difference = all[0].difference(all[rank]))
+        throw InputError("rank " + std::to_string(rank) + " has " + *difference + " than rank 0");
+    }
   }
 
   /// Nothing if the run starts afresh. Throws if the checkpoint is that of another run.
@@ -343,6 +365,7 @@ SYMPOST_API Search::Search(std::shared_ptr<const Problem> problem, AnyEngine eng
       screening_(problem_, !prepared_.uses_all_rows() && !prepared_.divides_work() &&
                                !prepared_.leaves_grammar()) {
   const std::optional<detail::Checkpoint> stored = read_checkpoint();
+  check_processes(stored);
   const bool continuing = stored && stored->current(fingerprint());
   // Every level of screening starts from the prepared engine, so a checkpoint cannot stand in for
   // it.

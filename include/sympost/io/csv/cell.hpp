@@ -99,18 +99,23 @@ inline bool groups_thousands(std::string_view text, char separator) {
   return true;
 }
 
-/// Undoes typography: a leading plus, the minus sign, Fortran's exponent letter, and the narrow
+/// Undoes typography: a leading plus, the minus sign, Fortran's exponent letter, and the
 /// spaces between thousands, which become the apostrophe that the Swiss write there.
 inline std::string plain_spelling(std::string_view text) {
   using Change = std::pair<std::string_view, char>;
-  static constexpr auto changes = std::to_array<Change>(
-      {{"\u2212", '-'}, {"\u00A0", '\''}, {"\u202F", '\''}, {"\u2009", '\''}, {"\u2019", '\''}});
+  static constexpr auto changes = std::to_array<Change>({{"\u2212", '-'},
+                                                         {" ", '\''},
+                                                         {"\u00A0", '\''},
+                                                         {"\u202F", '\''},
+                                                         {"\u2009", '\''},
+                                                         {"\u2019", '\''}});
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   std::string plain;
   while (!text.empty()) {
     const auto change =
         std::ranges::find_if(changes, [&](const Change& c) { return text.starts_with(c.first); });
-    const bool fortran = text.starts_with("D+") || text.starts_with("D-");
+    const bool fortran =
+        text.size() > 1 && (text[0] == 'D' || text[0] == 'd') && (text[1] == '+' || text[1] == '-');
     plain += change != changes.end() ? change->second : fortran ? 'e' : text.front();
     text.remove_prefix(change != changes.end() ? change->first.size() : 1);
   }
@@ -156,6 +161,22 @@ inline CsvCell read_cell(std::string_view field) {
   if (with_point) return {number, *with_point, '.'};
   if (with_comma) return {number, *with_comma, ','};
   return {};
+}
+
+/// What follows the number in a text such as "12%", "2.1 ± 0.1" or "5 mg": "%", "±" or "mg". It is
+/// empty for a label such as "2b", a time or a date.
+inline std::string_view sign_after_number(std::string_view text) {
+  constexpr std::string_view months = "jan feb mar apr may jun jul aug sep oct nov dec";
+  const std::size_t end = text.find_first_not_of("0123456789.,", text.starts_with('-') ? 1 : 0);
+  if (end == std::string_view::npos || !read_cell(text.substr(0, end)).is_number()) return {};
+  const std::string_view rest = trim_cell(text.substr(end));
+  if (rest.starts_with("\u00B1") || rest.starts_with("+/-") || rest.starts_with("+-"))
+    return "\u00B1";
+  if (rest == "%" || rest.starts_with("\u00B0")) return rest;
+  const bool month =
+      rest.size() >= 3 && months.find(ascii_lower(rest.substr(0, 3))) != std::string_view::npos;
+  return text[end] == ' ' && !month && rest.find_first_of(" :") == std::string_view::npos ? rest
+                                                                                          : "";
 }
 
 }  // namespace sympost::detail

@@ -10,9 +10,16 @@
 #include <sympost/core/error.hpp>
 #include <sympost/io/csv/cell.hpp>
 #include <sympost/io/csv/contents.hpp>
+#include <sympost/io/csv/dates.hpp>
 #include <vector>
 
 namespace sympost::detail {
+
+/// The decimal mark of a file as a whole.
+struct UsualMark {
+  char mark = 0;        ///< 0 if it has none
+  bool proven = false;  ///< by some number, and not merely customary with the delimiter
+};
 
 /// Collects a column in one pass. The decimal mark may become clear only at the end of the file,
 /// so the few bits that are needed to reread a number such as 1,234 are kept until then.
@@ -21,15 +28,20 @@ class TableColumnBuilder {
   void add(std::string_view field, std::size_t line) {
     const CsvCell cell = read_cell(field);
     values_.push_back(cell.value);
-    if (cell.is_text()) texts_.see(field, line);
+    if (cell.is_text()) add_text(field, line);
     if (cell.is_number()) ++numbers_;
+    if (cell.is_number() && cell.mark == 0) add_whole(std::abs(cell.value));
     if (cell.mark == 0) return;
     Mark& mark = marks_[cell.mark == '.' ? 0 : 1];
     (cell.doubtful ? mark.doubtful : mark.certain).see(field, line);
     if (!cell.doubtful) return;
+    greatest_doubtful_ = std::max(greatest_doubtful_, std::abs(cell.value));
     if (mark.doubtful_rows.size() < values_.size()) mark.doubtful_rows.resize(2 * values_.size());
     mark.doubtful_rows[values_.size() - 1] = true;
   }
+
+  /// So far, and with the decimal mark that each cell suggests.
+  [[nodiscard]] const std::vector<double>& values() const { return values_; }
 
   /// A few numbers among names, as in a column of sample labels, do not make it numeric.
   [[nodiscard]] bool is_numeric() const {
@@ -41,10 +53,10 @@ class TableColumnBuilder {
   /// How many cells could have it either as their decimal mark or between thousands.
   [[nodiscard]] std::size_t doubts(char mark) const { return seen(mark).doubtful.count; }
 
-  /// `given` is the user's decimal mark. `usual` is the file's, if it has one, and serves a column
+  /// `given` is the user's decimal mark. That of the `file` serves a column
   /// that does not show its own. `place` has no line yet.
-  TableColumn finish(std::string name, Place place, std::optional<char> given,
-                     std::optional<char> usual, std::vector<std::string>& notes) && {
+  TableColumn finish(std::string name, Place place, std::optional<char> given, UsualMark file,
+                     std::vector<std::string>& notes) && {
     using enum TableColumn::Kind;
     TableColumn column{.name = std::move(name), .values = std::move(values_)};
     const std::string subject = "column " + in_quotes(column.name);
@@ -55,6 +67,18 @@ class TableColumnBuilder {
       return std::move(column);
     };
     if (numbers_ + texts_.count == 0) return refuse(empty, {}, subject + " has no values");
+    if (dates_ > 0 && dates_ == texts_.count && numbers_ == 0) {
+      column.kind = dates;
+      return column;
+    }
+    if (2 * quantities_.count > texts_.count + numbers_) {
+      return refuse(faulty, quantities_,
+                    quantities_.text + " in " + subject +
+                        (sign_ == "\u00B1" ? " is a value with its error; give each a column, and "
+                                             "name the second with --sigma-column"
+                                           : " is a number with a unit; move " + in_quotes(sign_) +
+                                                 " from the cells to the heading"));
+    }
     if (!is_numeric()) {
       return refuse(text, texts_, subject + " holds text such as " + texts_.text + ", not numbers");
     }
@@ -65,9 +89,10 @@ class TableColumnBuilder {
                         "with # to leave it out");
     }
 
+    char usual = file.proven || !reads_as_thousands() ? file.mark : '\0';
     if (proofs('.') + proofs(',') > 0) usual = proofs('.') >= proofs(',') ? '.' : ',';
-    if (given) usual = given;
-    if (!usual) {
+    usual = given.value_or(usual);
+    if (usual == 0) {
       const Sighting& cell = seen(doubts(',') > 0 ? ',' : '.').doubtful;
       if (cell.count == 0) return column;
       return refuse(faulty, cell,
@@ -75,10 +100,10 @@ class TableColumnBuilder {
                         " could have a decimal mark or a thousands separator; name the decimal "
                         "mark with --decimal . or --decimal ,");
     }
-    const Mark& other = seen(other_decimal_mark(*usual));
+    const Mark& other = seen(other_decimal_mark(usual));
     if (other.certain.count > 0) {
       return refuse(faulty, other.certain,
-                    other.certain.text + " does not fit the decimal mark '" + *usual + "' of " +
+                    other.certain.text + " does not fit the decimal mark '" + usual + "' of " +
                         (given ? "--decimal" : "the rest of " + subject));
     }
     if (other.doubtful.count == 0) return column;
@@ -87,7 +112,7 @@ class TableColumnBuilder {
     }
     notes.push_back("In " + subject + ", " + other.doubtful.text + " on line " +
                     std::to_string(other.doubtful.line) +
-                    " and any like it are read as thousands, since the decimal mark is '" + *usual +
+                    " and any like it are read as thousands, since the decimal mark is '" + usual +
                     "'.");
     return column;
   }
@@ -114,11 +139,43 @@ class TableColumnBuilder {
     std::vector<bool> doubtful_rows;
   };
 
+  void add_text(std::string_view field, std::size_t line) {
+    texts_.see(field, line);
+    const std::string_view content = cell_content(field);
+    if (const auto days = iso_date(content)) {
+      values_.back() = *days;
+      ++dates_;
+    } else if (const auto sign = sign_after_number(content);
+               !sign.empty() && (sign_.empty() || sign == sign_)) {
+      sign_ = sign;
+      quantities_.see(field, line);
+    }
+  }
+
+  void add_whole(double size) {
+    constexpr double two_digits = 10;
+    greatest_whole_ = std::max(greatest_whole_, size);
+    if (size >= two_digits) ++long_wholes_;
+  }
+
+  /// As in 421, 781, 1.241. Three decimals would seldom come to a whole number.
+  [[nodiscard]] bool reads_as_thousands() const {
+    constexpr double thousand = 1000;
+    return greatest_whole_ < thousand &&
+           long_wholes_ > (greatest_whole_ > greatest_doubtful_ ? 0U : 1U);
+  }
+
   [[nodiscard]] const Mark& seen(char mark) const { return marks_[mark == '.' ? 0 : 1]; }
 
   std::vector<double> values_;
   std::size_t numbers_ = 0;
+  std::size_t dates_ = 0;  ///< they count as texts too
   Sighting texts_;
+  Sighting quantities_;  ///< texts that are a number and `sign_`
+  std::string sign_;
+  std::size_t long_wholes_ = 0;
+  double greatest_whole_ = 0;
+  double greatest_doubtful_ = 0;
   std::array<Mark, 2> marks_;
 };
 

@@ -14,9 +14,10 @@ struct TableColumn {
   enum class Kind {
     numbers,
     faulty,     ///< numbers, but with a cell that cannot be read: an error to whoever uses it
-    text,       ///< names, dates and the like
+    text,       ///< names and the like
     empty,      ///< every value is missing
     row_names,  ///< the unnamed first column that R and pandas write
+    dates,      ///< in days since 1 January 1970
   };
 
   std::string name;
@@ -40,6 +41,21 @@ inline std::string quoted_list(const std::vector<std::string>& names) {
   return short_list(names.size(), [&](std::size_t i) { return in_quotes(names[i]); });
 }
 
+/// A heading without its unit or sign: "T" for "T (K)", "T [K]" or "T, K", and "fat" for "% fat".
+inline std::string_view bare_name(std::string_view heading) {
+  if (heading.starts_with("% ") || heading.starts_with("# ")) heading.remove_prefix(2);
+  heading = heading.substr(0, heading.find_first_of("([,"));
+  return heading.substr(0, heading.find_last_not_of(' ') + 1);
+}
+
+/// The heading that is `name`, or else the only one that is so without its unit, or else `name`.
+inline std::string full_heading(std::string_view name, const std::vector<std::string>& headings) {
+  if (name.empty() || std::ranges::count(headings, name) > 0 ||
+      std::ranges::count(headings, name, bare_name) != 1)
+    return std::string(name);
+  return *std::ranges::find(headings, name, bare_name);
+}
+
 }  // namespace detail
 
 /// A file's columns, before any is given a role.
@@ -52,6 +68,12 @@ struct Table {
 
   [[nodiscard]] std::size_t rows() const { return lines.size(); }
 
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> all(columns.size());
+    std::ranges::transform(columns, all.begin(), &TableColumn::name);
+    return all;
+  }
+
   [[nodiscard]] bool contains(std::string_view name) const {
     return std::ranges::find(columns, name, &TableColumn::name) != columns.end();
   }
@@ -61,10 +83,9 @@ struct Table {
   [[nodiscard]] std::size_t index(std::string_view name) const {
     const auto column = std::ranges::find(columns, name, &TableColumn::name);
     if (column == columns.end()) {
-      std::vector<std::string> names(columns.size());
-      std::ranges::transform(columns, names.begin(), &TableColumn::name);
       throw InputError({source}, "has no column " + detail::in_quotes(name) + " (it has " +
-                                     detail::quoted_list(names) + ")" + did_you_mean(name, names));
+                                     detail::quoted_list(names()) + ")" +
+                                     did_you_mean(name, names()));
     }
     if (!column->problem.empty()) throw InputError(column->problem);
     return column - columns.begin();

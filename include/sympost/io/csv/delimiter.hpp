@@ -40,7 +40,7 @@ struct DelimiterEvidence {
     }
     if (found == 0) return;
     if (fields.size() == 1) {
-      ++singles;
+      if (fields[0].find(' ') == std::string_view::npos) ++singles;  // "1 250" is two numbers
       return;
     }
     digits += found;

@@ -23,6 +23,7 @@ struct CsvLayout {
   std::size_t header_line = 0;     ///< 0 if there is no header
   std::vector<bool> numeric;       ///< the columns that start out as numbers
   std::size_t first_line = 0;
+  bool starts_quoted = false;  ///< the first row, as R writes row names
   std::vector<std::string> notes;
 };
 
@@ -33,10 +34,11 @@ class CsvLayoutFinder {
   CsvLayoutFinder(const CsvLines& lines, char delimiter, const TableOptions& options)
       : source_(lines.source()), header_(options.header) {
     layout_.delimiter = delimiter;
-    read_preview(lines, options.limits.columns);
+    read_preview(lines, options);
     find_numeric_columns();
     const std::size_t first = header_ == true ? take_given_header() : find_first_row();
     layout_.first_line = rows_[first].line;
+    layout_.starts_quoted = rows_[first].starts_quoted;
     layout_.names.resize(std::max(layout_.names.size(), width_));
     layout_.numeric.resize(layout_.names.size());
   }
@@ -69,8 +71,9 @@ class CsvLayoutFinder {
     }
   };
 
-  void read_preview(const CsvLines& lines, std::size_t most_columns) {
-    CsvRecords records(lines.preview(), layout_.delimiter);
+  void read_preview(const CsvLines& lines, const TableOptions& options) {
+    const std::size_t most_columns = options.limits.columns;
+    CsvRecords records(lines.preview(), layout_.delimiter, options.comments != false);
     while (rows_.size() < csv_preview_lines && records.next()) {
       if (records.is_open()) {
         if (std::ranges::any_of(rows_, &Row::has_number)) break;  // perhaps the preview's end
@@ -89,12 +92,47 @@ class CsvLayoutFinder {
         if (!row.texts.back().empty()) row.used = row.texts.size();
       }
       if (records.is_comment()) {
-        leading_comment_ = std::move(row);
+        leading_comment_ = as_heading(std::move(row), records.marker());
       } else {
         rows_.push_back(std::move(row));
       }
     }
-    if (rows_.empty()) throw InputError({source_}, "holds no data");
+    if (rows_.empty())
+      throw InputError({source_}, leading_comment_ ? "holds no data but comments; see --comments"
+                                                   : "holds no data");
+  }
+
+  /// The names that a comment would give. "% ethanol" and "# of cells" keep their signs, and NumPy
+  /// writes a header such as "x,y" above columns that it separates by spaces.
+  [[nodiscard]] Row as_heading(Row comment, std::string_view marker) const {
+    if (layout_.delimiter != ' ') {
+      if (marker == "% " || (marker == "# " && comment.texts[0].starts_with("of ")))
+        comment.texts[0].insert(0, marker);
+      return comment;
+    }
+    std::string text;
+    for (const std::string& word : comment.texts) text += word + ' ';
+    std::vector<std::string_view> fields;
+    if (!split_csv_fields(text, ',', fields) || fields.size() == 1) return comment;
+    Row row{.line = comment.line, .used = fields.size()};
+    for (const auto field : fields) {
+      row.texts.push_back(cell_text(field));
+      row.cells.push_back(read_cell(field));
+    }
+    return row;
+  }
+
+  /// Takes the names from a comment directly above this row, where NumPy and gnuplot put them.
+  bool take_comment_above(const Row& row, std::size_t first) {
+    const auto& comment = leading_comment_;
+    if (!comment || comment->line + 1 != row.line || !comment->is_labels() ||
+        comment->cells.size() != width_) {
+      return false;
+    }
+    take_header(*comment, first);
+    layout_.notes.push_back("The column names come from the comment on line " +
+                            std::to_string(comment->line) + ".");
+    return true;
   }
 
   /// The table is as wide as the rows that hold the most numbers, and a column is numeric if most
@@ -160,6 +198,10 @@ class CsvLayoutFinder {
       return first;
     }
     std::size_t header = first - 1;
+    if (rows_[header].is_units() && take_comment_above(rows_[header], first)) {
+      note_units(rows_[header]);
+      return first;
+    }
     if (header > 0 && competes(rows_[header - 1], rows_[header])) {
       if (!rows_[header].is_units()) throw two_headers(rows_[header - 1], rows_[header]);
       note_units(rows_[header--]);
@@ -218,13 +260,8 @@ class CsvLayoutFinder {
 
   void consider_no_header(std::size_t first) {
     const Row& row = rows_[first];
-    const auto& comment = leading_comment_;  // where NumPy and gnuplot put the names
-    if (comment && comment->line + 1 == row.line && comment->is_labels() &&
-        comment->cells.size() == width_) {
-      take_header(*comment, first);
-      layout_.notes.push_back("The column names come from the comment on line " +
-                              std::to_string(comment->line) + ".");
-    } else if ((row.cells.size() == width_ && !is_data(row, true)) || counts_columns(first)) {
+    if (take_comment_above(row, first)) return;
+    if ((row.cells.size() == width_ && !is_data(row, true)) || counts_columns(first)) {
       throw InputError({source_, row.line},
                        "could be column names or data; say which with --header yes or "
                        "--header no, or leave it out with --skip " +
@@ -232,7 +269,8 @@ class CsvLayoutFinder {
     }
   }
 
-  /// Whether the row reads 0, 1, 2 or 2019, 2020 above columns that all hold fractions.
+  /// Whether the row reads 0, 1, 2, as pandas names columns, or 2019, 2020 above columns that all
+  /// hold fractions.
   [[nodiscard]] bool counts_columns(std::size_t first) const {
     const auto& cells = rows_[first].cells;
     std::vector<double> numbers;
@@ -242,7 +280,9 @@ class CsvLayoutFinder {
         return j < row.cells.size() && row.cells[j].is_number() &&
                row.cells[j].value != std::round(row.cells[j].value);
       };
-      if (cells[j].mark != 0 || std::ranges::none_of(rows_, has_fraction)) return false;
+      const bool from_zero = (numbers.empty() ? cells[j].value : numbers[0]) == 0;
+      if (cells[j].mark != 0 || (!from_zero && std::ranges::none_of(rows_, has_fraction)))
+        return false;
       if (!numbers.empty() && cells[j].value != numbers.back() + 1) return false;
       numbers.push_back(cells[j].value);
     }
@@ -264,7 +304,8 @@ class CsvLayoutFinder {
 
   [[nodiscard]] InputError no_numbers() const {
     return {{source_},
-            "has no rows of numbers near its top; if it should, see --delimiter and --skip"};
+            "has no rows of numbers near its top; if it should, see --delimiter, --skip and "
+            "--comments"};
   }
 
   [[nodiscard]] InputError two_headers(const Row& upper, const Row& lower) const {

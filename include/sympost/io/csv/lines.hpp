@@ -16,6 +16,7 @@ class CsvLines {
   CsvLines(std::istream& stream, std::string source, std::size_t longest)
       : stream_(&stream), source_(std::move(source)), longest_(longest) {
     refill(preview_bytes);
+    refuse_containers();
     if (buffer_.starts_with("\xEF\xBB\xBF")) position_ = 3;
   }
 
@@ -78,14 +79,26 @@ class CsvLines {
     if (!*stream_) stream_ = nullptr;
   }
 
+  void refuse_containers() const {
+    if (buffer_.starts_with("PK\x03\x04") || buffer_.starts_with("\xD0\xCF\x11\xE0")) {
+      throw InputError({source_},
+                       "is a workbook or a zip archive; save the sheet as \"CSV UTF-8\"");
+    }
+    if (buffer_.starts_with("\x1F\x8B")) {
+      throw InputError(
+          {source_},
+          "is a gzip archive; unpack it, or pipe it in with zcat and give - as the file");
+    }
+  }
+
   void check_encoding(std::string_view line) const {
     namespace utf = boost::locale::utf;
     for (auto at = line.begin(); at != line.end();) {
       const utf::code_point point = utf::utf_traits<char>::decode(at, line.end());
       if (point != 0 && point != utf::illegal && point != utf::incomplete) continue;
       throw InputError({source_, number_},
-                       "is not UTF-8 text; save the file as \"CSV UTF-8\", or convert it with "
-                       "iconv, as in: iconv -f WINDOWS-1252 -t UTF-8 (or -f UTF-16)");
+                       "is not UTF-8 text; name its encoding, as in --encoding WINDOWS-1252 or "
+                       "--encoding UTF-16, or save it as \"CSV UTF-8\"");
     }
   }
 

@@ -25,6 +25,8 @@ struct TableOptions {
   std::optional<bool> header;     ///< whether the first row after `skip` names the columns
   std::size_t skip = 0;           ///< lines to ignore at the top, blank ones included
   TableLimits limits;
+  std::optional<bool> comments;      ///< whether a line that starts with #, // or % is one
+  std::optional<bool> packed_dates;  ///< whether a column of numbers such as 20240131 holds dates
 
   void validate() const {
     detail::require(!decimal || decimal == '.' || decimal == ',', "--decimal must be '.' or ','");

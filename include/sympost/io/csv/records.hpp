@@ -35,15 +35,18 @@ inline bool split_csv_fields(std::string_view record, char delimiter,
 /// The rows of a file: no blank ones, and one for a quoted field's several lines.
 class CsvRecords {
  public:
-  CsvRecords(CsvLines lines, char delimiter) : lines_(std::move(lines)), delimiter_(delimiter) {}
+  CsvRecords(CsvLines lines, char delimiter, bool comments)
+      : lines_(std::move(lines)), delimiter_(delimiter), comments_(comments) {}
 
   /// Moves to the next row or comment.
   bool next() {
     for (std::string_view text; lines_.next(text);) {
       line_ = lines_.number();
       if (trim_cell(text).starts_with("```")) continue;  // pasted from Markdown
-      const std::size_t marker = comment_marker(text);
+      const std::size_t marker = comments_ ? comment_marker(text) : 0;
       is_comment_ = marker != 0;
+      const bool spaced = is_comment_ && text.substr(marker).starts_with(' ');
+      marker_ = text.substr(0, marker + (spaced ? 1 : 0));
       is_open_ = !split_csv_fields(text.substr(marker), delimiter_, fields_) && !is_comment_;
       if (is_open_) continue_quoted_field(text);
       const auto filled = [](std::string_view field) { return !cell_content(field).empty(); };
@@ -56,6 +59,8 @@ class CsvRecords {
   [[nodiscard]] const std::vector<std::string_view>& fields() const { return fields_; }
   [[nodiscard]] std::size_t line() const { return line_; }
   [[nodiscard]] bool is_comment() const { return is_comment_; }
+  /// What begins a comment, with a space if one follows.
+  [[nodiscard]] std::string_view marker() const { return marker_; }
   /// Whether the row opens a quote that is never closed.
   [[nodiscard]] bool is_open() const { return is_open_; }
 
@@ -87,6 +92,8 @@ class CsvRecords {
 
   CsvLines lines_;
   char delimiter_;
+  bool comments_;
+  std::string_view marker_;
   std::string joined_;
   std::vector<std::string_view> fields_;
   std::size_t line_ = 0;

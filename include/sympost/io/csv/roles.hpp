@@ -5,12 +5,14 @@
 #include <cmath>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <sympost/core/compiled.hpp>
 #include <sympost/core/eigen.hpp>
 #include <sympost/core/error.hpp>
 #include <sympost/core/suggest.hpp>
+#include <sympost/io/csv/coded_values.hpp>
 #include <sympost/io/csv/contents.hpp>
 #include <sympost/io/csv/options.hpp>
 #include <sympost/model/dataset.hpp>
@@ -39,6 +41,39 @@ inline bool used_by_default(const TableColumn& column) {
   return column.kind == TableColumn::Kind::numbers || column.kind == TableColumn::Kind::faulty;
 }
 
+/// Whether a word of the name is one that error bars go by, as in "err", "sigma_y" or "q SD".
+inline bool names_an_error_bar(const std::string& name, const std::string& target) {
+  static constexpr auto words = std::to_array<std::string_view>(
+      {"err", "error", "errors", "errorbar", "yerr", "xerr", "sd", "se", "sem", "std", "stdev",
+       "stddev", "stderr", "sigma", "unc", "uncertainty"});
+  const std::string lower = ascii_lower(name);
+  if (name == "d" + target || name == "e_" + target) return true;
+  if (name.find("\u03C3") != std::string::npos || name.find("\u00B1") != std::string::npos) {
+    return true;
+  }
+  for (std::size_t start = 0; start < lower.size();) {
+    const std::size_t end = std::min(lower.find_first_of(" _.-()[]", start), lower.size());
+    if (std::ranges::find(words, lower.substr(start, end - start)) != words.end()) return true;
+    start = end + 1;
+  }
+  return false;
+}
+
+/// A last column called "err" is seldom what is to be explained.
+inline void refuse_error_bar_as_target(const Table& table, std::size_t j) {
+  const TableColumn& column = table.columns[j];
+  const auto before = std::span(table.columns).first(j);
+  if (std::ranges::count_if(before, used_by_default) < 2 ||
+      std::ranges::any_of(column.values, [](double value) { return value < 0; }) ||
+      !names_an_error_bar(column.name, before.back().name)) {
+    return;
+  }
+  throw InputError({table.source},
+                   "the last column, " + in_quotes(column.name) +
+                       ", could be the target or its error bars; name it with --target or with "
+                       "--sigma-column");
+}
+
 inline std::size_t default_target(Table& table, const CsvOptions& options) {
   bool passed_over = false;
   for (std::size_t j = table.columns.size(); j-- > 0;) {
@@ -49,6 +84,7 @@ inline std::size_t default_target(Table& table, const CsvOptions& options) {
       passed_over = true;
       continue;
     }
+    if (options.sigma_column.empty()) refuse_error_bar_as_target(table, j);
     const bool last = j + 1 == table.columns.size();
     (passed_over ? table.warnings : table.notes)
         .push_back("The target is " + in_quotes(column.name) + ", the last column" +
@@ -73,7 +109,7 @@ inline std::vector<std::size_t> default_inputs(Table& table, const ColumnRoles& 
     if (column.kind == TableColumn::Kind::faulty) {
       throw InputError(column.problem + " (or choose other columns with --inputs)");
     }
-    if (column.kind == TableColumn::Kind::numbers) {
+    if (column.kind == TableColumn::Kind::numbers || column.kind == TableColumn::Kind::dates) {
       inputs.push_back(j);
     } else if (column.kind == TableColumn::Kind::row_names) {
       table.notes.emplace_back("Left out the first column, which holds row names.");
@@ -101,7 +137,11 @@ inline std::vector<std::size_t> default_inputs(Table& table, const ColumnRoles& 
   return inputs;
 }
 
-inline ColumnRoles assign_column_roles(Table& table, const CsvOptions& options) {
+inline ColumnRoles assign_column_roles(Table& table, CsvOptions options) {
+  const std::vector<std::string> headings = table.names();
+  for (std::string* name : {&options.target, &options.sigma_column})
+    *name = full_heading(*name, headings);
+  for (std::string& name : options.inputs) name = full_heading(name, headings);
   ColumnRoles roles;
   if (!options.sigma_column.empty()) roles.sigma = table.index(options.sigma_column);
   for (const auto& name : options.inputs) roles.inputs.push_back(table.index(name));
@@ -114,6 +154,16 @@ inline ColumnRoles assign_column_roles(Table& table, const CsvOptions& options) 
   if (const auto twice = std::ranges::adjacent_find(used); twice != used.end()) {
     throw InputError("column " + in_quotes(table.columns[*twice].name) +
                      " is named twice among --target, --inputs and --sigma-column");
+  }
+  for (const std::size_t j : used) {
+    const std::string lower = ascii_lower(headings[j]);
+    if (table.columns[j].kind == TableColumn::Kind::dates) {
+      table.notes.push_back("The dates in " + in_quotes(headings[j]) +
+                            " are counted in days since 1 January 1970.");
+    } else if (lower == "date" || lower == "datum" || lower == "datetime" || lower == "timestamp") {
+      table.notes.push_back("Column " + in_quotes(headings[j]) +
+                            " looks like a date, and is used as a plain number.");
+    }
   }
   return roles;
 }
@@ -163,24 +213,6 @@ inline void check_error_bars(const Table& table, std::size_t j, const std::vecto
   }
 }
 
-/// Whether a word of the name is one that error bars go by, as in "err", "sigma_y" or "q SD".
-inline bool names_an_error_bar(const std::string& name, const std::string& target) {
-  static constexpr auto words = std::to_array<std::string_view>(
-      {"err", "error", "errors", "errorbar", "yerr", "xerr", "sd", "se", "sem", "std", "stdev",
-       "stddev", "stderr", "sigma", "unc", "uncertainty"});
-  const std::string lower = ascii_lower(name);
-  if (name == "d" + target || name == "e_" + target) return true;
-  if (name.find("\u03C3") != std::string::npos || name.find("\u00B1") != std::string::npos) {
-    return true;
-  }
-  for (std::size_t start = 0; start < lower.size();) {
-    const std::size_t end = std::min(lower.find_first_of(" _.-()[]", start), lower.size());
-    if (std::ranges::find(words, lower.substr(start, end - start)) != words.end()) return true;
-    start = end + 1;
-  }
-  return false;
-}
-
 /// Remarks on a used column that may not be what the user meant.
 inline void review_column(Dataset& data, const std::string& name, const double* values) {
   const double* end = values + data.y.size();
@@ -192,13 +224,8 @@ inline void review_column(Dataset& data, const std::string& name, const double* 
   }
   const auto [lowest, highest] = std::minmax_element(values, end);
   if (*lowest == *highest) data.notes.push_back(subject + " is the same in every row.");
-  const std::string lower = ascii_lower(name);
-  if (lower == "date" || lower == "datum" || lower == "datetime" || lower == "timestamp") {
-    data.notes.push_back(subject + " looks like a date, and is used as a plain number.");
-  }
-  constexpr std::array codes_for_missing{-999.0, -9999.0, -99999.0};
-  if (std::ranges::count(codes_for_missing, *lowest) != 0) {
-    data.warnings.push_back(subject + " holds " + std::to_string(std::lround(*lowest)) +
+  if (std::ranges::count(fill_values, *lowest) != 0) {
+    data.warnings.push_back(subject + " holds " + number_text(*lowest) +
                             ", which is read as a number; if it means missing, empty those cells.");
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <sympost/core/compiled.hpp>
@@ -13,12 +14,30 @@
 namespace sympost {
 namespace detail {
 
-/// Each constant, rounded to its uncertainty.
+/// A constant's standard error if all the others were known. Where constants cancel it is far below
+/// its own, and tells how many digits the curve needs.
+inline double conditional_sd(Eigen::MatrixXd root, Eigen::Index constant) {
+  for (Eigen::Index k = 0; k < root.rows(); ++k) {
+    if (k == constant || !(root.row(k).norm() > 0)) continue;
+    const Eigen::RowVectorXd unit = root.row(k).normalized();
+    for (Eigen::Index i = 0; i < root.rows(); ++i) root.row(i) -= root.row(i).dot(unit) * unit;
+  }
+  return root.row(constant).norm();
+}
+
+/// Each constant, rounded to its uncertainty, or less where that would move the curve.
 inline std::vector<std::string> rounded_constants(const FittedFormula& fitted) {
+  constexpr double slack = 3;  // the last digit is a tenth of the error, or less
   std::vector<std::string> texts;
   texts.reserve(fitted.constants.size());
   for (const FittedConstant& constant : fitted.constants) {
-    texts.push_back(rounded_to_error(constant.value, constant.sd.value_or(0)));
+    double error = constant.sd.value_or(0);
+    if (fitted.covariance_root) {
+      const double alone = conditional_sd(*fitted.covariance_root, std::ssize(texts));
+      if (alone > std::numeric_limits<double>::epsilon() * error)
+        error = std::min(error, slack * alone);
+    }
+    texts.push_back(rounded_to_error(constant.value, error));
   }
   return texts;
 }

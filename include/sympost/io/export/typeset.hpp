@@ -36,11 +36,13 @@ struct MathName {
     if (marked && (cut == 1 || name == "pi")) return;
     stem.resize(cut);
     static constexpr auto letters = std::to_array<std::pair<std::string_view, std::string_view>>(
-        {{"alpha", "α"}, {"beta", "β"},  {"gamma", "γ"}, {"delta", "δ"}, {"epsilon", "ε"},
-         {"zeta", "ζ"},  {"eta", "η"},   {"theta", "θ"}, {"kappa", "κ"}, {"lambda", "λ"},
-         {"mu", "μ"},    {"nu", "ν"},    {"xi", "ξ"},    {"pi", "π"},    {"rho", "ρ"},
-         {"sigma", "σ"}, {"tau", "τ"},   {"phi", "φ"},   {"chi", "χ"},   {"psi", "ψ"},
-         {"omega", "ω"}, {"Delta", "Δ"}, {"Phi", "Φ"},   {"Omega", "Ω"}});
+        {{"alpha", "α"},   {"beta", "β"},  {"gamma", "γ"}, {"delta", "δ"},  {"epsilon", "ε"},
+         {"zeta", "ζ"},    {"eta", "η"},   {"theta", "θ"}, {"kappa", "κ"},  {"lambda", "λ"},
+         {"mu", "μ"},      {"nu", "ν"},    {"xi", "ξ"},    {"pi", "π"},     {"rho", "ρ"},
+         {"sigma", "σ"},   {"tau", "τ"},   {"phi", "φ"},   {"chi", "χ"},    {"psi", "ψ"},
+         {"omega", "ω"},   {"Delta", "Δ"}, {"Phi", "Φ"},   {"Omega", "Ω"},  {"iota", "ι"},
+         {"upsilon", "υ"}, {"Gamma", "Γ"}, {"Theta", "Θ"}, {"Lambda", "Λ"}, {"Xi", "Ξ"},
+         {"Pi", "Π"},      {"Sigma", "Σ"}, {"Psi", "Ψ"}});
     for (const auto& [word, letter] : letters) {
       if (word == stem) greek = letter;
     }

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <sympost/core/compiled.hpp>
+#include <sympost/formula/print.hpp>
 #include <sympost/io/json/format.hpp>
 #include <tuple>
 #include <utility>
@@ -141,6 +142,11 @@ inline std::vector<FittedFormula> read_fitted_formulas(const JsonField& list,
            constant["upper"].number_or_null()});
     }
     fitted.formula = from_postfix(entry["code"].text(), fitted.constants, *vocabulary);
+    const auto respelled = [](const std::string& column) { return spelled_out(column) != column; };
+    if (result.format == 1 && std::ranges::any_of(vocabulary->columns(), respelled)) {
+      fitted.text = to_text(fitted.formula, *vocabulary);  // it had other aliases
+      fitted.form = to_text(fitted.formula, *vocabulary, {.values = false});
+    }
     if (const JsonField root = entry["covariance_root"]; !root.null()) {
       fitted.covariance_root = read_covariance_root(root, fitted.constants.size());
     }
