@@ -93,7 +93,9 @@ std::optional<sympost::Dataset> read_test_data(const Options& options,
   if (options.test.empty()) return std::nullopt;
   sympost::Table table = read_table(options.test, options);
   const std::string sigma = table.contains(data.sigma_name) ? data.sigma_name : "";
-  return to_dataset(std::move(table), {data.target, data.names, sigma}, options);
+  auto test = to_dataset(std::move(table), {data.target, data.names, sigma}, options);
+  test.names = data.names;  // its headings may have units
+  return test;
 }
 
 std::optional<sympost::Grammar<std::string>> read_grammar(const Options& options,

@@ -117,6 +117,7 @@ void declare_data(Declarations& declare, Options& o) {
                      for (auto& name : read_list(text)) o.inputs.push_back(std::move(name));
                    });
   declare.text("--test", "DATA", "Also give each formula's error on this file", o.test);
+  declare.flag("--keep-summaries", "Fit rows such as Total and Mean too", o.table.keep_summaries);
   declare.flag("--count-copies", "Count rows that look pasted twice as measurements",
                o.count_copies);
   declare_layout(declare, o);
@@ -341,8 +342,12 @@ std::string repeat_command(const CLI::App& command) {
   for (const CLI::Option* option : command.get_options()) {
     if (std::ranges::count(left_out, option->get_name()) != 0) continue;
     for (const std::string& value : option->results()) {
-      if (!option->get_positional()) flags += " " + option->get_name();
-      (option->get_positional() ? files : flags) += " " + shell_word(value);
+      if (option->get_positional()) {
+        files += " " + shell_word(value.size() > 1 && value[0] == '-' ? "./" + value : value);
+      } else {
+        flags += " " + option->get_name();
+        if (option->get_expected_max() > 0) flags += " " + shell_word(value);
+      }
     }
   }
   return "sympost " + command.get_name() + files + flags;

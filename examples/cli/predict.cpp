@@ -6,6 +6,7 @@
 #include <cmath>
 #include <iterator>
 #include <string>
+#include <sympost/io/csv/dates.hpp>
 #include <sympost/io/export.hpp>
 #include <sympost/io/json.hpp>
 #include <utility>
@@ -97,14 +98,37 @@ Eigen::VectorXd error_bars(const Table& table, const sympost::NoiseModel& noise)
   return sigma;
 }
 
-/// A column may lack its input's unit, or have the apostrophe that `heading` puts before a name.
+/// Either a column or its input may lack the unit, and `heading` may have added an apostrophe.
 void take_input_names(Table& table, const std::vector<std::string>& inputs) {
-  for (sympost::TableColumn& column : table.columns) {
-    const std::string name = sympost::detail::full_heading(
-        std::string_view(column.name).substr(column.name.starts_with('\'') ? 1 : 0), inputs);
-    if (std::ranges::count(inputs, name) > 0 && std::ranges::count(inputs, column.name) == 0 &&
-        !table.contains(name))
-      column.name = name;
+  using sympost::detail::full_heading;
+  const std::vector<std::string> headings = table.names();
+  for (const std::string& input : inputs) {
+    if (table.contains(input)) continue;
+    for (sympost::TableColumn& column : table.columns) {
+      if (std::ranges::count(inputs, column.name) > 0) continue;
+      if (column.name == '\'' + input || full_heading(column.name, inputs) == input ||
+          full_heading(input, headings) == column.name) {
+        column.name = input;
+        break;
+      }
+    }
+  }
+}
+
+/// A fit to dates knows them as days, of which there are far fewer than 20240131.
+void refuse_packed_dates(const Eigen::MatrixXd& x, const Posterior& posterior, const Table& table) {
+  constexpr double most_days = 5e4;
+  for (std::size_t j = 0; j < posterior.input_ranges().size(); ++j) {
+    const auto is_date = [](double value) {
+      return sympost::detail::packed_date(value).has_value();
+    };
+    if (posterior.input_ranges()[j].second > most_days || x.rows() == 0 ||
+        !is_date(x.col(static_cast<Eigen::Index>(j))[0]))
+      continue;
+    throw InputError({table.source},
+                     fmt::format("'{}' looks like dates written as YYYYMMDD; write them as "
+                                 "YYYY-MM-DD, or give a file and --packed-dates yes or no",
+                                 posterior.vocabulary().columns()[j]));
   }
 }
 
@@ -163,12 +187,15 @@ void print_csv(const Table& table, const Posterior& posterior, const sympost::Pr
 
 void run_predict(const Options& options) {
   const Posterior posterior = read_posterior(options);
-  Table table = options.grid.empty() ? read_rows(options) : grid_table(options.grid);
+  Options reading = options;
+  reading.table.keep_summaries = true;  // a case may well be called "mean"
+  Table table = options.grid.empty() ? read_rows(reading) : grid_table(options.grid);
   take_input_names(table, posterior.vocabulary().columns());
   if (!options.grid.empty()) check_grid_names(table, posterior);
+  const Eigen::MatrixXd x = input_matrix(table, posterior);
+  if (!options.table.packed_dates) refuse_packed_dates(x, posterior, table);
   const auto prediction =
-      posterior.predict(input_matrix(table, posterior),
-                        {.level = options.level, .sigma = error_bars(table, posterior.noise())});
+      posterior.predict(x, {.level = options.level, .sigma = error_bars(table, posterior.noise())});
   for (const std::string& note : table.notes) tell("note", note);
   for (const std::string& note : prediction.notes) tell("note", note);
   for (const std::string& warning : table.warnings) tell("warning", warning);

@@ -19,6 +19,11 @@ printf 'day,y\n2024-02-27,1.0\n2024-02-28,3.1\n2024-03-01,6.9\n2024-03-02,9.0\n'
 sympost score days.csv --formula 'a + b*day' --json fit.json
 sympost predict fit.json --grid day=2024-02-29
 check "near(table('out')[0]['mean'], 5, 1e-6)"
+refused YYYYMMDD predict fit.json --grid day=20240229
+printf 'case,day (UTC)\nfirst,2024-02-27\nmean,2024-02-29\n' | sympost predict fit.json -
+check "assert len(table('out')) == 2"
+sympost score days.csv --formula 'a + b*day' --count-copies
+lacks out "copies true"
 
 # Constants that nearly cancel keep the digits that make them the fitted curve.
 check "simulate('years.csv', 'ty', lambda r: (t := r.uniform(1990, 2020), (t - 2000)**2 / 90 + r.gauss(0, 0.1)))"

@@ -49,7 +49,7 @@ TEST_CASE("every usual form of a table gives the same numbers") {
       "x,note,y\n1.5,\"a, \"\"b\"\"\n7,8,9\",-2\n3,5\" pipe,1250.25\n",
       "x\ty\n1.5\t-2\n3\t1 250.25\n", "x,y\n1.5d+00,-2\n3,1250.25\n", "# x,y\n1.5 -2\n3 1250.25\n",
       "x,y\n1.5,-2\n3,1250.25\nTotal:,1248.25\n", "id,x,y\na,1.5,-2\nb,3,1250.25\n\nn,2,2\n",
-      "id,x,y\na,1.5,-2\nSubtotal,1.5,-2\nb,3,1250.25\nMean,2.25,624\nCV,47,142\n",
+      "id,x,y\na,1.5,-2\nb,3,1250.25\nMean,2.25,624\nCV,47,142\n",
       "id,x,y\nC,1.5,-2\nN,3,1250.25\n", "kind,x,y\nmean,1.5,-2\nmean,3,1250.25\n",
       "id,x,y\na,1.5,-2\n#b,2,7\n# 4,2,7\nc,3,1250.25\n", "x,y,note\n1.5,-2\n3,1250.25,redone\n");
   CAPTURE(text);
@@ -95,6 +95,7 @@ TEST_CASE("thousands among whole numbers are not taken for decimals") {
   }
   CHECK(read("x,y\n1,0\n2,1.180\n3,2\n").values("y") == Values{0, 1.18, 2});
   CHECK(read("x;y\n1;640\n2;1 180\n").values("y") == Values{640, 1180});
+  CHECK(read("1 250,5\n2 310,7\n").values("x2") == Values{250.5, 310.7});
   CHECK(read("x y\n1 640\n2 700\n").values("y") == Values{640, 700});
 }
 
@@ -106,6 +107,14 @@ TEST_CASE("a sign that begins a heading or a sample's name is no comment") {
   CHECK(read(text, {.comments = false}).values("y") == Values{1, 5});
   CHECK(read(text, {.comments = true}).values("y") == Values{1});
   CHECK_THAT(why("id,y\n#1,1\n#2,5\n"), mentions("--comments"));
+}
+
+TEST_CASE("a label alone does not make a row a summary") {
+  CHECK(read("id,y\na,1\nb,2\nSubtotal,3\nc,4\nd,6\nSubtotal,10\nTotal,13\n").values("y") ==
+        Values{1, 2, 4, 6});
+  CHECK(read("id,y\ngood,1\npoor,2\naverage,7\ngood,4\naverage,5\n").rows() == 5);
+  CHECK(read("id,y\nQC,1\nQC,2\nStd,7\nStd,4\nAverage,3.5\n").values("y") == Values{1, 2, 7, 4});
+  CHECK(read("id,y\na,1\nb,2\nTotal,3\n", {.keep_summaries = true}).rows() == 3);
 }
 
 TEST_CASE("a fill value is missing, unless the measurements reach it") {

@@ -127,6 +127,7 @@ TEST_CASE("a date is an input, and never the target") {
   CHECK(data.target == "y");
   CHECK(data.x(1, 0) - data.x(0, 0) == 3);
   CHECK_THAT(joined(data.notes), mentions("days since 1 January 1970"));
+  CHECK(read("day,x,y\n2024-01-30,1,2\n,3,4\n").rows() == 2);
 }
 
 TEST_CASE("numbers with a sign or a unit are not passed over as text") {
@@ -134,6 +135,7 @@ TEST_CASE("numbers with a sign or a unit are not passed over as text") {
              mentions("line 2, column 3") && mentions("move '%'"));
   CHECK_THAT(why("a,b,y\n1,2,2.1 \u00B1 0.1\n3,4,3\u00B11\n"), mentions("--sigma-column"));
   CHECK_THAT(why("a,b,y\n5 mg,2,1\n10 mg,4,2\n"), mentions("move 'mg'"));
+  CHECK(read("a,c,b,y\n9 am,1 A,2,1\n10 am,2 B,4,2\n").names == Names{"b"});
   CHECK(read("a,b,y\n1a,2,1\n2a,4,2\n").names == Names{"b"});
 }
 

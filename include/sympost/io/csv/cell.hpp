@@ -173,6 +173,7 @@ inline std::string_view sign_after_number(std::string_view text) {
   if (rest.starts_with("\u00B1") || rest.starts_with("+/-") || rest.starts_with("+-"))
     return "\u00B1";
   if (rest == "%" || rest.starts_with("\u00B0")) return rest;
+  if (const std::string word = ascii_lower(rest); word == "am" || word == "pm") return {};
   const bool month =
       rest.size() >= 3 && months.find(ascii_lower(rest.substr(0, 3))) != std::string_view::npos;
   return text[end] == ' ' && !month && rest.find_first_of(" :") == std::string_view::npos ? rest

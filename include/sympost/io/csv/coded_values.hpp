@@ -14,8 +14,8 @@
 // Numbers that stand for something else: a missing value, or a date.
 namespace sympost::detail {
 
-inline constexpr std::array fill_values{-999.0,  -999.25,  -999.9,    -999.99, -9999.0,
-                                        -9999.9, -99999.0, -999999.0, 99999.0, 999999.0};
+inline constexpr std::array fill_values{-999.0,  -999.25, -999.9,   -999.99,
+                                        -9999.0, -9999.9, -99999.0, -999999.0};
 
 /// A logger's code for "no value" becomes a missing one, where it lies far from all that was
 /// measured, or is all that is negative.
@@ -32,8 +32,7 @@ inline void empty_fill_values(TableColumn& column, std::vector<std::string>& not
   }
   if (low > high) return;
   for (const double code : fill_values) {
-    const bool apart =
-        std::max(low - code, code - high) > far * (high - low) || (code < 0 && low >= 0);
+    const bool apart = low >= 0 || low - code > far * (high - low);
     if (!apart || std::ranges::count(column.values, code) == 0) continue;
     std::ranges::replace(column.values, code, not_a_number);
     notes.push_back("In column " + in_quotes(column.name) + ", " + number_text(code) +

@@ -71,7 +71,7 @@ class TableColumnBuilder {
       column.kind = dates;
       return column;
     }
-    if (2 * quantities_.count > texts_.count + numbers_) {
+    if (quantities_.count == texts_.count && quantities_.count > numbers_) {
       return refuse(faulty, quantities_,
                     quantities_.text + " in " + subject +
                         (sign_ == "\u00B1" ? " is a value with its error; give each a column, and "

@@ -33,14 +33,17 @@ struct DelimiterEvidence {
     std::size_t found = 0;
     bool has_text = false;
     for (const auto field : fields) {
-      const CsvCell cell = read_cell(field);
+      // "1 250,5" is two numbers, unless another delimiter than the comma sets it apart.
+      const bool spaced =
+          delimiter == ',' && field.find(' ') != std::string_view::npos && !field.starts_with('"');
+      const CsvCell cell = spaced ? CsvCell() : read_cell(field);
       has_text = has_text || cell.is_text();
       if (!cell.is_number()) continue;
       found += std::ranges::count_if(field, [](char c) { return c >= '0' && c <= '9'; });
     }
     if (found == 0) return;
     if (fields.size() == 1) {
-      if (fields[0].find(' ') == std::string_view::npos) ++singles;  // "1 250" is two numbers
+      ++singles;
       return;
     }
     digits += found;

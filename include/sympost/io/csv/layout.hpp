@@ -9,6 +9,7 @@
 #include <string>
 #include <sympost/core/error.hpp>
 #include <sympost/io/csv/cell.hpp>
+#include <sympost/io/csv/dates.hpp>
 #include <sympost/io/csv/delimiter.hpp>
 #include <sympost/io/csv/options.hpp>
 #include <sympost/io/csv/records.hpp>
@@ -35,6 +36,7 @@ class CsvLayoutFinder {
       : source_(lines.source()), header_(options.header) {
     layout_.delimiter = delimiter;
     read_preview(lines, options);
+    if (std::ranges::none_of(rows_, &Row::has_number)) take_dates_for_numbers();
     find_numeric_columns();
     const std::size_t first = header_ == true ? take_given_header() : find_first_row();
     layout_.first_line = rows_[first].line;
@@ -133,6 +135,15 @@ class CsvLayoutFinder {
     layout_.notes.push_back("The column names come from the comment on line " +
                             std::to_string(comment->line) + ".");
     return true;
+  }
+
+  /// For a file of nothing but dates to predict at.
+  void take_dates_for_numbers() {
+    for (Row& row : rows_) {
+      for (std::size_t j = 0; j < row.cells.size(); ++j) {
+        if (const auto days = iso_date(row.texts[j])) row.cells[j] = {CsvCell::Kind::number, *days};
+      }
+    }
   }
 
   /// The table is as wide as the rows that hold the most numbers, and a column is numeric if most

@@ -27,6 +27,7 @@ struct TableOptions {
   TableLimits limits;
   std::optional<bool> comments;      ///< whether a line that starts with #, // or % is one
   std::optional<bool> packed_dates;  ///< whether a column of numbers such as 20240131 holds dates
+  bool keep_summaries = false;       ///< rows such as "Total"
 
   void validate() const {
     detail::require(!decimal || decimal == '.' || decimal == ',', "--decimal must be '.' or ','");

@@ -100,6 +100,18 @@ inline bool never_changes(const TableColumn& column) {
                      [&](double v) { return std::isnan(v) || v == *first; });
 }
 
+/// Unless no input would be left.
+inline void leave_out(Table& table, std::vector<std::size_t>& inputs, const auto& unfit,
+                      const std::string& reason) {
+  if (std::ranges::all_of(inputs, unfit)) return;
+  for (const std::size_t j : inputs) {
+    if (!unfit(j)) continue;
+    table.notes.push_back("Left out column " + in_quotes(table.columns[j].name) + ", " + reason +
+                          "; --inputs can keep it.");
+  }
+  std::erase_if(inputs, unfit);
+}
+
 inline std::vector<std::size_t> default_inputs(Table& table, const ColumnRoles& roles) {
   std::vector<std::size_t> inputs;
   std::string reason;
@@ -125,15 +137,16 @@ inline std::vector<std::size_t> default_inputs(Table& table, const ColumnRoles& 
                      "has no column of numbers to be an input, besides the target " +
                          in_quotes(table.columns[roles.target].name) + reason);
   }
+  // Dates are often noted only on a day's first row.
+  const auto sparse = [&](std::size_t j) {
+    const TableColumn& column = table.columns[j];
+    return column.kind == TableColumn::Kind::dates &&
+           std::ranges::any_of(column.values, [](double v) { return std::isnan(v); });
+  };
+  leave_out(table, inputs, sparse, "whose dates have gaps");
   // A column that never changes would only stand in for constants.
   const auto fixed = [&](std::size_t j) { return never_changes(table.columns[j]); };
-  if (std::ranges::all_of(inputs, fixed)) return inputs;
-  for (const std::size_t j : inputs) {
-    if (!fixed(j)) continue;
-    table.notes.push_back("Left out column " + in_quotes(table.columns[j].name) +
-                          ", which is the same in every row; --inputs can keep it.");
-  }
-  std::erase_if(inputs, fixed);
+  leave_out(table, inputs, fixed, "which is the same in every row");
   return inputs;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -34,7 +35,7 @@ class TableRowReader {
       if (row.is_open()) throw row.open_quote_error();
       take(row);
     }
-    settle_held(true);
+    for (const Held& row : held_) summaries_.push_back(row.line);
     if (comments > 0) {
       table_->notes.push_back("Skipped " + std::to_string(comments) +
                               (comments == 1 ? " comment line" : " comment lines") +
@@ -45,17 +46,17 @@ class TableRowReader {
           (summaries_.size() == 1 ? "Left out line " : "Left out lines ") +
           short_list(summaries_.size(),
                      [&](std::size_t i) { return std::to_string(summaries_[i]); }) +
-          ", taken for totals or statistics of the other rows.");
+          ", taken for totals or statistics; --keep-summaries keeps such rows.");
     }
     return std::move(columns_);
   }
 
  private:
-  /// A row whose label may make it a summary. The rows after it decide.
+  /// A row such as "Mean" whose numbers are no statistics. It is a summary if the table ends there.
   struct Held {
     std::vector<std::string> fields;
     std::size_t line;
-    SummaryLabel label;
+    std::string word;
   };
 
   /// Among samples with names, #4 is more likely a name than a row that was commented out.
@@ -72,36 +73,39 @@ class TableRowReader {
   }
 
   void take(const CsvRecords& row) {
-    const SummaryLabel label = summary_label(row.fields());
-    if (label != SummaryLabel::none && has_measurement_) {
-      held_.push_back({{row.fields().begin(), row.fields().end()}, row.line(), label});
-      check_size(row.line());
-      return;
-    }
-    has_measurement_ = label == SummaryLabel::none;
-    settle_held(false);
-    add(row.fields(), row.line());
-  }
-
-  void settle_held(bool at_end) {
-    if (held_.empty()) return;
-    const bool summaries =
-        std::ranges::count(held_, SummaryLabel::certain, &Held::label) > 0 ||
-        (at_end && std::ranges::any_of(held_, [&](const Held& row) { return has_statistic(row); }));
-    for (const Held& row : std::exchange(held_, {})) {
-      if (summaries) {
-        summaries_.push_back(row.line);
-      } else {
-        add(std::vector<std::string_view>(row.fields.begin(), row.fields.end()), row.line);
+    using enum SummaryLabel::Kind;
+    const SummaryLabel label =
+        options_->keep_summaries ? SummaryLabel() : summary_label(row.fields());
+    const bool suspect =
+        label.kind != none && table_->rows() > 0 && !sample_words_.contains(label.word);
+    const bool continues = !summaries_.empty() && group_start_ == table_->rows();
+    if (suspect && held_.empty() &&
+        (label.kind == announced || summarises(row, group_start_) || summarises(row, 0))) {
+      summaries_.push_back(row.line());
+      group_start_ = table_->rows();
+    } else if (suspect && (label.kind != possible || continues || !held_.empty()) &&
+               std::ranges::count(held_, label.word, &Held::word) == 0) {
+      held_.push_back({{row.fields().begin(), row.fields().end()}, row.line(), label.word});
+    } else {
+      for (const Held& held : std::exchange(held_, {})) {
+        sample_words_.insert(held.word);
+        add(std::vector<std::string_view>(held.fields.begin(), held.fields.end()), held.line);
+        table_->warnings.push_back("Line " + std::to_string(held.line) +
+                                   " is labelled like a total or a mean, but is read as a "
+                                   "measurement; start it with # to leave it out.");
       }
+      if (label.kind != none) sample_words_.insert(label.word);
+      add(row.fields(), row.line());
     }
   }
 
-  /// In every column where it has a number.
-  [[nodiscard]] bool has_statistic(const Held& row) const {
-    for (std::size_t j = 0; j < std::min(row.fields.size(), columns_.size()); ++j) {
-      const CsvCell cell = read_cell(row.fields[j]);
-      if (cell.is_number() && !is_statistic_of(cell.value, columns_[j].values())) return false;
+  /// Whether each of its numbers is a statistic of the rows from this one on.
+  [[nodiscard]] bool summarises(const CsvRecords& row, std::size_t first) const {
+    for (std::size_t j = 0; j < std::min(row.fields().size(), columns_.size()); ++j) {
+      const std::string_view field = row.fields()[j];
+      if (read_cell(field).is_number() &&
+          !is_statistic_of(field, std::span(columns_[j].values()).subspan(first)))
+        return false;
     }
     return true;
   }
@@ -132,7 +136,7 @@ class TableRowReader {
 
   void check_size(std::size_t line) const {
     const TableLimits& limits = options_->limits;
-    const std::size_t rows = table_->rows() + held_.size();
+    const std::size_t rows = table_->rows();
     const bool too_long = rows > limits.rows;
     if (!too_long && rows * columns_.size() <= limits.cells) return;
     throw InputError(
@@ -147,7 +151,8 @@ class TableRowReader {
   std::vector<TableColumnBuilder> columns_;
   std::vector<Held> held_;
   std::vector<std::size_t> summaries_;  ///< their lines
-  bool has_measurement_ = false;        ///< a table of nothing but means is one of measurements
+  std::size_t group_start_ = 0;         ///< the first row after the last summary
+  std::set<std::string> sample_words_;  ///< labels that have named a measurement
 };
 
 }  // namespace sympost::detail
