@@ -38,12 +38,11 @@ Run fit_once(const Landscape& landscape, double seconds, std::uint64_t seed) {
   // `seconds` of `fit` would count the time of other programs too. The last fifth is left for
   // refitting on all rows and for the posterior.
   const auto in_time = [&](const Progress&) { return processor_seconds() - began < 0.8 * seconds; };
-  const Posterior posterior = fit(landscape.train, {.seconds = 1000 * seconds,
-                                                    .seed = seed,
-                                                    .threads = 1,
-                                                    .scoring = {.likelihood = GaussianNoise()},
-                                                    .progress = in_time,
-                                                    .catalogue = Catalogue()});
+  FitOptions options{.seconds = 1000 * seconds, .seed = seed, .threads = 1};
+  options.scoring.likelihood = GaussianNoise();
+  options.progress = in_time;
+  options.catalogue.emplace();
+  const Posterior posterior = fit(landscape.train, options);
   const FittedFormula& best = posterior.best();
   return {.best = {best.formula, best.rmse * best.rmse, best.formula.size()},
           .seconds = processor_seconds() - began};

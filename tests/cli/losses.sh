@@ -2,7 +2,7 @@
 source "$(dirname "$0")/common.bash"
 
 mkdir gone
-"$program" fit "$sorption" --time 86400 --checkpoint gone/run --save-every 0.01 --json kept.json \
+"$program" fit "$sorption" --engine tree --time 86400 --checkpoint gone/run --save-every 0.01 --json kept.json \
   >out 2>err &
 wait_for test -e gone/run
 mv gone elsewhere
