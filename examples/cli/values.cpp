@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+#include <sympost/core/read_number.hpp>
 #include <sympost/io/csv/dates.hpp>
 #include <utility>
 
@@ -27,7 +27,7 @@ double number_in(std::string_view text) {
   text = trimmed(text);
   if (text.starts_with('+')) text.remove_prefix(1);
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = sympost::detail::read_number(text, value);
   return error == std::errc() && end == text.data() + text.size() ? value : sympost::not_a_number;
 }
 
@@ -86,7 +86,7 @@ std::uint64_t read_count(std::string_view text, std::uint64_t least, std::uint64
   constexpr double exactly_whole = 1e15;  // a double holds every whole number below it
   constexpr std::uint64_t worth_stating = 1'000'000'000;
   std::uint64_t count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  const auto [end, error] = sympost::detail::read_number(text, count);
   bool whole = error == std::errc() && end == text.data() + text.size();
   if (const double value = number_in(text); !whole && value >= 0 && value < exactly_whole) {
     whole = value == std::round(value);

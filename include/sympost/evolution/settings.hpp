@@ -1,6 +1,5 @@
 #pragma once
 
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -10,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <sympost/core/error.hpp>
+#include <sympost/core/read_number.hpp>
 #include <sympost/grammar/lines.hpp>
 #include <utility>
 
@@ -109,7 +109,7 @@ class SettingsFile {
     if (!value) return std::nullopt;
     T result{};
     const char* const last = value->data() + value->size();
-    const auto [end, error] = std::from_chars(value->data(), last, result);
+    const auto [end, error] = read_number(*value, result);
     const bool in_range = result >= least && result <= most;
     if (error != std::errc() || end != last || !in_range) refuse(key, "must be " + wanted);
     return result;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <sympost/core/read_number.hpp>
 #include <sympost/formula/vocabulary.hpp>
 #include <vector>
 
@@ -62,8 +62,7 @@ class FormulaLexer {
   Number number() {
     skip_space();
     Number value{};
-    const auto [end, error] =
-        std::from_chars(text_.data() + at_, text_.data() + text_.size(), value);
+    const auto [end, error] = read_number(text_.substr(at_), value);
     if (error != std::errc()) fail("a number is malformed or out of range");
     at_ = end - text_.data();
     return value;

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <sympost/core/read_number.hpp>
 #include <sympost/grammar/grammar.hpp>
 #include <sympost/grammar/lines.hpp>
 #include <unordered_set>
@@ -110,7 +110,7 @@ class NltkReader {
     cursor_.skip_blanks();
     const std::string_view rest = cursor_.rest();
     double value = 0;
-    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
+    const auto [end, error] = read_number(rest, value);
     if (error == std::errc()) cursor_.take(static_cast<std::size_t>(end - rest.data()));
     cursor_.skip_blanks();
     if (error != std::errc() || !cursor_.skip("]")) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <limits>
@@ -10,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <sympost/core/error.hpp>
+#include <sympost/core/read_number.hpp>
 #include <sympost/core/suggest.hpp>
 
 namespace sympost::detail {
@@ -83,7 +83,7 @@ inline char other_decimal_mark(char mark) { return mark == '.' ? ',' : '.'; }
 
 inline std::optional<double> finite_number(std::string_view text) {
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = read_number(text, value);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return {};
   return value;
 }

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <nlohmann/json.hpp>
 #include <span>
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <sympost/core/read_number.hpp>
 #include <sympost/formula/print.hpp>
 #include <sympost/posterior/posterior.hpp>
 #include <utility>
@@ -57,7 +57,7 @@ inline Node postfix_node(const std::string& word, std::span<const FittedConstant
     if (word == symbol) return {op};
   }
   const auto read = [&](auto& number) {
-    const auto [end, error] = std::from_chars(word.data() + 1, word.data() + word.size(), number);
+    const auto [end, error] = read_number(std::string_view(word).substr(1), number);
     return error == std::errc() && end == word.data() + word.size();
   };
   double value = 0;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <sympost/core/read_number.hpp>
 #include <sympost/io/export/rounding.hpp>
 #include <sympost/model/dataset.hpp>
 #include <sympost/posterior/posterior.hpp>
@@ -82,8 +82,7 @@ inline int faithful_digits(const FittedFormula& fitted, const Dataset& data) {
   for (; digits < std::numeric_limits<double>::max_digits10; ++digits) {
     std::vector<double> values = fitted.formula.constants();
     for (double& value : values) {
-      const std::string text = detail::number_text(value, digits);
-      std::from_chars(text.data(), text.data() + text.size(), value);
+      detail::read_number(detail::number_text(value, digits), value);
     }
     rounded.formula.set_constants(values);
     if (std::abs(distance(rounded) - exact) <= tolerance) break;
