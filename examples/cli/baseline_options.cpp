@@ -16,7 +16,8 @@ namespace {
 
 using Given = std::function<bool(const std::string&)>;
 
-/// PonyGE2 keeps the folders parameters, grammars and datasets side by side.
+/// PonyGE2 keeps the folders parameters, grammars and datasets side by side, and saves a run's
+/// parameters in results/RUN or results/EXPERIMENT/RUN beside them.
 std::string ponyge_path(const Options& options, const char* setting, const std::string& name,
                         const char* folder) {
   const auto home = std::filesystem::path(options.parameters).parent_path();
@@ -24,7 +25,10 @@ std::string ponyge_path(const Options& options, const char* setting, const std::
   const auto in_folder = home / ".." / folder / name;
   std::error_code ignored;
   if (std::filesystem::exists(beside, ignored)) return beside.string();
-  if (std::filesystem::exists(in_folder, ignored)) return in_folder.string();
+  for (const char* up : {"..", "../..", "../../.."}) {
+    const auto path = home / up / folder / name;
+    if (std::filesystem::exists(path, ignored)) return path.string();
+  }
   throw sympost::InputError({options.parameters},
                             fmt::format("{} is neither at '{}' nor at '{}'", setting,
                                         beside.string(), in_folder.string()));

@@ -43,6 +43,19 @@ check "same_answer('ge.json', 'again.json')"
 sympost fit --parameters parameters/toy.txt --seed 8 --json other.json
 check "assert load('other.json')['formulas'] != load('ge.json')['formulas']"
 
+# As PonyGE2 saves it with a run.
+mkdir -p results/trial/lab_1
+cat parameters/toy.txt - >results/trial/lab_1/parameters.txt <<'END'
+ELITE_SIZE:         1
+FILE_PATH:          C:\PonyGE2\src\..\results\trial\lab_1
+GENERATION_SIZE:    99
+PARAMETERS:         toy.txt
+SEED_INDIVIDUALS:   []
+TIME_STAMP:         lab_1
+END
+sympost fit --parameters results/trial/lab_1/parameters.txt --json again.json
+check "same_answer('ge.json', 'again.json')"
+
 sed '$a RUNS: 3' parameters/toy.txt >parameters/runs.txt
 sympost fit --parameters parameters/runs.txt --stats stats.tsv
 check "assert [row['run'] for row in csv.DictReader(open('stats.tsv'), delimiter='\t')] == sorted('123' * 13)"

@@ -127,11 +127,11 @@ TEST_CASE("statistics have PonyGE2's columns") {
   std::string text = to_stats_tsv(rows);
   std::ranges::replace(text, '\t', ' ');
   const std::string shared =
-      "10 4 3.6666666666666665 5 3.3333333333333335 10 0 1 7 4 6 4 2 3 3 2 0 1 0 0.25 4 ";
+      "10 4 3.6666666666666665 5 3.3333333333333335 10 0 1 7 4 6 4 2 3 3 2 1 0 0.25 4 ";
   CHECK(text ==
         "ave_fitness ave_genome_length ave_tree_depth ave_tree_nodes ave_used_codons best_fitness "
         "gen invalids max_genome_length max_tree_depth max_tree_nodes max_used_codons "
-        "min_genome_length min_tree_depth min_tree_nodes min_used_codons regens runtime_error "
+        "min_genome_length min_tree_depth min_tree_nodes min_used_codons runtime_error "
         "time_adjust time_taken total_inds total_time unique_inds unused_search feasible_share\n" +
             shared + "0.25 2 50 0.5\n" + shared + "0.5 2 50 0.5\n");
 }

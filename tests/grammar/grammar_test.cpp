@@ -108,7 +108,7 @@ TEST_CASE("disabling rules keeps their numbers and renormalises the rest") {
   CHECK_FALSE(same_rules(grammar, read_nltk(to_nltk(plain))));
   CHECK_FALSE(plain.rule(0).enabled());
   CHECK(plain.min_rules_with(0) == RuleSet::never);
-  CHECK(to_nltk(plain) == "S -> 'x' [0.6]\n   | 'y' Y [0.4]\nY -> 'y'\n");
+  CHECK(to_nltk(plain) == "S -> 'x' [0.6]\nS -> 'y' Y [0.4]\nY -> 'y' [1]\n");
   CHECK_FALSE(parse(plain, std::vector<std::string>{"sin", "x"}));
   CHECK_THAT(refusal([&] { return plain.without([](RuleId id) { return id == 1 || id == 4; }); }),
              mentions("'S' can never finish"));
@@ -134,7 +134,7 @@ TEST_CASE("a stored grammar is validated on loading") {
   const auto with = [&](const Rule& rule, const std::vector<std::string>& terminals = {"x"}) {
     return reload(std::vector<std::string>{"S"}, std::uint64_t{1}, std::vector{rule}, terminals);
   };
-  CHECK(to_nltk(with({0, {{true, 0}}, 1})) == "S -> 'x'\n");
+  CHECK(to_nltk(with({0, {{true, 0}}, 1})) == "S -> 'x' [1]\n");
   CHECK_THROWS_AS(with({1, {{true, 0}}, 1}), InputError);
   CHECK_THROWS_AS(with({0, {{true, 1}}, 1}), InputError);
   CHECK_THROWS_AS(with({0, {{false, 0}}, 1}), InputError);

@@ -15,7 +15,10 @@ TEST_CASE("NLTK's notation is read however it is laid out") {
       "T -> \"'\"|'|'|''\r\nS -> 'é'\r\n");
   CHECK(same_rules(plain, odd));
   CHECK(to_nltk(odd) ==
-        "S -> S '#' T [0.4]\n   | T [0.3]\nT -> \"'\"\n   | '|'\n   | ''\nS -> 'é' [0.3]\n");
+        "S -> S '#' T [0.4]\nS -> T [0.3]\nT -> \"'\" [0.333333333333]\nT -> '|' [0.333333333333]\n"
+        "T -> [0.333333333333]\nS -> 'é' [0.3]\n");
+  CHECK(to_nltk(read_nltk("S -> 'x' [2.5e-7] | 'y'")) ==
+        "S -> 'x' [0.00000025]\nS -> 'y' [0.99999975]\n");
   CHECK(odd.rule(1).line == 6);
   CHECK(read_nltk("%start B\nA -> 'a'\nB -> A").name(0) == "B");
 }
@@ -30,6 +33,13 @@ TEST_CASE("printed grammars read back") {
     for (std::size_t id = 0; id < back.rules().size(); ++id) {
       CHECK(back.rules()[id].probability == Approx(grammar.rules()[id].probability).epsilon(1e-11));
     }
+  }
+}
+
+TEST_CASE("a rule that is added to a printed grammar does not get its rounding error") {
+  for (int count = 2; count < 40; ++count) {
+    const std::string text = to_nltk(read_bnf("<e> ::= GE_RANGE:" + std::to_string(count)));
+    CHECK_THAT(refusal([&] { return read_nltk(text + "e -> 'x'"); }), mentions("leaves nothing"));
   }
 }
 
@@ -53,9 +63,9 @@ TEST_CASE("PonyGE2's notation keeps order, duplicates and inner blanks") {
       "# title\r\n<e> ::= (<e> + <e>) |  # why\r\n   x[:, <i>] | \"<a>|#\" 1 < 2\r\n | 1 | 1 |\n"
       "\"\"\n<i> ::= GE_RANGE:dataset_n_vars | 7 | GE_RANGE:1",
       "g.bnf", {.variables = 2});
-  CHECK(to_nltk(grammar) ==
-        "e -> '(' e ' + ' e ')'\n   | 'x[:, ' i ']'\n   | '<a>|# 1 < 2'\n   | '1'\n   | '1'\n"
-        "   | ''\ni -> '0'\n   | '1'\n   | '7'\n   | '0'\n");
+  CHECK(same_rules(
+      grammar, read_nltk("e -> '(' e ' + ' e ')' | 'x[:, ' i ']' | '<a>|# 1 < 2' | '1' | '1' | ''\n"
+                         "i -> '0' | '1' | '7' | '0'")));
   const auto message = [](const char* text) { return refusal([&] { return read_bnf(text); }); };
   CHECK_THAT(message("<e> ::= x\n | <f>"), mentions("line 2: 'f' is used but never defined"));
   CHECK_THAT(message("<e> ::= x\n<e> ::= y"), mentions("line 2, column 1: 'e' is defined twice"));

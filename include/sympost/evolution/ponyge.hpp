@@ -105,7 +105,8 @@ inline void refuse_other_ponyge_searches(SettingsFile& file) {
   }
 }
 
-/// These steer PonyGE2's own output, or only searches that are refused.
+/// These steer PonyGE2's own output, or only searches that are refused, or PonyGE2 works them out
+/// and saves them with a run.
 inline std::vector<std::string> ignored_ponyge_settings(SettingsFile& file) {
   std::vector<std::string> found;
   for (const char* key :
@@ -113,6 +114,9 @@ inline std::vector<std::string> ignored_ponyge_settings(SettingsFile& file) {
         "INTERACTION_PROBABILITY", "LOOKUP_FITNESS", "MACHINE", "PERMUTATION_RAMPS", "SAVE_ALL",
         "SAVE_PLOTS", "SAVE_STATE_STEP", "SCHC_COUNT_METHOD", "SELECTION_PROPORTION", "SILENT",
         "TARGET", "VERBOSE"}) {
+    if (file.text(key)) found.emplace_back(key);
+  }
+  for (const char* key : {"FILE_PATH", "GENERATION_SIZE", "PARAMETERS", "TIME_STAMP"}) {
     if (file.text(key)) found.emplace_back(key);
   }
   return found;

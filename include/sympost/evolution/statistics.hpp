@@ -98,7 +98,6 @@ inline auto statistics_columns(const GenerationStatistics& row, double total_sec
       {"min_tree_depth", row.depth.min},
       {"min_tree_nodes", row.nodes.min},
       {"min_used_codons", row.used_codons.min},
-      {"regens", 0.0},
       {"runtime_error", static_cast<double>(row.totals.failures)},
       {"time_adjust", 0.0},
       {"time_taken", row.seconds},

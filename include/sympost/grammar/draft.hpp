@@ -73,6 +73,8 @@ class RuleSetDraft {
  private:
   /// As in NLTK, so that 0.33 may stand for a third.
   static constexpr double rounding = 0.01 + 1e-9;
+  /// What printed probabilities may lack of 1, which is no share for a rule that is added to them.
+  static constexpr double printing = 1e-9;
 
   struct Shares {
     double stated = 0;
@@ -115,7 +117,7 @@ class RuleSetDraft {
                                      "quotes if it is a terminal");
     }
     const bool open = share.unstated > 0;
-    if (open ? share.stated < 1 - 1e-12 : std::abs(share.stated - 1) <= rounding) return;
+    if (open ? share.stated < 1 - printing : std::abs(share.stated - 1) <= rounding) return;
     fail(*share.line,
          "the probabilities of " + quoted(symbol) + " add up to " +
              stated_probability(share.stated) +

@@ -148,16 +148,15 @@ inline std::string nltk_terminal(const std::string& text) {
   return quote + text + quote;
 }
 
-/// For each non-terminal, whether its enabled rules differ in probability.
-inline std::vector<bool> unevenly_weighted(const RuleSet& rules) {
-  std::vector<double> last(rules.nonterminal_count());
-  std::vector<bool> uneven(last.size());
-  for (const Rule& rule : rules.rules()) {
-    if (!rule.enabled()) continue;
-    if (last[rule.left] > 0 && last[rule.left] != rule.probability) uneven[rule.left] = true;
-    last[rule.left] = rule.probability;
-  }
-  return uneven;
+/// Twelve digits, and no exponent, which NLTK does not read.
+inline std::string nltk_probability(double probability) {
+  std::string text = stated_probability(probability);
+  const std::size_t e = text.find('e');
+  if (e == std::string::npos) return text;
+  const std::size_t zeros = std::stoul(text.substr(e + 2)) - 1;
+  text.erase(e);
+  std::erase(text, '.');
+  return "0." + std::string(zeros, '0') + text;
 }
 
 }  // namespace detail
@@ -176,29 +175,22 @@ inline Grammar<std::string> read_nltk(std::string_view text,
   return detail::NltkReader(text, source).read();
 }
 
-/// Text that `read_nltk` reads back, one alternative to a line, without disabled rules and without
-/// what only they reach. Equal probabilities are left unstated.
+/// Text that `read_nltk` and NLTK's `PCFG.fromstring` read back, one rule to a line, without
+/// disabled rules and without what only they reach.
 inline std::string to_nltk(const Grammar<std::string>& grammar) {
   detail::require_rules(grammar);
   const std::vector<std::string> names = detail::nltk_names(grammar);
   const std::vector<bool> reached = grammar.reachable();
-  const std::vector<bool> uneven = detail::unevenly_weighted(grammar);
   std::string text;
-  const Rule* previous = nullptr;
   for (const Rule& rule : grammar.rules()) {
     if (!rule.enabled() || !reached[rule.left]) continue;
-    if (previous == nullptr && rule.left != RuleSet::start()) text += "%start " + names[0] + '\n';
-    const std::string& left = names[rule.left];
-    const bool continued = previous != nullptr && previous->left == rule.left;
-    text += continued ? std::string(left.size() + 2, ' ') + '|' : left + " ->";
+    if (text.empty() && rule.left != RuleSet::start()) text += "%start " + names[0] + '\n';
+    text += names[rule.left] + " ->";
     for (const auto [terminal, index] : rule.right) {
       text += ' ';
       text += terminal ? detail::nltk_terminal(grammar.terminals()[index]) : names[index];
     }
-    if (rule.right.empty()) text += " ''";
-    if (uneven[rule.left]) text += " [" + detail::stated_probability(rule.probability) + ']';
-    text += '\n';
-    previous = &rule;
+    text += " [" + detail::nltk_probability(rule.probability) + "]\n";
   }
   return text;
 }
