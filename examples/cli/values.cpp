@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 #include <cmath>
 #include <sympost/core/read_number.hpp>
 #include <sympost/io/csv/dates.hpp>
@@ -12,6 +13,15 @@ namespace cli {
 namespace {
 
 using sympost::ConstantPrior;
+
+bool is_utf8(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  for (auto at = text.begin(); at != text.end();) {
+    const utf::code_point point = utf::utf_traits<char>::decode(at, text.end());
+    if (point == utf::illegal || point == utf::incomplete) return false;
+  }
+  return true;
+}
 
 void expect(bool condition, std::string_view wanted, std::string_view text) {
   if (!condition) throw sympost::InputError(fmt::format("expected {}, not '{}'", wanted, text));
@@ -176,6 +186,15 @@ std::string shell_word(std::string_view word) {
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
   if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) {
     return std::string(word);
+  }
+  if (!is_utf8(word)) {  // a result or a report could not hold its bytes
+    std::string escaped = "$'";
+    for (const char c : word) {
+      escaped += plain.find(c) != std::string_view::npos
+                     ? std::string(1, c)
+                     : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+    }
+    return escaped + "'";
   }
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);

@@ -48,6 +48,18 @@ sympost export fit.json --as python --rank 2
 has out "return a*c"
 refused "--rank" export fit.json --as cpp --rank 3
 
+# A function that repeats its arguments can be nested.
+nested=x
+for _ in {1..10}; do nested="pdiv(x - 2, 1 + $nested)"; done
+printf 'x,y\n2,0.1\n5,1.4\n7,1.7\n' >nested.csv
+sympost score nested.csv --formula "$nested" --json fit.json
+sympost export fit.json --as cpp
+echo "int main() { return std::abs(formula(4) - 1) > 0.01; }" >>out
+"${CXX:-c++}" -Wall -Wextra -Wshadow -Werror -x c++ out -o main && ./main || fail "nested C++"
+check "
+assert len(best('fit.json')['formula']) < 2000 and Path('out').stat().st_size < 2000
+near(rmse(best('fit.json')['formula'], 'nested.csv', 'y'), best('fit.json')['rmse'])"
+
 printf 'x,y\n1,7\n2,7\n3,7\n' | sympost fit - --evaluations 500 --json fit.json
 sympost export fit.json --as python
 mv out flat.py

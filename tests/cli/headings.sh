@@ -11,6 +11,8 @@ for file in latin.csv:WINDOWS-1252 wide.csv:UTF-16; do
     --json fit.json
   has out "T (°C)"
 done
+sympost export fit.json --as latex
+has out '\,T\,m' "% m is the column 'm, kg'"
 sympost predict fit.json --grid T=-1:2:4,m=0.1234567890123456
 check "assert [line.split(',')[:2] for line in open('out')][1:] == [
     [t, '0.1234567890123456'] for t in ('-1', '0', '1', '2')]"

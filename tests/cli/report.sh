@@ -12,6 +12,22 @@ words = set(figure.itertext())
 assert {'observed y', 'predicted y', '1,500 rows of 4000 ± 1σ'} <= words, words
 assert 1500 <= len(figure.findall('.//{*}circle')) < 1510"
 
+# Of two sensors that take turns, both are shown. The file's name is Latin-1.
+latin=$'caf\xe9.csv'
+check "
+turns = iter(range(3000))
+simulate('turns.csv', ['x\ufffe', 'y'], lambda r: (next(turns) % 2 + 1, r.random()), 3000)"
+mv turns.csv "$latin"
+sympost score "$latin" --formula 'a*x' --figure turns.svg --report turns.html --json turns.json
+check "
+import subprocess
+from xml.etree import ElementTree
+places = [point.get('cx') for point in ElementTree.parse('turns.svg').findall('.//{*}circle')]
+assert max(map(places.count, set(places))) < 850
+assert '\ufffe' not in Path('turns.html').read_text(encoding='utf-8')
+repeat = load('turns.json')['command'].replace('sympost', '\"\$0\"', 1)
+subprocess.run(['bash', '-c', repeat, '$program'], check=True, capture_output=True)"
+
 command -v chromium >/dev/null || skip "Chromium is not installed"
 chromium --headless --no-sandbox --disable-background-networking --no-proxy-server \
   --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$work/browser" \

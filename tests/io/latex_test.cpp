@@ -33,7 +33,7 @@ TEST_CASE("LaTeX keeps the meaning with the brackets that a mathematician would 
       {"(x/y)**(3/2)", R"(\left(\frac{x}{y}\right)^{3/2})"},
       {"2*3**x", R"(2 \times 3^{x})"},
       {"sqrt(1)*log(x)", R"(\sqrt{1}\,\ln\left(x\right))"},
-      {"T_K*lambda_*pi*pi_*mass", R"(T_{K}\,\lambda\,\pi\,\mathrm{pi\_}\,\mathrm{mass})"},
+      {"T_K*lambda_*pi*pi_*mass", R"(T\,\lambda\,\pi\,\mathrm{pi\_}\,\mathrm{mass})"},
   }));
   CHECK(latex(text) == expected);
 }
@@ -45,11 +45,30 @@ TEST_CASE("A constant's sign and exponent are typeset with it") {
   CHECK_THROWS_AS(latex("a*b", {"1"}), InputError);
 }
 
+TEST_CASE("A unit is no subscript, and no two names look alike") {
+  const auto product = [](const std::vector<std::string>& columns, std::string text) {
+    Vocabulary vocabulary(columns);
+    for (const std::string& name : vocabulary.variables()) text += '*' + name;
+    const Formula formula = read_formula(text, vocabulary);
+    return to_latex(formula, vocabulary, vocabulary.constant_names(formula));
+  };
+  CHECK(product({"Ce (mg/(L h))", "λ[nm]", "m, kg", "v_0 (m/s)"}, "a") ==
+        R"(a\,\mathrm{Ce}\,\lambda\,m\,v_{0})");
+  CHECK(product({"ln(P)", "x[2]", "u(1-u)"}, "a") ==
+        R"(a\,\mathrm{ln}_{P}\,x_{2}\,u_{\mathrm{1\_u}})");
+  CHECK(product({"T (K)", "T (C)", "a (s)", "pi (rad)"}, "a") ==
+        R"(a\,T_{K}\,T_{C}\,a_{s}\,\pi_{\mathrm{rad}})");
+  CHECK(product({"x1", "x_1", "k_1", "x2"}, "const") ==
+        R"(\mathrm{k1}\,\mathrm{x1}\,\mathrm{x\_1}\,\mathrm{k\_1}\,x_{2})");
+  CHECK(product({"mu", "µ"}, "a") == R"(a\,\mathrm{mu}\,\mathrm{mu\_})");
+}
+
 TEST_CASE("MathML has the same layout") {
   Vocabulary vocabulary({"x"});
   const Formula formula = read_formula("sqrt(x)/(k1 - 2)", vocabulary);
-  CHECK(detail::Typesetter(detail::mathml_notation)
-            .formula(formula, vocabulary, vocabulary.constant_names(formula)) ==
+  const auto constants = vocabulary.constant_names(formula);
+  CHECK(detail::Typesetter(detail::mathml_notation, {vocabulary, constants})
+            .formula(formula, vocabulary, constants) ==
         "<mfrac><mrow><msqrt><mi>x</mi></msqrt></mrow><mrow><msub><mi>k"
         "</mi><mn>1</mn></msub><mo>−</mo><mn>2</mn></mrow></mfrac>");
 }

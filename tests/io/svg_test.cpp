@@ -30,6 +30,11 @@ std::vector<std::string> attributes(const std::string& svg, const std::string& n
   return values;
 }
 
+TEST_CASE("Markup holds only what XML allows") {
+  CHECK(detail::markup_text("é\xEF\xBF\xBE<\x01\xC2\x85") == "é\uFFFD&#60;  ");
+  CHECK(detail::markup_text("caf\xE9.csv\xC3") == "caf\uFFFD.csv\uFFFD");
+}
+
 TEST_CASE("Ticks are round numbers at any scale") {
   using Texts = std::vector<std::string>;
   CHECK(tick_texts(0.25, 60) == Texts{"0", "20", "40", "60"});

@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <sympost/core/suggest.hpp>
 #include <sympost/formula/operators.hpp>
 #include <utility>
 
@@ -35,6 +36,32 @@ inline std::string spelled_out(std::string_view name) {
     name.remove_prefix(word == words.end() ? 1 : word->first.size());
   }
   return text.append(name);
+}
+
+/// "T" for "T (K)", "T[K]" or "T, K". The brackets of "ln(P)", "1/(a + b)" and "x[2]" hold no unit.
+inline std::string_view without_unit(std::string_view heading, const OperatorTable& operators) {
+  std::size_t cut = heading.rfind(", ");
+  if (heading.ends_with(')') || heading.ends_with(']')) {
+    cut = heading.size();
+    for (int depth = 0; cut-- > 0;) {
+      depth += int{heading[cut] == ')' || heading[cut] == ']'} -
+               int{heading[cut] == '(' || heading[cut] == '['};
+      if (depth == 0) break;
+    }
+  }
+  if (cut == std::string_view::npos) return heading;
+  const std::string_view unit = heading.substr(cut);
+  std::string_view name = heading.substr(0, cut);
+  const bool attached = !name.ends_with(' ') && unit[0] != ',';
+  name = name.substr(0, name.find_last_not_of(' ') + 1);
+  const std::string lower = ascii_lower(name);
+  const bool call =
+      lower == "ln" || lower == "lg" || lower == "log2" || operators.find(lower) != nullptr;
+  const bool arithmetic = name.empty() ||
+                          std::string_view("+-*/^").find(name.back()) != std::string_view::npos ||
+                          (attached && unit.find_first_of("+-") != std::string_view::npos);
+  const bool index = unit.find_first_not_of("()[], 0123456789") == std::string_view::npos;
+  return call || arithmetic || index ? heading : name;
 }
 
 /// An identifier for a column's name, which is that of this position if nothing is left of it.

@@ -42,6 +42,24 @@ inline std::string fill_form(std::string_view form, std::string_view first,
   return text;
 }
 
+/// A call in Python or C++. A form that repeats a long argument becomes a lambda, since nested
+/// copies would grow exponentially. SymPy's parser leaves the names N and S as they are.
+inline std::string call_text(const Operator& function, std::string_view first,
+                             std::string_view second, bool cpp = false) {
+  constexpr std::size_t longest_copy = 100;
+  const std::string& form = cpp ? function.forms.cpp : function.forms.python;
+  const auto too_long = [&](std::string_view slot, std::string_view argument) {
+    return argument.size() > longest_copy && form.find(slot) != form.rfind(slot);
+  };
+  if (!too_long("{0}", first) && !too_long("{1}", second)) return fill_form(form, first, second);
+  const bool two = function.arity == 2;
+  const std::string lambda =
+      cpp ? (two ? "[](double a_0, double a_1) { return " : "[](double a_0) { return ") +
+                fill_form(form, "a_0", "a_1") + "; }"
+          : (two ? "(lambda N, S: " : "(lambda N: ") + fill_form(form, "N", "S") + ')';
+  return lambda + fill_form(two ? "({0}, {1})" : "({0})", first, second);
+}
+
 /// Text, with the precedence of its outermost operator.
 struct Phrase {
   std::string text;
@@ -116,7 +134,7 @@ inline std::string to_text(const Formula& formula, const Vocabulary& vocabulary,
     }
     if (detail::is_infix(node.op)) return detail::join_phrases(node.op, left, right);
     if (node.op == Op::negate) return detail::negated_phrase(left);
-    return {detail::fill_form(vocabulary.operators().of(node).forms.python, left.text, right.text)};
+    return {detail::call_text(vocabulary.operators().of(node), left.text, right.text)};
   };
   return detail::fold_phrases(formula, write).text;
 }

@@ -68,8 +68,7 @@ inline std::string code_expression(const Formula& formula, const OperatorTable& 
       return {fill_form("std::pow({0}, {1})", left.text, right.text)};
     if (is_infix(node.op)) return join_phrases(node.op, left, right);
     if (node.op == Op::negate) return negated_phrase(left);
-    const PrintedForms& forms = operators.of(node).forms;
-    return {fill_form(cpp ? forms.cpp : forms.python, left.text, right.text)};
+    return {call_text(operators.of(node), left.text, right.text, cpp)};
   };
   return fold_phrases(formula, write).text;
 }

@@ -69,12 +69,6 @@ inline std::string export_comment(const FittedFormula& fitted, std::string_view 
   return text;
 }
 
-/// An identifier for the target that no input has.
-inline std::string target_alias(const Vocabulary& vocabulary, const std::string& target) {
-  if (std::ranges::none_of(target, is_name_part)) return vocabulary.unused("y");
-  return vocabulary.unused(Vocabulary({target}, vocabulary.operators()).variables()[0]);
-}
-
 }  // namespace detail
 
 SYMPOST_API std::string export_python(const FittedFormula& fitted, std::string_view target) {
@@ -124,13 +118,17 @@ SYMPOST_API std::string export_cpp(const FittedFormula& fitted, std::string_view
 SYMPOST_API std::string export_latex(const FittedFormula& fitted, std::string_view target) {
   const Vocabulary& vocabulary = *fitted.vocabulary;
   const std::vector<std::string> constants = detail::rounded_constants(fitted);
-  std::string text = detail::export_comment(fitted, target, vocabulary.variables(), "%");
+  const detail::MathNames names(vocabulary, {}, target.empty() ? "y" : std::string(target));
+  std::vector<std::string> inputs = vocabulary.variables();
+  for (std::string& input : inputs) input = names.spelling(input);
+  std::string text = detail::export_comment(fitted, target, inputs, "%");
   for (std::size_t k = 0; k < constants.size(); ++k) {
     text += "% " + fitted.constants[k].name + " = " + constants[k] + ", " +
             detail::error_remark(fitted.constants[k]) + '\n';
   }
-  return text + detail::latex_name(detail::target_alias(vocabulary, std::string(target))) + " = " +
-         to_latex(fitted.formula, vocabulary, constants) + '\n';
+  const detail::Typesetter typesetter(detail::latex_notation, names);
+  return text + typesetter.atom(names.target()) + " = " +
+         typesetter.formula(fitted.formula, vocabulary, constants) + '\n';
 }
 
 }  // namespace sympost

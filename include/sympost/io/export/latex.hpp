@@ -8,15 +8,14 @@
 namespace sympost {
 namespace detail {
 
-/// An identifier, in LaTeX's math mode.
-inline std::string latex_name(std::string_view identifier) {
+/// A name, in LaTeX's math mode.
+inline std::string latex_name(const MathName& name) {
   const auto set = [](std::string_view part) {
     if (part.size() == 1 && part != "_") return std::string(part);
     std::string text = "\\mathrm{";
     for (const char c : part) text.append(c == '_' ? "\\" : "") += c;
     return text + '}';
   };
-  const MathName name(identifier);
   const std::string stem = name.greek.empty() ? set(name.stem) : '\\' + name.stem;
   return name.subscript.empty() ? stem : stem + "_{" + set(name.subscript) + '}';
 }
@@ -42,7 +41,8 @@ inline constexpr MathNotation latex_notation{
 /// The formula for LaTeX's math mode. `constants` gives each constant's number or name, by slot.
 inline std::string to_latex(const Formula& formula, const Vocabulary& vocabulary,
                             std::span<const std::string> constants) {
-  return detail::Typesetter(detail::latex_notation).formula(formula, vocabulary, constants);
+  return detail::Typesetter(detail::latex_notation, {vocabulary, constants})
+      .formula(formula, vocabulary, constants);
 }
 
 }  // namespace sympost

@@ -8,8 +8,7 @@
 
 namespace sympost::detail {
 
-inline std::string mathml_name(std::string_view identifier) {
-  const MathName name(identifier);
+inline std::string mathml_name(const MathName& name) {
   std::string stem = markup_element("mi", markup_text(name.greek.empty() ? name.stem : name.greek));
   if (name.subscript.empty()) return stem;
   const char* kind = is_digit(name.subscript[0]) ? "mn" : "mi";

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <sympost/formula/print.hpp>
+#include <sympost/io/export/math_names.hpp>
 #include <utility>
 #include <vector>
 
@@ -14,45 +15,15 @@ namespace sympost::detail {
 /// A notation for typeset mathematics. `{0}` and `{1}` stand for the parts.
 struct MathNotation {
   std::string_view digits, plus, minus, negative, product, times, fraction, slash, power, brackets;
-  std::string (*name)(std::string_view name);
+  std::string (*name)(const MathName& name);
   std::string (*call)(const Operator& function, const std::string& a, const std::string& b);
-};
-
-/// How a name is set: `k1` as k₁, `S_T` with a subscript, `alpha` as α, and a word upright.
-struct MathName {
-  std::string stem;
-  std::string subscript;
-  std::string_view greek;  ///< the letter that the stem spells, if any
-
-  explicit MathName(std::string_view name) : stem(name) {
-    if (!is_identifier(name) || name.starts_with('_')) return;
-    name = name.substr(0, name.find_last_not_of('_') + 1);
-    const std::size_t cut = std::min(name.find('_'), name.find_last_not_of("0123456789") + 1);
-    subscript = stem.substr(cut + (cut < name.size() && name[cut] == '_' ? 1 : 0));
-    // An alias such as `lambda_` loses its mark, unless it is a letter or `pi` with another
-    // meaning.
-    const bool marked = cut == name.size() && stem.size() > cut;
-    if (marked) subscript.clear();
-    if (marked && (cut == 1 || name == "pi")) return;
-    stem.resize(cut);
-    static constexpr auto letters = std::to_array<std::pair<std::string_view, std::string_view>>(
-        {{"alpha", "α"},   {"beta", "β"},  {"gamma", "γ"}, {"delta", "δ"},  {"epsilon", "ε"},
-         {"zeta", "ζ"},    {"eta", "η"},   {"theta", "θ"}, {"kappa", "κ"},  {"lambda", "λ"},
-         {"mu", "μ"},      {"nu", "ν"},    {"xi", "ξ"},    {"pi", "π"},     {"rho", "ρ"},
-         {"sigma", "σ"},   {"tau", "τ"},   {"phi", "φ"},   {"chi", "χ"},    {"psi", "ψ"},
-         {"omega", "ω"},   {"Delta", "Δ"}, {"Phi", "Φ"},   {"Omega", "Ω"},  {"iota", "ι"},
-         {"upsilon", "υ"}, {"Gamma", "Γ"}, {"Theta", "Θ"}, {"Lambda", "Λ"}, {"Xi", "Ξ"},
-         {"Pi", "Π"},      {"Sigma", "Σ"}, {"Psi", "Ψ"}});
-    for (const auto& [word, letter] : letters) {
-      if (word == stem) greek = letter;
-    }
-  }
 };
 
 /// Lays a formula out as mathematicians write it: each term is a sign and at most one fraction.
 class Typesetter {
  public:
-  explicit Typesetter(const MathNotation& notation) : notation_(notation) {}
+  Typesetter(const MathNotation& notation, MathNames names)
+      : notation_(notation), names_(std::move(names)) {}
 
   /// `constants` gives each constant's number or name, by slot.
   [[nodiscard]] std::string formula(const Formula& formula, const Vocabulary& vocabulary,
@@ -103,7 +74,7 @@ class Typesetter {
   }
 
   [[nodiscard]] Term word(std::string_view spelling) const {
-    if (is_identifier(spelling)) return {{{notation_.name(spelling)}}};
+    if (is_identifier(spelling)) return {{{notation_.name(names_[std::string(spelling)])}}};
     const auto digits = [&](std::string_view part) {
       return fill_form(notation_.digits, part, "");
     };
@@ -181,6 +152,7 @@ class Typesetter {
   }
 
   MathNotation notation_;
+  MathNames names_;
 };
 
 }  // namespace sympost::detail

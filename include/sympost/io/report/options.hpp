@@ -12,7 +12,7 @@ namespace sympost {
 struct FigureOptions {
   double level = 0.9;               ///< the probability of the bands
   std::size_t curves = 3;           ///< the most formulas to draw
-  Eigen::Index most_points = 1500;  ///< longer data are thinned evenly
+  Eigen::Index most_points = 1500;  ///< longer data are thinned at random
 };
 
 /// A latent space, seen in two dimensions.

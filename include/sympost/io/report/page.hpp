@@ -39,6 +39,8 @@ class ReportWriter {
 
  private:
   static constexpr std::size_t most_input_plots = 8;
+  static constexpr std::size_t most_unfolded_inputs = 20;
+  static constexpr double least_listed_probability = 0.01;
 
   static std::string element(std::string_view opening, std::string_view content) {
     return markup_element(opening, content) + '\n';
@@ -60,6 +62,12 @@ class ReportWriter {
            "%'></span></span>" + markup_text(probability_text(share));
   }
 
+  [[nodiscard]] MathNames names_in(const FittedFormula& fitted) const {
+    std::vector<std::string> constants(fitted.constants.size());
+    std::ranges::transform(fitted.constants, constants.begin(), &FittedConstant::name);
+    return {*fitted.vocabulary, constants, data_->target.empty() ? "y" : data_->target};
+  }
+
   [[nodiscard]] std::string equation(const FittedFormula& fitted, bool values) const {
     std::vector<std::string> constants;
     const int digits = values ? faithful_digits(fitted, *data_) : 0;
@@ -67,16 +75,19 @@ class ReportWriter {
     for (const FittedConstant& constant : fitted.constants) {
       constants.push_back(values ? number_text(constant.value, digits) : constant.name);
     }
-    return wide(markup_element(
-        "math displaystyle='true'",
-        mathml_name(data_->target) + "<mo>=</mo>" +
-            Typesetter(mathml_notation).formula(fitted.formula, *fitted.vocabulary, constants)));
+    const MathNames names = names_in(fitted);
+    const MathName target =
+        is_identifier(data_->target) ? names[names.target()] : MathName(data_->target);
+    return wide(markup_element("math displaystyle='true'",
+                               mathml_name(target) + "<mo>=</mo>" +
+                                   Typesetter(mathml_notation, names)
+                                       .formula(fitted.formula, *fitted.vocabulary, constants)));
   }
 
-  static std::string constants_table(const FittedFormula& fitted) {
+  [[nodiscard]] std::string constants_table(const FittedFormula& fitted) const {
     if (fitted.constants.empty()) return "";
     std::string rows = "<tr><th></th><th>value ± standard error</th><th>95% interval</th></tr>\n";
-    const Typesetter typesetter(mathml_notation);
+    const Typesetter typesetter(mathml_notation, names_in(fitted));
     for (const FittedConstant& constant : fitted.constants) {
       const auto [value, error, interval] = constant_texts(constant);
       rows += element("tr",
@@ -91,10 +102,11 @@ class ReportWriter {
     const FittedFormula& best = posterior_->best();
     std::string aliases;
     const Vocabulary& vocabulary = posterior_->vocabulary();
+    const MathNames names = names_in(best);
     for (std::size_t j = 0; j < data_->names.size(); ++j) {
       if (vocabulary.variables()[j] == data_->names[j]) continue;
-      aliases += element("math", mathml_name(vocabulary.variables()[j])) + " is the column " +
-                 markup_text(in_quotes(data_->names[j])) + ". ";
+      aliases += element("math", mathml_name(names[vocabulary.variables()[j]])) +
+                 " is the column " + markup_text(in_quotes(data_->names[j])) + ". ";
     }
     return element("div class='answer'",
                    words("p", "The most probable formula has a probability of " +
@@ -156,10 +168,18 @@ class ReportWriter {
 
   [[nodiscard]] std::string inputs() const {
     std::string rows;
+    std::size_t folded = 0;
     for (std::size_t j = 0; j < data_->names.size(); ++j) {
-      rows += element("tr", element("td", bar(posterior_->input_probabilities()[j])) +
-                                words("td", data_->names[j]));
+      const double probability = posterior_->input_probabilities()[j];
+      if (data_->names.size() > most_unfolded_inputs && probability < least_listed_probability) {
+        ++folded;
+      } else {
+        rows += element("tr", element("td", bar(probability)) + words("td", data_->names[j]));
+      }
     }
+    if (folded > 0)
+      rows +=
+          element("tr", words("td", "under 1%") + words("td", count_text(folded, "other input")));
     return words("h2", "The probability that each input matters") + wide(element("table", rows));
   }
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <sympost/core/compiled.hpp>
+#include <sympost/core/subset.hpp>
 #include <sympost/io/report/options.hpp>
 #include <sympost/io/report/wording.hpp>
 #include <sympost/io/svg.hpp>
@@ -48,14 +50,15 @@ class PosteriorPlots {
     require(data.names == posterior.vocabulary().columns() && data.rows() > 0,
             "a plot needs the data that the posterior was fitted to");
     require(options.most_points > 0, "most_points must be positive");
-    data_ = thinned(data, options.most_points);
+    data_ = data.subset(random_subset(data.y.size(), options.most_points));
     fitted_ = posterior.best()(data_.x);
   }
 
   /// The inputs that probably matter, the most probable first. At least one.
   [[nodiscard]] std::vector<Eigen::Index> leading_inputs() const {
     const std::vector<double>& probabilities = posterior_->input_probabilities();
-    std::vector<Eigen::Index> inputs = spread_rows(data_.x.cols(), data_.x.cols());
+    std::vector<Eigen::Index> inputs(data_.x.cols());
+    std::iota(inputs.begin(), inputs.end(), 0);
     std::ranges::sort(inputs, {}, [&](Eigen::Index j) { return std::pair(-probabilities[j], j); });
     const auto unlikely = [&](Eigen::Index j) {
       return probabilities[j] < PlotChoices::least_input_probability &&

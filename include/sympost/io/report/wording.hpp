@@ -7,6 +7,7 @@
 #include <limits>
 #include <string>
 #include <sympost/core/read_number.hpp>
+#include <sympost/core/subset.hpp>
 #include <sympost/io/export/rounding.hpp>
 #include <sympost/model/dataset.hpp>
 #include <sympost/posterior/posterior.hpp>
@@ -44,22 +45,6 @@ inline std::array<std::string, 3> constant_texts(const FittedConstant& constant)
           rounded(*constant.lower) + " to " + rounded(*constant.upper)};
 }
 
-namespace detail {
-
-/// At most `most` row numbers, spread evenly.
-inline std::vector<Eigen::Index> spread_rows(Eigen::Index rows, Eigen::Index most) {
-  std::vector<Eigen::Index> chosen(std::min(rows, most));
-  for (Eigen::Index i = 0; i < std::ssize(chosen); ++i) chosen[i] = i * rows / std::ssize(chosen);
-  return chosen;
-}
-
-/// The same data in at most `most` rows.
-inline Dataset thinned(const Dataset& data, Eigen::Index most) {
-  return data.subset(spread_rows(data.y.size(), most));
-}
-
-}  // namespace detail
-
 /// The fewest digits, from four, to which all constants can be rounded without changing the RMSE by
 /// 1%. Constants that nearly cancel need many.
 inline int faithful_digits(const FittedFormula& fitted, const Dataset& data) {
@@ -67,7 +52,7 @@ inline int faithful_digits(const FittedFormula& fitted, const Dataset& data) {
   constexpr int least_digits = 4;
   constexpr double allowed_change = 0.01;
   constexpr double rounding_error = 1e-13;  // of the target, for a formula that fits exactly
-  std::vector<Eigen::Index> rows = detail::spread_rows(data.y.size(), sample_rows);
+  std::vector<Eigen::Index> rows = detail::random_subset(data.y.size(), sample_rows);
   std::erase_if(rows,
                 [&](Eigen::Index row) { return std::ranges::binary_search(fitted.strays, row); });
   const Dataset sample = data.subset(rows);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <sympost/core/math.hpp>
+#include <sympost/core/subset.hpp>
 #include <sympost/formula/evaluator.hpp>
 #include <sympost/model/prior/poles.hpp>
 #include <utility>
@@ -28,7 +29,7 @@ inline std::vector<Formula> denominators(const Formula& formula) {
 class PoleFinder {
  public:
   PoleFinder(const Eigen::MatrixXd& x, const OperatorTable& operators)
-      : operators_(&operators), x_(every_nth(x, 1 + (x.rows() / most_rows))), columns_(x_) {}
+      : operators_(&operators), x_(thinned(x)), columns_(x_) {}
 
   [[nodiscard]] bool hides_a_pole(const Formula& formula) const {
     Evaluator<double> evaluator(*operators_);
@@ -59,9 +60,10 @@ class PoleFinder {
   static constexpr int closings = 4;      ///< steps towards a pole
   static constexpr double runaway = 100;  ///< times the value at the nearest rows
 
-  static Eigen::MatrixXd every_nth(const Eigen::MatrixXd& x, Eigen::Index stride) {
-    Eigen::MatrixXd kept(x.rows() / stride, x.cols());
-    for (Eigen::Index i = 0; i < kept.rows(); ++i) kept.row(i) = x.row(i * stride);
+  static Eigen::MatrixXd thinned(const Eigen::MatrixXd& x) {
+    const auto rows = random_subset(x.rows(), most_rows);
+    Eigen::MatrixXd kept(rows.size(), x.cols());
+    for (Eigen::Index i = 0; i < kept.rows(); ++i) kept.row(i) = x.row(rows[i]);
     return kept;
   }
 

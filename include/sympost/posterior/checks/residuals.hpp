@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <sympost/core/ranking.hpp>
+#include <sympost/core/subset.hpp>
 #include <sympost/model/problem.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
 #include <utility>
@@ -23,11 +24,22 @@ class ResidualChecks {
     const AnyLikelihood& likelihood =
         problem.scorer().scoring().likelihood.parts()[fitted.noise_model].likelihood;
     const Eigen::VectorXd means = fitted(data.x);
-    const Eigen::Index count = std::min<Eigen::Index>(data.y.size(), most_rows);
-    for (Eigen::Index i = 0; i < count; ++i) {
-      const Eigen::Index row = i * data.y.size() / count;
-      if (!std::ranges::binary_search(fitted.strays, row)) rows_.push_back(row);
+    const auto stray = [&](Eigen::Index row) {
+      return std::ranges::binary_search(fitted.strays, row);
+    };
+    const auto scale = [&](Eigen::Index row) {
+      return fitted.noise * (data.sigma.size() > 0 ? data.sigma[row] : 1);
+    };
+    for (Eigen::Index row = 0; row < data.y.size(); ++row) {
+      if (stray(row)) continue;
+      const double residual = data.y[row] - means[row];
+      misfit_ += likelihood.weight(data.y[row], means[row], scale(row)) * residual * residual;
+      ++freedom_;
     }
+    freedom_ *=
+        1 - (static_cast<double>(fitted.constants.size()) / static_cast<double>(data.rows()));
+    rows_ = random_subset(data.y.size(), most_rows);
+    std::erase_if(rows_, stray);
     correlated_ = likelihood.process.has_value();
     if (likelihood.kind == NoiseKind::widened) widening_ = fitted.noise;
     double squares = 0;
@@ -35,17 +47,12 @@ class ResidualChecks {
     Random random(0);
     random.shuffle(rows_);  // ties are then in no particular order
     for (const Eigen::Index row : rows_) {
-      const double scale = fitted.noise * (data.sigma.size() > 0 ? data.sigma[row] : 1);
       const double residual = data.y[row] - means[row];
       means_.push_back(means[row]);
       squares += residual * residual;
       sizes += std::abs(data.y[row]);
-      residuals_.push_back(residual * std::sqrt(likelihood.information(means[row], scale)));
-      misfit_ += likelihood.weight(data.y[row], means[row], scale) * residual * residual;
+      residuals_.push_back(residual * std::sqrt(likelihood.information(means[row], scale(row))));
     }
-    const auto rows = static_cast<double>(data.rows());
-    freedom_ = static_cast<double>(rows_.size()) *
-               (1 - (static_cast<double>(fitted.constants.size()) / rows));
     relative_error_ = std::sqrt(squares * static_cast<double>(rows_.size())) / sizes;
   }
 
@@ -63,7 +70,7 @@ class ResidualChecks {
   }
 
  private:
-  static constexpr Eigen::Index most_rows = 5000;
+  static constexpr Eigen::Index most_rows = 5000;  ///< for the tests on ranks
   static constexpr std::size_t fewest_rows = 12;
   /// Below these shares of the target, residuals are the rounding of the arithmetic or of the file.
   static constexpr double rounding_of_arithmetic = 1e-9;
