@@ -7,9 +7,11 @@
 #include <iostream>
 #include <sstream>
 #include <sympost/core/file.hpp>
+#include <sympost/formula/vocabulary.hpp>
 #include <sympost/grammar/bnf.hpp>
 #include <sympost/grammar/nltk.hpp>
 #include <sympost/io/csv.hpp>
+#include <sympost/io/csv/mentions.hpp>
 #include <utility>
 
 namespace cli {
@@ -68,6 +70,47 @@ sympost::Dataset to_dataset(sympost::Table table, const sympost::CsvOptions& col
   return data;
 }
 
+/// Those of `score`'s formulas that are written out, unlike the names of models.
+std::vector<std::string> written_formulas(const Options& options) {
+  const auto given = read_catalogue(options);
+  const sympost::Catalogue& catalogue = given ? *given : sympost::default_catalogue();
+  std::vector<std::string> formulas = options.formulas;
+  std::erase_if(formulas, [&](const std::string& text) { return catalogue.find(text) != nullptr; });
+  return formulas;
+}
+
+/// A named model takes whichever inputs there are, as a search does.
+bool fits_only_written_formulas(const Options& options) {
+  return options.command == "score" && written_formulas(options) == options.formulas;
+}
+
+/// Every text in which the user may have named a column.
+std::vector<std::string> formula_texts(const Options& options, std::size_t columns) {
+  std::vector<std::string> texts = written_formulas(options);
+  texts.insert(texts.end(), options.guesses.begin(), options.guesses.end());
+  texts.insert(texts.end(), options.library.begin(), options.library.end());
+  if (const auto grammar = read_grammar(options, columns)) {
+    // No input has the last column's index, so only a range over all columns reaches it.
+    const auto parts = sympost::detail::formula_parts(*grammar, columns - 1);
+    texts.insert(texts.end(), parts.begin(), parts.end());
+  }
+  return texts;
+}
+
+/// The inputs that the results may depend on.
+std::vector<std::string> needed_inputs(const Options& options, const sympost::Dataset& data) {
+  if (!fits_only_written_formulas(options)) return data.names;
+  sympost::detail::Mentions mentions;
+  for (const std::string& text : options.formulas) mentions.add(text);
+  const sympost::Vocabulary vocabulary(data.names);
+  std::vector<std::string> names;
+  for (std::size_t j = 0; j < data.names.size(); ++j) {
+    if (mentions.names.contains(vocabulary.variables()[j]) || mentions.places.contains(j))
+      names.push_back(data.names[j]);
+  }
+  return names.empty() ? data.names : names;
+}
+
 }  // namespace
 
 std::string read_text(const std::string& path) {
@@ -83,8 +126,11 @@ sympost::Table read_rows(const Options& options) { return read_table(options.dat
 
 sympost::Dataset read_data(const Options& options) {
   sympost::Table table = read_rows(options);
-  const sympost::CsvOptions columns{options.target, input_names(options.inputs, table),
-                                    options.sigma_column};
+  const sympost::CsvOptions columns{.target = options.target,
+                                    .inputs = input_names(options.inputs, table),
+                                    .sigma_column = options.sigma_column,
+                                    .formulas = formula_texts(options, table.columns.size()),
+                                    .formulas_only = fits_only_written_formulas(options)};
   return to_dataset(std::move(table), columns, options);
 }
 
@@ -93,7 +139,14 @@ std::optional<sympost::Dataset> read_test_data(const Options& options,
   if (options.test.empty()) return std::nullopt;
   sympost::Table table = read_table(options.test, options);
   const std::string sigma = table.contains(data.sigma_name) ? data.sigma_name : "";
-  auto test = to_dataset(std::move(table), {data.target, data.names, sigma}, options);
+  const std::vector<std::string> needed = needed_inputs(options, data);
+  auto test = to_dataset(std::move(table), {data.target, needed, sigma}, options);
+  if (needed != data.names) {
+    Eigen::MatrixXd all = Eigen::MatrixXd::Zero(test.x.rows(), data.x.cols());
+    for (Eigen::Index j = 0; j < test.x.cols(); ++j)
+      all.col(std::ranges::find(data.names, needed[j]) - data.names.begin()) = test.x.col(j);
+    test.x = std::move(all);
+  }
   test.names = data.names;  // its headings may have units
   return test;
 }
@@ -102,9 +155,15 @@ std::optional<sympost::Grammar<std::string>> read_grammar(const Options& options
                                                           std::size_t inputs) {
   const std::string& path = options.grammar;
   if (path.empty()) return std::nullopt;
-  const std::string text = sympost::read_file(path);
+  const std::string& text = options.grammar_text;
   return path.ends_with(".bnf") ? sympost::read_bnf(text, path, {.variables = inputs})
                                 : sympost::read_nltk(text, path);
+}
+
+std::optional<sympost::Catalogue> read_catalogue(const Options& options) {
+  if (options.catalogue.empty()) return std::nullopt;
+  if (options.catalogue == "none") return sympost::Catalogue();
+  return sympost::read_catalogue(options.catalogue_text, options.catalogue);
 }
 
 }  // namespace cli

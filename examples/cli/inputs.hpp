@@ -5,6 +5,7 @@
 #include <string>
 #include <sympost/grammar/grammar.hpp>
 #include <sympost/io/table.hpp>
+#include <sympost/model/catalogue.hpp>
 #include <sympost/model/dataset.hpp>
 
 #include "options.hpp"
@@ -25,5 +26,8 @@ std::optional<sympost::Dataset> read_test_data(const Options& options,
 /// The grammar of `--grammar`. PonyGE2's notation can ask for the number of inputs.
 std::optional<sympost::Grammar<std::string>> read_grammar(const Options& options,
                                                           std::size_t inputs);
+
+/// That of `--catalogue`, which is empty for "none".
+std::optional<sympost::Catalogue> read_catalogue(const Options& options);
 
 }  // namespace cli

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <sympost/core/file.hpp>
 #include <sympost/core/suggest.hpp>
 #include <utility>
 
@@ -388,6 +389,9 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
       return option != nullptr && option->count() > 0;
     });
   }
+  if (!options.grammar.empty()) options.grammar_text = sympost::read_file(options.grammar);
+  if (!options.catalogue.empty() && options.catalogue != "none")
+    options.catalogue_text = sympost::read_file(options.catalogue);
   return options;
 }
 

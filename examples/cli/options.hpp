@@ -51,9 +51,11 @@ struct Options {
   std::map<std::string, sympost::ConstantPrior> constants;
 
   std::string grammar;
+  std::string grammar_text;  ///< read once, since the file may be a pipe
   std::vector<std::string> operators;
   std::size_t max_rules = 0;
   std::string catalogue;  ///< a file, or "none"
+  std::string catalogue_text;
   std::vector<std::string> guesses;
   bool count_copies = false;
   std::string encoding;

@@ -67,23 +67,42 @@ Eigen::VectorXd column_of(const Table& table, const std::string& name) {
   return Eigen::Map<const Eigen::VectorXd>(values.data(), std::ssize(values));
 }
 
-/// An input is found by its name, or else by its alias. One that hardly matters may be absent.
-Eigen::MatrixXd input_matrix(const Table& table, const Posterior& posterior) {
+/// An input's column is found by its name, or else by its alias. Null if none can be read.
+const sympost::TableColumn* input_column(const Table& table, const sympost::Vocabulary& vocabulary,
+                                         std::size_t input) {
+  const std::string& name = vocabulary.columns()[input];
+  const auto found =
+      std::ranges::find(table.columns, table.contains(name) ? name : vocabulary.variables()[input],
+                        &sympost::TableColumn::name);
+  return found != table.columns.end() && found->problem.empty() ? &*found : nullptr;
+}
+
+/// The inputs that formulas use, and their values.
+struct Inputs {
+  std::vector<std::size_t> numbers;
+  Eigen::MatrixXd x;
+};
+
+/// One that hardly matters may be absent.
+Inputs used_inputs(const Table& table, const Posterior& posterior) {
   const sympost::Vocabulary& vocabulary = posterior.vocabulary();
   constexpr double needed_probability = 0.01;
-  Eigen::MatrixXd x(table.rows(), vocabulary.columns().size());
-  for (Eigen::Index j = 0; j < x.cols(); ++j) {
+  Inputs inputs;
+  std::vector<std::string> names;
+  for (std::size_t j = 0; j < vocabulary.columns().size(); ++j) {
+    const bool used = std::ranges::any_of(
+        posterior.formulas(), [&](const auto& fitted) { return fitted.formula.uses(j); });
+    if (posterior.input_probabilities()[j] < needed_probability &&
+        (!used || input_column(table, vocabulary, j) == nullptr))
+      continue;
     const std::string& name = vocabulary.columns()[j];
     const std::string& alias = vocabulary.variables()[j];
-    if (!table.contains(name) && table.contains(alias)) {
-      x.col(j) = column_of(table, alias);
-    } else if (table.contains(name) || posterior.input_probabilities()[j] >= needed_probability) {
-      x.col(j) = column_of(table, name);
-    } else {
-      x.col(j).setConstant(sympost::not_a_number);
-    }
+    names.push_back(!table.contains(name) && table.contains(alias) ? alias : name);
+    inputs.numbers.push_back(j);
   }
-  return x;
+  inputs.x.resize(std::ssize(table.lines), std::ssize(names));
+  for (Eigen::Index j = 0; j < inputs.x.cols(); ++j) inputs.x.col(j) = column_of(table, names[j]);
+  return inputs;
 }
 
 /// Empty if the rows have none; a missing one is the median of the fit's.
@@ -116,14 +135,15 @@ void take_input_names(Table& table, const std::vector<std::string>& inputs) {
 }
 
 /// A fit to dates knows them as days, of which there are far fewer than 20240131.
-void refuse_packed_dates(const Eigen::MatrixXd& x, const Posterior& posterior, const Table& table) {
+void refuse_packed_dates(const Inputs& inputs, const Posterior& posterior, const Table& table) {
   constexpr double most_days = 5e4;
-  for (std::size_t j = 0; j < posterior.input_ranges().size(); ++j) {
+  for (Eigen::Index k = 0; k < inputs.x.cols(); ++k) {
+    const std::size_t j = inputs.numbers[k];
     const auto is_date = [](double value) {
       return sympost::detail::packed_date(value).has_value();
     };
-    if (posterior.input_ranges()[j].second > most_days || x.rows() == 0 ||
-        !is_date(x.col(static_cast<Eigen::Index>(j))[0]))
+    if (j >= posterior.input_ranges().size() || posterior.input_ranges()[j].second > most_days ||
+        std::none_of(inputs.x.col(k).begin(), inputs.x.col(k).end(), is_date))
       continue;
     throw InputError({table.source},
                      fmt::format("'{}' looks like dates written as YYYYMMDD; write them as "
@@ -160,9 +180,9 @@ void print_csv(const Table& table, const Posterior& posterior, const sympost::Pr
   std::string text;
   for (std::size_t j = 0; j < vocabulary.columns().size(); ++j) {
     const std::string& name = vocabulary.columns()[j];
-    const std::string& found = table.contains(name) ? name : vocabulary.variables()[j];
-    if (!table.contains(found)) continue;
-    columns.push_back(table.values(found).data());
+    const sympost::TableColumn* column = input_column(table, vocabulary, j);
+    if (column == nullptr) continue;
+    columns.push_back(column->values.data());
     text += heading(std::ranges::count(added, name) == 0 ? name : "input_" + name) + ',';
   }
   const std::size_t inputs = columns.size();
@@ -189,13 +209,16 @@ void run_predict(const Options& options) {
   const Posterior posterior = read_posterior(options);
   Options reading = options;
   reading.table.keep_summaries = true;  // a case may well be called "mean"
+  reading.table.keep_empty_rows = true;
   Table table = options.grid.empty() ? read_rows(reading) : grid_table(options.grid);
   take_input_names(table, posterior.vocabulary().columns());
   if (!options.grid.empty()) check_grid_names(table, posterior);
-  const Eigen::MatrixXd x = input_matrix(table, posterior);
-  if (!options.table.packed_dates) refuse_packed_dates(x, posterior, table);
+  const Inputs inputs = used_inputs(table, posterior);
+  if (!options.table.packed_dates) refuse_packed_dates(inputs, posterior, table);
   const auto prediction =
-      posterior.predict(x, {.level = options.level, .sigma = error_bars(table, posterior.noise())});
+      posterior.predict(inputs.x, {.level = options.level,
+                                   .sigma = error_bars(table, posterior.noise()),
+                                   .inputs = inputs.numbers});
   for (const std::string& note : table.notes) tell("note", note);
   for (const std::string& note : prediction.notes) tell("note", note);
   for (const std::string& warning : table.warnings) tell("warning", warning);

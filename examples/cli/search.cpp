@@ -70,12 +70,7 @@ sympost::FitOptions model_options(const Options& options, const sympost::Dataset
   fit.threads = options.threads;
   fit.count_copies = options.count_copies;
   fit.guesses = options.guesses;
-  if (options.catalogue == "none") {
-    fit.catalogue.emplace();
-  } else if (!options.catalogue.empty()) {
-    fit.catalogue =
-        sympost::read_catalogue(sympost::read_file(options.catalogue), options.catalogue);
-  }
+  fit.catalogue = read_catalogue(options);
   fit.scoring.likelihood = noise_of(options, data);
   if (options.flat_constants) fit.scoring.scales.reset();
   fit.scoring.constants = options.constants;

@@ -45,3 +45,20 @@ sympost score bars.csv --sigma-column s --formula '2*x' --json fit.json
 printf 'x,s\n1,10\n1,\n' | sympost predict fit.json -
 check "
 for row, bar in zip(table('out'), (10, 2)): near(row['upper'], 2 + 1.644854 * bar, 1e-4)"
+
+# Rows line up with the file's, empty ones included.
+printf 'x\n(mm)\n\n1\n\n3\n""\n\n' | sympost predict fit.json -
+check "assert str([row['mean'] for row in table('out')]) == '[nan, 2.0, nan, 6.0, nan]'"
+printf 'x,s\n1,1\n,\n\n3,1\n,\n' | sympost predict fit.json -
+check "assert str([row['mean'] for row in table('out')]) == '[2.0, nan, 6.0]'"
+
+# Inputs that no formula uses take no memory.
+check "simulate('wide.csv', [f'c{j}' for j in range(2001)], lambda r: [r.random() for _ in range(2001)], 5)"
+sympost score wide.csv --formula '3*c1999 - c7' --json fit.json --report wide.html
+has wide.html "1,998 other inputs"
+check "
+import resource, subprocess
+with open('out', 'w') as out:
+    subprocess.run(['$program', 'predict', 'fit.json', '--grid', 'c7=0:1:50000,c1999=2'], stdout=out, stderr=subprocess.PIPE, check=True)
+assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 400_000
+near(table('out')[-1]['mean'], 5)"

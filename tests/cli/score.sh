@@ -37,3 +37,28 @@ check "near(constants('s.json')['a']['value'], 2, 0.01)"
 check "simulate('wave.csv', 'xy', lambda r: (x := r.uniform(0, 10), math.sin(731 * x)))"
 sympost score wave.csv --formula 'sin(w*x)' --start w=731.01 --json s.json
 check "near(constants('s.json')['w']['value'], 731)"
+
+# A column that a formula, a guess or a grammar names is used, and no other costs a row.
+printf 'V,p,wet,pH,y\n1,5,TRUE,7,6\n2,5,FALSE,,10\n3,5,TRUE,,16\n4,5,FALSE,6,20\n' >named.csv
+printf 'V,p,wet,y\n1,6,TRUE,7\n' >test.csv
+sympost score named.csv --formula 'a*V*p + wet' --test test.csv --json s.json
+check "assert load('s.json')['diagnostics']['rows'] == 4 and best('s.json')['test_rmse'] < 1e-9"
+printf 'V,p,wet\n2,10,true\n' | sympost predict s.json -
+check "near(table('out')[0]['mean'], 21)"
+cut -d, -f1-3,5 named.csv >whole.csv
+sympost fit whole.csv --guess 'a*V*p + wet' --evaluations 200 --json s.json
+check "assert list(load('s.json')['inputs']) == ['V', 'p', 'wet']"
+sympost fit whole.csv --grammar <(echo "S -> 'V*p + const*wet'") --engine enumerate --json s.json
+check "near(constants('s.json')['k1']['value'], 1)"
+printf 'x,z,y\n1,3,2\n2,1,4\n3,2,6.1\n' >unused.csv
+printf 'x,z,y\n1,,2\n2,n.d.,4\n' >test.csv
+sympost score unused.csv --formula 'a*x' --test test.csv --json s.json
+has out "2 rows of test.csv"
+printf 'x,z\n1,high\n' | sympost predict s.json -
+
+# Two sensors take turns, and the second's error bars are too small.
+check "
+turns = iter(range(10_000))
+simulate('turns.csv', 'xye', lambda r: (x := next(turns) % 2 + r.random(), 2 * x + r.gauss(0, 1 + 2 * (x > 1)), 1), 10_000)"
+sympost score turns.csv --sigma-column e --formula 'a*x' --figure turns.svg
+has err "is 2.2 times what the error bars say"

@@ -2,7 +2,9 @@
 #include <sstream>
 #include <string>
 #include <support/catch.hpp>
+#include <sympost/grammar/bnf.hpp>
 #include <sympost/io/csv.hpp>
+#include <sympost/io/csv/mentions.hpp>
 #include <vector>
 
 namespace csv_test {
@@ -137,6 +139,49 @@ TEST_CASE("numbers with a sign or a unit are not passed over as text") {
   CHECK_THAT(why("a,b,y\n5 mg,2,1\n10 mg,4,2\n"), mentions("move 'mg'"));
   CHECK(read("a,c,b,y\n9 am,1 A,2,1\n10 am,2 B,4,2\n").names == Names{"b"});
   CHECK(read("a,b,y\n1a,2,1\n2a,4,2\n").names == Names{"b"});
+}
+
+TEST_CASE("a column that a formula names is an input") {
+  const std::string text = ",V,p (Pa),wet,site,y\n0,1,9,yes,a,2\n1,2,9,No,b,3\n2,4,9,YES,c,5\n";
+  CHECK(read(text).names == Names{"V"});
+  const Dataset data = read(text, {.formulas = {"V*p_Pa", "a*wet + x1"}});
+  CHECK(data.names == Names{"x1", "V", "p (Pa)", "wet"});
+  CHECK(data.x.col(3) == Eigen::Vector3d(1, 0, 1));
+  CHECK(read(text, {.formulas = {"p (Pa)"}}).names == Names{"V", "p (Pa)"});
+  CHECK(read("e,exp,c,V,y\na,b,c,1,2\n", {.formulas = {"1.e-3*exp(V)*c[0]"}}).names == Names{"V"});
+}
+
+TEST_CASE("a name that could mean a column is never left to be a constant") {
+  const std::string text = "V,T (K),lambda,site,y (m)\n1,9,3,a,2\n2,8,4,b,3\n";
+  CHECK_THAT(why(text, {.formulas = {"V*site"}}), mentions("line 2, column 4") && mentions("text"));
+  CHECK_THAT(why(text, {.formulas = {"V*T"}}), mentions("write T_K"));
+  CHECK(read(text, {.formulas = {"y*exp(-T_K/T)"}}).rows() == 2);
+  CHECK_THAT(why(text, {.formulas = {"V*lambda"}}), mentions("write lambda_"));
+  CHECK_THAT(why(text, {.formulas = {"V*y_m"}}), mentions("names the target"));
+  CHECK_THAT(why(text, {.inputs = {"V"}, .formulas = {"V*T_K"}}), mentions("--inputs leaves out"));
+  CHECK_THAT(why("c,°,y\n1,2,3\n1,4,5\n", {.formulas = {"c*x1"}}), mentions("called x2, not x1"));
+}
+
+TEST_CASE("no row is lost to a column that is in no formula") {
+  const std::string text = "x,gaps,bad,full,y\n1,,1,4,2\n2,5,<2,5,3\n3,6,3,,\n4,7,4,7,5\n";
+  const Dataset data = read(text, {.formulas = {"a*x"}, .formulas_only = true});
+  CHECK(data.names == Names{"x", "full"});
+  CHECK(data.rows() == 3);
+  CHECK(read(text, {.formulas = {"a*x", "a*gaps"}, .formulas_only = true}).rows() == 2);
+}
+
+TEST_CASE("an index counts by place in the file") {
+  const auto parts = [](const std::string& rules) {
+    return detail::formula_parts(read_bnf(rules, "g.bnf", {.variables = 4}), 3);
+  };
+  const std::string text = "c,a,b,y\n7,1,2,3\n7,4,6,5\n";
+  for (const Names& formulas : {Names{"x[:, 1]"}, parts("<e> ::= x.iloc[:, <i>]\n<i> ::= 1 | 2")})
+    CHECK(read(text, {.formulas = formulas}).names == Names{"c", "a", "b"});
+  CHECK(read(text, {.formulas = parts("<e> ::= x[<i>]\n<i> ::= GE_RANGE:dataset_n_vars")}).names ==
+        Names{"a", "b"});
+  const std::string labelled = "id,a,b,y\np,1,2,3\nq,4,6,5\n";
+  CHECK(read(labelled, {.formulas = {"x[0]*x[1]"}}).names == Names{"a", "b"});
+  CHECK_THAT(why(labelled, {.formulas = {"x[1]"}}), mentions("may or may not count column 'id'"));
 }
 
 }  // namespace csv_test

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cmath>
+#include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <sympost/posterior/fitted_formula.hpp>
@@ -15,6 +17,8 @@ struct PredictOptions {
   /// The new rows' error bars, after a fit with error bars. By default, the data's median one.
   Eigen::VectorXd sigma;
   int threads = 0;
+  /// The input that each column of `x` holds, if not all in their order. The others are missing.
+  std::optional<std::vector<std::size_t>> inputs;
 };
 
 /// A value for each row; NaN where no formula is defined.

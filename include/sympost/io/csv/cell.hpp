@@ -67,6 +67,17 @@ inline bool spells_missing(std::string_view text) {
   return spreadsheet_error || std::ranges::find(spellings, ascii_lower(text)) != spellings.end();
 }
 
+/// 1 or 0 for the ways in which programs, spreadsheets and people write true and false.
+inline std::optional<double> truth_value(std::string_view text) {
+  static constexpr auto words = std::to_array<std::string_view>(
+      {"false", "true", "no", "yes", "falsch", "wahr", "faux", "vrai"});
+  constexpr std::size_t longest = 6;
+  if (text.size() > longest) return {};
+  const auto* const word = std::ranges::find(words, ascii_lower(text));
+  if (word == words.end()) return {};
+  return (word - words.begin()) % 2;
+}
+
 struct CsvCell {
   enum class Kind { missing, number, text };
 

@@ -67,8 +67,8 @@ class TableColumnBuilder {
       return std::move(column);
     };
     if (numbers_ + texts_.count == 0) return refuse(empty, {}, subject + " has no values");
-    if (dates_ > 0 && dates_ == texts_.count && numbers_ == 0) {
-      column.kind = dates;
+    if (numbers_ == 0 && (dates_ == texts_.count || truths_ == texts_.count)) {
+      column.kind = dates_ > 0 ? dates : truths;
       return column;
     }
     if (quantities_.count == texts_.count && quantities_.count > numbers_) {
@@ -145,6 +145,9 @@ class TableColumnBuilder {
     if (const auto days = iso_date(content)) {
       values_.back() = *days;
       ++dates_;
+    } else if (const auto truth = truth_value(content)) {
+      values_.back() = *truth;
+      ++truths_;
     } else if (const auto sign = sign_after_number(content);
                !sign.empty() && (sign_.empty() || sign == sign_)) {
       sign_ = sign;
@@ -169,7 +172,8 @@ class TableColumnBuilder {
 
   std::vector<double> values_;
   std::size_t numbers_ = 0;
-  std::size_t dates_ = 0;  ///< they count as texts too
+  std::size_t dates_ = 0;   ///< they count as texts too
+  std::size_t truths_ = 0;  ///< likewise
   Sighting texts_;
   Sighting quantities_;  ///< texts that are a number and `sign_`
   std::string sign_;

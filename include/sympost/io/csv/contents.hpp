@@ -18,6 +18,7 @@ struct TableColumn {
     empty,      ///< every value is missing
     row_names,  ///< the unnamed first column that R and pandas write
     dates,      ///< in days since 1 January 1970
+    truths,     ///< true and false, as 1 and 0
   };
 
   std::string name;

@@ -232,9 +232,11 @@ class CsvLayoutFinder {
 
   /// Whether the row above would make as good a header, unlike a title or the names of groups.
   [[nodiscard]] bool competes(const Row& above, const Row& row) const {
-    return above.line + 1 == row.line && above.is_labels() && width_ > 1 &&
+    return above.line + 1 == row.line && above.is_labels() &&
            above.cells.size() == row.cells.size() &&
-           above.distinct_labels() >= std::max<std::size_t>(row.distinct_labels(), 2);
+           (width_ == 1
+                ? row.is_units()
+                : above.distinct_labels() >= std::max<std::size_t>(row.distinct_labels(), 2));
   }
 
   void take_header(const Row& header, std::size_t first) {

@@ -28,6 +28,7 @@ struct TableOptions {
   std::optional<bool> comments;      ///< whether a line that starts with #, // or % is one
   std::optional<bool> packed_dates;  ///< whether a column of numbers such as 20240131 holds dates
   bool keep_summaries = false;       ///< rows such as "Total"
+  bool keep_empty_rows = false;      ///< between the others, so that rows line up with the file's
 
   void validate() const {
     detail::require(!decimal || decimal == '.' || decimal == ',', "--decimal must be '.' or ','");
@@ -42,6 +43,10 @@ struct CsvOptions {
   std::vector<std::string> inputs;  ///< if empty, every other column of numbers
   std::string sigma_column;         ///< the target's error bars, as standard deviations
   TableOptions table;
+  /// That will be fitted. A column that one names is an input, or else an error.
+  std::vector<std::string> formulas;
+  /// Whether no others will be, so that no row need be lost to a column that none names.
+  bool formulas_only = false;
 };
 
 }  // namespace sympost

@@ -32,11 +32,14 @@ inline bool split_csv_fields(std::string_view record, char delimiter,
   return x3::parse(begin, begin + record.size(), (padding >> field[keep]) % separator >> x3::eoi);
 }
 
-/// The rows of a file: no blank ones, and one for a quoted field's several lines.
+/// The rows of a file: no blank ones unless asked for, and one for a quoted field's several lines.
 class CsvRecords {
  public:
-  CsvRecords(CsvLines lines, char delimiter, bool comments)
-      : lines_(std::move(lines)), delimiter_(delimiter), comments_(comments) {}
+  CsvRecords(CsvLines lines, char delimiter, bool comments, bool empty_rows = false)
+      : lines_(std::move(lines)),
+        delimiter_(delimiter),
+        comments_(comments),
+        empty_rows_(empty_rows) {}
 
   /// Moves to the next row or comment.
   bool next() {
@@ -50,7 +53,8 @@ class CsvRecords {
       is_open_ = !split_csv_fields(text.substr(marker), delimiter_, fields_) && !is_comment_;
       if (is_open_) continue_quoted_field(text);
       const auto filled = [](std::string_view field) { return !cell_content(field).empty(); };
-      if (is_open_ || std::ranges::any_of(fields_, filled)) return true;
+      is_empty_ = !is_open_ && std::ranges::none_of(fields_, filled);
+      if (!is_empty_ || (empty_rows_ && !is_comment_)) return true;
     }
     return false;
   }
@@ -59,6 +63,7 @@ class CsvRecords {
   [[nodiscard]] const std::vector<std::string_view>& fields() const { return fields_; }
   [[nodiscard]] std::size_t line() const { return line_; }
   [[nodiscard]] bool is_comment() const { return is_comment_; }
+  [[nodiscard]] bool is_empty() const { return is_empty_; }
   /// What begins a comment, with a space if one follows.
   [[nodiscard]] std::string_view marker() const { return marker_; }
   /// Whether the row opens a quote that is never closed.
@@ -93,11 +98,13 @@ class CsvRecords {
   CsvLines lines_;
   char delimiter_;
   bool comments_;
+  bool empty_rows_;
   std::string_view marker_;
   std::string joined_;
   std::vector<std::string_view> fields_;
   std::size_t line_ = 0;
   bool is_comment_ = false;
+  bool is_empty_ = false;
   bool is_open_ = false;
 };
 

@@ -4,7 +4,9 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +16,7 @@
 #include <sympost/core/suggest.hpp>
 #include <sympost/io/csv/coded_values.hpp>
 #include <sympost/io/csv/contents.hpp>
+#include <sympost/io/csv/named_columns.hpp>
 #include <sympost/io/csv/options.hpp>
 #include <sympost/model/dataset.hpp>
 #include <vector>
@@ -28,10 +31,13 @@ struct ColumnRoles {
   std::size_t target = 0;
   std::optional<std::size_t> sigma;
 
+  [[nodiscard]] std::vector<std::size_t> outputs() const {
+    return sigma ? std::vector{target, *sigma} : std::vector{target};
+  }
+
   [[nodiscard]] std::vector<std::size_t> all() const {
     std::vector<std::size_t> used = inputs;
-    used.push_back(target);
-    if (sigma) used.push_back(*sigma);
+    for (const std::size_t j : outputs()) used.push_back(j);
     return used;
   }
 };
@@ -100,53 +106,104 @@ inline bool never_changes(const TableColumn& column) {
                      [&](double v) { return std::isnan(v) || v == *first; });
 }
 
-/// Unless no input would be left.
-inline void leave_out(Table& table, std::vector<std::size_t>& inputs, const auto& unfit,
-                      const std::string& reason) {
-  if (std::ranges::all_of(inputs, unfit)) return;
-  for (const std::size_t j : inputs) {
-    if (!unfit(j)) continue;
-    table.notes.push_back("Left out column " + in_quotes(table.columns[j].name) + ", " + reason +
-                          "; --inputs can keep it.");
+/// The columns that are no inputs, each with its note.
+using LeftOut = std::map<std::size_t, std::string>;
+
+inline std::vector<std::size_t> remaining_inputs(const Table& table, const ColumnRoles& roles,
+                                                 const LeftOut& left_out) {
+  std::vector<std::size_t> inputs;
+  for (std::size_t j = 0; j < table.columns.size(); ++j) {
+    if (j != roles.target && j != roles.sigma && !left_out.contains(j)) inputs.push_back(j);
   }
-  std::erase_if(inputs, unfit);
+  return inputs;
 }
 
-inline std::vector<std::size_t> default_inputs(Table& table, const ColumnRoles& roles) {
-  std::vector<std::size_t> inputs;
-  std::string reason;
-  for (std::size_t j = 0; j < table.columns.size(); ++j) {
-    const TableColumn& column = table.columns[j];
-    if (j == roles.target || j == roles.sigma) continue;
-    if (column.kind == TableColumn::Kind::faulty) {
-      throw InputError(column.problem + " (or choose other columns with --inputs)");
-    }
-    if (column.kind == TableColumn::Kind::numbers || column.kind == TableColumn::Kind::dates) {
-      inputs.push_back(j);
-    } else if (column.kind == TableColumn::Kind::row_names) {
-      table.notes.emplace_back("Left out the first column, which holds row names.");
-    } else {
-      const bool text = column.kind == TableColumn::Kind::text;
-      table.notes.push_back("Left out column " + in_quotes(column.name) +
-                            (text ? ", which holds text." : ", which has no values."));
-      reason = " (" + column.problem + ")";
-    }
+inline LeftOut usually_left_out(const Table& table, const ColumnRoles& roles) {
+  using enum TableColumn::Kind;
+  LeftOut left_out;
+  const auto leave = [&](std::size_t j, const std::string& reason) {
+    left_out[j] = "Left out column " + in_quotes(table.columns[j].name) + ", " + reason + ".";
+  };
+  for (const std::size_t j : remaining_inputs(table, roles, {})) {
+    const TableColumn::Kind kind = table.columns[j].kind;
+    if (kind == row_names) left_out[j] = "Left out the first column, which holds row names.";
+    if (kind == text) leave(j, "which holds text");
+    if (kind == empty) leave(j, "which has no values");
+    if (kind == truths) leave(j, "which holds true and false; --inputs can keep it, as 1 and 0");
   }
+  const auto leave_unless_all = [&](const auto& unfit, const std::string& reason) {
+    const std::vector<std::size_t> inputs = remaining_inputs(table, roles, left_out);
+    if (std::ranges::all_of(inputs, unfit)) return;
+    for (const std::size_t j : inputs) {
+      if (unfit(j)) leave(j, reason + "; --inputs can keep it");
+    }
+  };
+  // Dates are often noted only on a day's first row.
+  const auto sparse = [&](std::size_t j) {
+    const TableColumn& column = table.columns[j];
+    return column.kind == dates &&
+           std::ranges::any_of(column.values, [](double v) { return std::isnan(v); });
+  };
+  leave_unless_all(sparse, "whose dates have gaps");
+  // A column that never changes would only stand in for constants.
+  const auto fixed = [&](std::size_t j) {
+    return table.columns[j].kind != faulty && never_changes(table.columns[j]);
+  };
+  leave_unless_all(fixed, "which is the same in every row");
+  return left_out;
+}
+
+/// Leaves out what no formula names, where it cannot be read or would cost a row.
+inline void spare_rows(const Table& table, ColumnRoles roles, const std::set<std::size_t>& named,
+                       LeftOut& left_out) {
+  roles.inputs.assign(named.begin(), named.end());
+  const std::vector<std::size_t> needed = roles.all();
+  for (const std::size_t j : remaining_inputs(table, roles, left_out)) {
+    const TableColumn& column = table.columns[j];
+    bool costly = column.kind == TableColumn::Kind::faulty;
+    for (std::size_t i = 0; i < table.rows() && !costly; ++i) {
+      const auto lacks = [&](std::size_t k) { return std::isnan(table.columns[k].values[i]); };
+      costly = lacks(j) && std::ranges::none_of(needed, lacks);
+    }
+    if (!costly || named.contains(j)) continue;
+    left_out[j] = "Left out column " + in_quotes(column.name) +
+                  ", which is in no formula and lacks some numbers.";
+  }
+}
+
+inline std::vector<std::size_t> default_inputs(Table& table, const ColumnRoles& roles,
+                                               const CsvOptions& options) {
+  LeftOut left_out = usually_left_out(table, roles);
+  NamedColumns named(table, options.formulas, remaining_inputs(table, roles, left_out),
+                     roles.outputs());
+  named.count_places();
+  for (const std::size_t j : named.columns()) left_out.erase(j);
+  if (options.formulas_only && !named.columns().empty())
+    spare_rows(table, roles, named.columns(), left_out);
+
+  std::string reason;
+  for (const auto& [j, note] : left_out) {
+    table.notes.push_back(note);
+    const TableColumn& column = table.columns[j];
+    if (column.kind != TableColumn::Kind::row_names)
+      reason = column.problem.empty() ? ". " + note : " (" + column.problem + ")";
+  }
+  std::vector<std::size_t> inputs = remaining_inputs(table, roles, left_out);
   if (inputs.empty()) {
     throw InputError({table.source},
                      "has no column of numbers to be an input, besides the target " +
                          in_quotes(table.columns[roles.target].name) + reason);
   }
-  // Dates are often noted only on a day's first row.
-  const auto sparse = [&](std::size_t j) {
+  for (const std::size_t j : inputs) {
     const TableColumn& column = table.columns[j];
-    return column.kind == TableColumn::Kind::dates &&
-           std::ranges::any_of(column.values, [](double v) { return std::isnan(v); });
-  };
-  leave_out(table, inputs, sparse, "whose dates have gaps");
-  // A column that never changes would only stand in for constants.
-  const auto fixed = [&](std::size_t j) { return never_changes(table.columns[j]); };
-  leave_out(table, inputs, fixed, "which is the same in every row");
+    if (column.kind == TableColumn::Kind::faulty) {
+      throw InputError(column.problem + " (or choose other columns with --inputs)");
+    }
+    if (column.kind != TableColumn::Kind::row_names) continue;
+    table.notes.push_back("The first column, which looks like row names, is the input " +
+                          in_quotes(column.name) + ".");
+  }
+  named.check(inputs);
   return inputs;
 }
 
@@ -160,7 +217,7 @@ inline ColumnRoles assign_column_roles(Table& table, CsvOptions options) {
   for (const auto& name : options.inputs) roles.inputs.push_back(table.index(name));
   roles.target =
       options.target.empty() ? default_target(table, options) : table.index(options.target);
-  if (options.inputs.empty()) roles.inputs = default_inputs(table, roles);
+  if (options.inputs.empty()) roles.inputs = default_inputs(table, roles, options);
 
   std::vector<std::size_t> used = roles.all();
   std::ranges::sort(used);
@@ -168,11 +225,16 @@ inline ColumnRoles assign_column_roles(Table& table, CsvOptions options) {
     throw InputError("column " + in_quotes(table.columns[*twice].name) +
                      " is named twice among --target, --inputs and --sigma-column");
   }
+  if (!options.inputs.empty())
+    NamedColumns(table, options.formulas, roles.inputs, roles.outputs()).check(roles.inputs);
   for (const std::size_t j : used) {
     const std::string lower = ascii_lower(headings[j]);
     if (table.columns[j].kind == TableColumn::Kind::dates) {
       table.notes.push_back("The dates in " + in_quotes(headings[j]) +
                             " are counted in days since 1 January 1970.");
+    } else if (table.columns[j].kind == TableColumn::Kind::truths) {
+      table.notes.push_back("In " + in_quotes(headings[j]) +
+                            ", true or yes is 1, and false or no 0.");
     } else if (lower == "date" || lower == "datum" || lower == "datetime" || lower == "timestamp") {
       table.notes.push_back("Column " + in_quotes(headings[j]) +
                             " looks like a date, and is used as a plain number.");

@@ -25,14 +25,20 @@ class TableRowReader {
   std::vector<TableColumnBuilder> read(CsvLines lines) && {
     const std::size_t top = layout_->header_line > 0 ? layout_->header_line : layout_->first_line;
     std::size_t comments = 0;
-    for (CsvRecords row(std::move(lines), layout_->delimiter, options_->comments != false);
+    for (CsvRecords row(std::move(lines), layout_->delimiter, options_->comments != false,
+                        options_->keep_empty_rows);
          row.next();) {
       if (row.is_comment() && row.line() > top) {
         check_comment(row);
         ++comments;
       }
+      if (row.is_empty()) {
+        if (row.line() > top) take_empty(row);
+        continue;
+      }
       if (row.is_comment() || row.line() < layout_->first_line) continue;
       if (row.is_open()) throw row.open_quote_error();
+      add_empty_rows();
       take(row);
     }
     for (const Held& row : held_) summaries_.push_back(row.line);
@@ -70,6 +76,19 @@ class TableRowReader {
                      cell_excerpt('#' + std::string(first)) +
                          " could name a sample or begin a comment; keep such rows with --comments "
                          "no, or leave them out with --comments yes");
+  }
+
+  /// A blank line is a row only where there is one column. Empty lines at the end are a margin,
+  /// unless they have quotes, as pandas writes a lone missing value.
+  void take_empty(const CsvRecords& row) {
+    if (row.fields().size() == columns_.size()) empty_lines_.push_back(row.line());
+    if (row.fields()[0].starts_with('"')) add_empty_rows();
+  }
+
+  void add_empty_rows() {
+    for (const std::size_t line : empty_lines_)
+      add(std::vector<std::string_view>(columns_.size()), line);
+    empty_lines_.clear();
   }
 
   void take(const CsvRecords& row) {
@@ -150,9 +169,10 @@ class TableRowReader {
   Table* table_;
   std::vector<TableColumnBuilder> columns_;
   std::vector<Held> held_;
-  std::vector<std::size_t> summaries_;  ///< their lines
-  std::size_t group_start_ = 0;         ///< the first row after the last summary
-  std::set<std::string> sample_words_;  ///< labels that have named a measurement
+  std::vector<std::size_t> empty_lines_;  ///< since the last row
+  std::vector<std::size_t> summaries_;    ///< their lines
+  std::size_t group_start_ = 0;           ///< the first row after the last summary
+  std::set<std::string> sample_words_;    ///< labels that have named a measurement
 };
 
 }  // namespace sympost::detail

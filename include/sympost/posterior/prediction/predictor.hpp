@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <span>
 #include <string>
 #include <sympost/core/compiled.hpp>
@@ -38,6 +39,8 @@ class Predictor {
 
   Prediction operator()(const Eigen::MatrixXd& x, const PredictOptions& options) {
     validate(x, options);
+    place_inputs(x.cols(), options);
+    narrow_formulas();
     tail_ = (1 - options.level) / 2;
     const auto table = [&](double degrees) {
       return &tables_.try_emplace(degrees, degrees, tail_).first->second;
@@ -66,8 +69,10 @@ class Predictor {
     double probability;
     const StudentTable* curve = nullptr;
     const StudentTable* measurement = nullptr;
+    Formula formula;  ///< in the columns of a block
   };
 
+  static constexpr Eigen::Index missing = -1;
   static constexpr Eigen::Index block = 256;
   /// The share of the probability that a warning can neglect.
   static constexpr double negligible = 0.01;
@@ -75,7 +80,8 @@ class Predictor {
   static constexpr double enough_averaged = 0.9;  ///< of the probability
 
   void validate(const Eigen::MatrixXd& x, const PredictOptions& options) const {
-    const std::size_t inputs = formulas_[0].vocabulary->columns().size();
+    const std::size_t inputs =
+        options.inputs ? options.inputs->size() : formulas_[0].vocabulary->columns().size();
     require(std::cmp_equal(x.cols(), inputs), "a prediction takes " + std::to_string(inputs) +
                                                   " inputs in each row, not " +
                                                   std::to_string(x.cols()));
@@ -88,6 +94,31 @@ class Predictor {
       if (options.sigma[i] >= 0 && std::isfinite(options.sigma[i])) continue;
       throw InputError("row " + std::to_string(i + 1) +
                        " has an error bar that is negative or not finite");
+    }
+  }
+
+  void place_inputs(Eigen::Index columns, const PredictOptions& options) {
+    places_.assign(formulas_[0].vocabulary->columns().size(), missing);
+    for (Eigen::Index j = 0; j < columns; ++j) {
+      const std::size_t input = options.inputs ? (*options.inputs)[j] : j;
+      require(input < places_.size() && places_[input] == missing,
+              "the inputs of a prediction must be distinct numbers of the data's inputs");
+      places_[input] = j;
+    }
+  }
+
+  /// A block holds only the inputs that formulas use, unless a forward model may read the others.
+  void narrow_formulas() {
+    block_inputs_.resize(formulas_[0].forward.direct() ? 1 : places_.size());
+    std::iota(block_inputs_.begin(), block_inputs_.end(), 0);
+    for (Fit& fit : fits_) {
+      std::vector<Node> code(fit.fitted->formula.code().begin(), fit.fitted->formula.code().end());
+      for (Node& node : code) {
+        if (node.op != Op::variable) continue;
+        if (std::ranges::count(block_inputs_, node.index) == 0) block_inputs_.push_back(node.index);
+        node = Node::variable(std::ranges::find(block_inputs_, node.index) - block_inputs_.begin());
+      }
+      fit.formula = Formula(std::move(code));
     }
   }
 
@@ -106,14 +137,19 @@ class Predictor {
   void predict_block(const Eigen::MatrixXd& x, const Eigen::VectorXd& sigma, Eigen::Index begin,
                      Prediction& result) const {
     const Eigen::Index count = std::min(block, x.rows() - begin);
-    const Eigen::MatrixXd rows = x.middleRows(begin, count);
+    Eigen::MatrixXd rows =
+        Eigen::MatrixXd::Constant(count, std::ssize(block_inputs_), not_a_number);
+    for (Eigen::Index j = 0; j < rows.cols(); ++j) {
+      const Eigen::Index place = places_[block_inputs_[j]];
+      if (place != missing) rows.col(j) = x.col(place).segment(begin, count);
+    }
     Predictions predictions(formulas_[0].forward, formulas_[0].vocabulary->operators());
     Eigen::MatrixXd jacobian;
     std::vector<std::vector<StudentComponent>> curves(count);
     std::vector<std::vector<StudentComponent>> measurements(count);
     for (const Fit& fit : fits_) {
       const FittedFormula& fitted = *fit.fitted;
-      const Eigen::VectorXd means = predictions(fitted.formula, rows, jacobian);
+      const Eigen::VectorXd means = predictions(fit.formula, rows, jacobian);
       const Eigen::MatrixXd spread = jacobian.lazyProduct(*fitted.covariance_root);
       for (Eigen::Index i = 0; i < count; ++i) {
         const double bar = sigma.size() > 0 ? sigma[begin + i] : fit.noise->level;
@@ -191,9 +227,10 @@ class Predictor {
     const auto& ranges = posterior_->input_ranges;
     std::vector<bool> beyond(x.rows());
     for (std::size_t j = 0; j < ranges.size(); ++j) {
-      if (posterior_->input_probabilities[j] < negligible) continue;
+      if (posterior_->input_probabilities[j] < negligible || places_[j] == missing) continue;
       for (Eigen::Index i = 0; i < x.rows(); ++i) {
-        if (x(i, j) < ranges[j].first || x(i, j) > ranges[j].second) beyond[i] = true;
+        const double value = x(i, places_[j]);
+        if (value < ranges[j].first || value > ranges[j].second) beyond[i] = true;
       }
     }
     const auto first = std::find(beyond.begin(), beyond.end(), true);
@@ -234,6 +271,8 @@ class Predictor {
   const PosteriorContents* posterior_;
   std::span<const FittedFormula> formulas_;
   std::vector<Fit> fits_;
+  std::vector<Eigen::Index> places_;  ///< of each input among the given columns
+  std::vector<std::size_t> block_inputs_;
   double mass_ = 0;
   double tail_ = 0;
   std::map<double, StudentTable> tables_;  ///< by degrees of freedom
