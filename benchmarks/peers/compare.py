@@ -9,6 +9,7 @@ from pathlib import Path
 # Each part's module and function. A module is imported, with its peers, only when it is needed.
 PARTS = {
     "recovery": ("recovery", "run"),
+    "curves": ("curves", "run"),
     "evaluation": ("formulas", "evaluation"),
     "fitting": ("formulas", "fitting"),
     "networks": ("networks", "run"),

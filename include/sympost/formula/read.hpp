@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 #include <string>
 #include <string_view>
@@ -112,6 +114,28 @@ inline Formula read_tokens(std::string_view text, const Vocabulary& vocabulary, 
                      error);
   }
   return std::move(assembler).formula();
+}
+
+/// In `e**x` a fitted base is seldom meant, and its other constants would make up for it in silence.
+inline void refuse_fitted_e(const Formula& formula, const Vocabulary& vocabulary,
+                            const std::string& source) {
+  const auto code = formula.code();
+  std::vector<std::uint32_t> starts;
+  find_subtree_starts(code, starts);
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (code[i].op != Op::power) continue;
+    const Node& base = code[starts[i - 1] - 1];
+    const auto exponent = code.subspan(starts[i - 1], i - starts[i - 1]);
+    if (base.op != Op::constant || base.name == 0 || !std::isnan(base.value) ||
+        std::ranges::count(exponent, Op::variable, &Node::op) == 0) {
+      continue;
+    }
+    const std::string& name = vocabulary.constants()[base.name - 1];
+    if (name != "e" && name != "E") continue;
+    throw InputError({source}, in_quotes(name) +
+                                   " would be a constant to fit; write exp(...) for the "
+                                   "exponential, or give a fitted base another name");
+  }
 }
 
 }  // namespace detail

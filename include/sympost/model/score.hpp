@@ -40,8 +40,12 @@ struct Effort {
   /// A fit that falls short of this log evidence is left unfinished, and gets a score that may be
   /// too high but still falls short.
   double least_evidence = -infinity;
-  bool scan =
-      false;  ///< whether to try every frequency that the rows resolve, where one has no value
+  /// Whether to try every frequency that the rows resolve, where one has no value.
+  bool scan = false;
+  /// Whether to search for the best of the optima until none better turns up, in place of `starts`.
+  bool explore = false;
+  /// Whether linear constants descend from their values, and are not solved for at each step.
+  bool joint = false;
 
   static Effort thorough(int starts = 12) {
     return {.starts = starts, .iterations = 1000, .tolerance = 1e-13};

@@ -8,6 +8,7 @@
 #include <sympost/core/compiled.hpp>
 #include <sympost/formula/vocabulary.hpp>
 #include <sympost/model/dataset.hpp>
+#include <sympost/model/least_squares/exploration.hpp>
 #include <sympost/model/noise/targets.hpp>
 #include <sympost/model/noise/variant_fit.hpp>
 #include <sympost/model/prior/scale_prior.hpp>
@@ -30,7 +31,7 @@ struct ScorerWorkspace : detail::FitWorkspace {
 class Scorer {
  public:
   /// Rises with every change to what a fit scores, so that no stored evidence is taken for current.
-  static constexpr std::uint32_t revision = 2;
+  static constexpr std::uint32_t revision = 3;
 
   Scorer(const Dataset& data, const Vocabulary& vocabulary, Scoring scoring = {})
       : Scorer(std::make_shared<const Dataset>(data), vocabulary, std::move(scoring)) {}
@@ -137,6 +138,7 @@ class Scorer {
 
  private:
   static constexpr int frozen_starts = 2;
+  static constexpr double wide_starts = 0.2;
   static constexpr double negligible = 15;  ///< in nats
   static constexpr double link_slack = 1;
   static constexpr double exact_margin = 1.01;
@@ -242,14 +244,18 @@ SYMPOST_API Score Scorer::score(Formula& formula, const Effort& effort, Random& 
                                .floor = fit.sums().floor,
                                .goal = on_link ? effort.goal : infinity,
                                .priors = space.priors,
-                               .noise = noise_known(variant) ? 1.0 : 0.0};
+                               .noise = noise_known(variant) ? 1.0 : 0.0,
+ .style = {.wide = wide_starts}, .joint = effort.joint};
   if (effort.scan) space.fitter.scan_frequencies(formula, fit.first_rows(), random);
-  if (effort.starts > 1 && prepare_scales(formula, space)) {
+  if ((effort.starts > 1 || effort.explore) && prepare_scales(formula, space)) {
     limits.log_prior = [&](const std::vector<double>& constants) {
       return space.scales.log_factor(constants.data(), operators_, inputs());
     };
   }
-  const auto first = space.fitter.fit(formula, fit.first_rows(), limits, effort.starts, random);
+  const detail::WeightedRows weighted = fit.first_rows();
+  const auto first = effort.explore
+                         ? detail::Exploration(space.fitter, weighted, limits, random).run(formula)
+                         : space.fitter.fit(formula, weighted, limits, effort.starts, random);
   if (!std::isfinite(first.cost)) return {.variant = variant};
   Score score{.rss = std::max(first.rss, limits.floor),
               .rank = static_cast<std::uint32_t>(first.rank),

@@ -33,6 +33,7 @@ inline std::vector<Formula> read_formulas(const std::vector<std::string>& texts,
       values.push_back(start == starts.end() ? not_a_number : start->second);
     }
     formula.set_constants(values);
+    detail::refuse_fitted_e(formula, vocabulary, source);
   }
   for (const auto& [name, value] : starts) {
     detail::require(vocabulary.find_constant(name) != 0,

@@ -35,6 +35,7 @@ struct BoundModel {
     if (!written.uses_any_column()) {
       throw InputError({place}, "it uses no input; write x, or x1, x2 and x3, or a column's name");
     }
+    refuse_fitted_e(written, vocabulary, place);
     constant_names = vocabulary.constant_names(written);
     take_form(written, data.constants().size());
     read_starts(model.starts, vocabulary);

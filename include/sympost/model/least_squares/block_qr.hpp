@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <limits>
 #include <sympost/formula/vector_math.hpp>
 #include <vector>
 
@@ -14,15 +15,23 @@ struct Leverage {
   std::size_t row = 0;
 };
 
+struct QROptions {
+  std::size_t target = ~std::size_t{0};  ///< a column whose remainder is kept to the last digits
+  /// The share of a column's squared norm below which what is left of it is rounding error.
+  double dependent = 1e-23;
+  /// Whether rows differ in size by many orders of magnitude. A large row's rounding is then removed
+  /// by a second sweep, and once earlier columns have taken that row up, it leaves the norms.
+  bool graded = false;
+};
+
 /// The triangle R of a tall matrix's QR factorisation, built one block of rows at a time by
 /// modified Gram–Schmidt, so that memory does not grow with the rows. A column that depends on
 /// earlier ones gets a row of zeros.
 class BlockQR {
  public:
-  /// `block_rows` is the most rows in a block, padded. What is left of the `target` column is kept
-  /// down to the last digits.
-  void reset(std::size_t width, std::size_t block_rows, std::size_t target = ~std::size_t{0}) {
-    target_ = target;
+  /// `block_rows` is the most rows in a block, padded.
+  void reset(std::size_t width, std::size_t block_rows, QROptions options = {}) {
+    options_ = options;
     width_ = width;
     stride_ = block_rows + simd::padded<double>(width);
     if (block_.size() < width * stride_) block_.resize(width * stride_);
@@ -44,6 +53,10 @@ class BlockQR {
       rows += simd::padded<double>(width_);
     }
     empty_ = false;
+    if (options_.graded) {
+      given_ = block_;
+      unexplained_.assign(rows, 1);
+    }
     for (std::size_t j = 0; j < width_; ++j) {
       if (!eliminate(j, rows)) return false;
     }
@@ -65,7 +78,7 @@ class BlockQR {
     for (std::size_t i = 0; i < rows; i += Pack::size) {
       Pack sum(0.0);
       for (std::size_t j = 0; j < width_; ++j) {
-        if (j == target_ || !((*this)(j, j) > 0)) continue;
+        if (j == options_.target || !((*this)(j, j) > 0)) continue;
         const Pack unit = simd::load(column(j) + i) / Pack((*this)(j, j));
         sum += unit * unit;
       }
@@ -90,13 +103,10 @@ class BlockQR {
  private:
   using Pack = simd::Pack<double>;
 
-  /// The share of a column's squared norm below which what is left of it is rounding error.
-  static constexpr double dependent = 1e-23;
-
   static constexpr double explained = 1e-30;
 
   [[nodiscard]] double least_share(std::size_t j) const {
-    return j == target_ ? explained : dependent;
+    return j == options_.target ? explained : options_.dependent;
   }
 
   static double dot(const double* a, const double* b, std::size_t rows) {
@@ -113,10 +123,12 @@ class BlockQR {
 
   bool eliminate(std::size_t j, std::size_t rows) {
     const double* pivot = column(j);
+    if (options_.graded) sweep_again(j, rows);
     const double left = dot(pivot, pivot, rows);
     double whole = left;
     for (std::size_t i = 0; i < j; ++i) whole += (*this)(i, j) * (*this)(i, j);
     if (!std::isfinite(whole)) return false;
+    if (options_.graded) whole = unexplained_size(j);
     norms_[j] = std::sqrt(whole);
     const bool independent = left > least_share(j) * whole && left > 1e-290;
     const double length = independent ? std::sqrt(left) : 0;
@@ -126,24 +138,47 @@ class BlockQR {
       triangle_[(k * width_) + j] = independent ? dot(pivot, column(k), rows) * inverse : 0;
     }
     if (independent) subtract_from_later(j, rows, inverse);
+    for (std::size_t i = 0; i < rows && options_.graded; ++i)
+      unexplained_[i] -= pivot[i] * inverse * pivot[i] * inverse;
     return true;
   }
 
-  void subtract_from_later(std::size_t j, std::size_t rows, double inverse) {
-    const double* pivot = column(j);
-    for (std::size_t k = j + 1; k < width_; ++k) {
-      double* other = column(k);
-      const Pack share((*this)(j, k) * inverse);
-      for (std::size_t i = 0; i < rows; i += Pack::size) {
-        (simd::load(other + i) - (share * simd::load(pivot + i))).store_aligned(other + i);
-      }
+  void sweep_again(std::size_t j, std::size_t rows) {
+    for (std::size_t i = 0; i < j; ++i) {
+      if (!((*this)(i, i) > 0)) continue;
+      const double share = dot(column(i), column(j), rows) / (*this)(i, i);
+      triangle_[(j * width_) + i] += share;
+      subtract(column(j), share / (*this)(i, i), column(i), rows);
     }
   }
 
+  /// The column's squared norm as it was given, each row counting by 1 less its leverage.
+  [[nodiscard]] double unexplained_size(std::size_t j) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < unexplained_.size(); ++i) {
+      const double entry = given_[(j * stride_) + i];
+      sum += std::max(unexplained_[i], std::numeric_limits<double>::epsilon()) * entry * entry;
+    }
+    return sum;
+  }
+
+  static void subtract(double* from, double share, const double* other, std::size_t rows) {
+    for (std::size_t i = 0; i < rows; i += Pack::size) {
+      (simd::load(from + i) - (Pack(share) * simd::load(other + i))).store_aligned(from + i);
+    }
+  }
+
+  void subtract_from_later(std::size_t j, std::size_t rows, double inverse) {
+    for (std::size_t k = j + 1; k < width_; ++k)
+      subtract(column(k), (*this)(j, k) * inverse, column(j), rows);
+  }
+
   std::size_t width_ = 0;
-  std::size_t target_ = 0;
+  QROptions options_;
   std::size_t stride_ = 0;
   simd::Buffer<double> block_;
+  simd::Buffer<double> given_;       ///< the block as it came, if it is graded
+  std::vector<double> unexplained_;  ///< of each of its rows
   std::vector<double> triangle_;
   std::vector<double> norms_;
   bool empty_ = true;

@@ -22,38 +22,47 @@ struct ConstantCovariance {
 
 namespace detail {
 
-/// The Jacobian, compressed to a square, over a row for each constant's prior. `rows` must be
-/// weighted so that the noise has variance `noise`². Empty if the formula is not finite.
-inline Eigen::MatrixXd information_root(const Formula& formula, const WeightedRows& rows,
-                                        double noise, std::span<const ConstantPrior> priors,
+/// The Jacobian, compressed to a square, over a row for each constant's prior.
+struct InformationRoot {
+  Eigen::MatrixXd columns;      ///< empty if the formula is not finite
+  std::vector<double> lengths;  ///< of the columns, as far as their rounding errors go
+  /// The share of the lengths that cancel in it, below which a column's remainder is such an error.
+  double precision = 1e-14;
+};
+
+/// `rows` must be weighted so that the noise has variance `noise`².
+inline InformationRoot information_root(const Formula& formula, WeightedRows rows, double noise,
+                                        std::span<const ConstantPrior> priors,
                                         Projection& projection) {
+  constexpr double finite_differences = 1e-9;
   const auto count = static_cast<Eigen::Index>(formula.constant_count());
   projection.prepare(formula, std::vector<char>(count, 1));
   Linearisation point{.constants = formula.constants()};
+  rows.y = nullptr;
   if (!projection.evaluate(rows, point)) return {};
-  Eigen::MatrixXd root = Eigen::MatrixXd::Zero((2 * count) + 1, count);
+  InformationRoot root{Eigen::MatrixXd::Zero(2 * count, count)};
+  if (rows.model != nullptr) root.precision = finite_differences;
+  const BlockQR& triangle = projection.triangle();
   for (Eigen::Index k = 0; k < count; ++k) {
-    for (Eigen::Index i = 0; i <= k + 1; ++i) root(i, k) = projection.triangle()(i, k + 1) / noise;
-    if (!priors.empty()) root(count + 1 + k, k) = priors[k].slope(point.constants[k]);
+    for (Eigen::Index i = 0; i <= k; ++i) root.columns(i, k) = triangle(i + 1, k + 1) / noise;
+    if (!priors.empty()) root.columns(count + k, k) = priors[k].slope(point.constants[k]);
+    root.lengths.push_back(std::hypot(triangle.norm(k + 1) / noise, root.columns(count + k, k)));
   }
   return root;
 }
 
-/// Orthogonalises the columns of `information_root`. Those with priors come last, so that their
-/// pivots are their precisions with the other constants integrated out.
-inline ConstantCovariance constant_covariance(Eigen::MatrixXd columns,
-                                              std::span<const double> values,
+/// Orthogonalises the columns. Those with priors come last, so that their pivots are their
+/// precisions with the other constants integrated out.
+inline ConstantCovariance constant_covariance(InformationRoot root, std::span<const double> values,
                                               std::span<const ConstantPrior> priors) {
-  // Shares of a column's length: what is left of a redundant one, and what counts as standing in.
-  constexpr double redundant = 1e-9;
-  constexpr double involved = 1e-6;
+  constexpr double involved = 1e-6;  // the share of a column's length that counts as standing in
+  Eigen::MatrixXd& columns = root.columns;
+  const std::vector<double>& lengths = root.lengths;
   const Eigen::Index count = columns.cols();
   const auto has_prior = [&](Eigen::Index k) {
     return !priors.empty() && priors[k].shape != ConstantPrior::Shape::none;
   };
   std::vector<Eigen::Index> order;
-  std::vector<double> lengths(count);
-  for (Eigen::Index k = 0; k < count; ++k) lengths[k] = columns.col(k).norm();
   for (const bool last : {false, true}) {
     for (Eigen::Index k = 0; k < count; ++k) {
       if (has_prior(k) == last) order.push_back(k);
@@ -66,7 +75,9 @@ inline ConstantCovariance constant_covariance(Eigen::MatrixXd columns,
   for (auto at = order.begin(); at != order.end(); ++at) {
     const Eigen::Index k = *at;
     const double length = columns.col(k).norm();
-    if (!(length > redundant * lengths[k])) {
+    double cancelled = 0;
+    for (Eigen::Index i = 0; i < count; ++i) cancelled += std::abs(recipes(i, k)) * lengths[i];
+    if (!(length > root.precision * cancelled)) {
       for (Eigen::Index i = 0; i < count; ++i) {
         if (i == k || std::abs(recipes(i, k)) * lengths[i] > involved * lengths[k])
           result.identified[i] = false;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 #include <sympost/core/compiled.hpp>
+#include <sympost/model/least_squares/bounds.hpp>
 #include <sympost/model/least_squares/levenberg_marquardt.hpp>
 #include <sympost/model/least_squares/starts.hpp>
 #include <vector>
@@ -35,7 +36,13 @@ class ConstantFitter {
 
   /// The rank of the Jacobian at ordinary values of the constants. At a fit it may be lower, where
   /// constants have run off to a limit, but that makes the formula no simpler.
-  std::size_t generic_rank(Formula formula, const WeightedRows& rows) {
+  std::size_t generic_rank(Formula formula, WeightedRows rows) {
+    simd::Buffer<double> even;
+    if (rows.graded) {  // the heaviest rows would hide the others
+      even.assign(simd::padded<double>(rows.x->rows()), 0);
+      for (std::size_t i = 0; i < even.size(); ++i) even[i] = rows.weights[i] > 0 ? 1 : 0;
+      rows.weights = even.data();
+    }
     Random random(0, formula.key());
     std::size_t rank = 0;
     for (int draw = 0; draw < rank_draws && rank < formula.constant_count(); ++draw) {
@@ -43,6 +50,15 @@ class ConstantFitter {
       rank = std::max(rank, descend(formula, rows, {.iterations = 0}, 1, random).rank);
     }
     return rank;
+  }
+
+  /// Gives the formula the values that it lacks, as for a start of y = f(x), and returns the sum of
+  /// squares there.
+  double draw(Formula& formula, WeightedRows rows, std::span<const ConstantPrior> priors,
+              Random& random, StartStyle style) {
+    rows.model = nullptr;
+    DescentLimits limits{.iterations = 0, .priors = priors, .noise = 0, .style = style};
+    return descend(formula, rows, limits, 1, random).rss;
   }
 
   /// If a frequency has no value, gives the formula the best of a grid of starts that runs up to
@@ -59,7 +75,7 @@ class ConstantFitter {
       point_.constants = given;
       const double share =
           static_cast<double>(step) / static_cast<double>(frequencies_per_row * rows.x->rows());
-      if (!guess(formula, rows, random, share)) return;
+      if (!guess(formula, rows, random, {.frequency = share})) return;
       if (!projection_.evaluate(rows, point_) || !(point_.rss < least)) continue;
       least = point_.rss;
       formula.set_constants(point_.constants);
@@ -84,7 +100,9 @@ class ConstantFitter {
   /// y near f(x), and a short fit of that gives the values that a start lacks.
   LeastSquaresFit descend_by_proxy(Formula& formula, const WeightedRows& rows,
                                    const DescentLimits& limits, int starts, Random& random) {
-    const WeightedRows proxy{rows.operators, rows.x, rows.y, rows.weights};
+    WeightedRows proxy = rows;
+    proxy.model = nullptr;
+    proxy.whitening = nullptr;
     const Formula given = formula;
     const bool complete =
         std::ranges::all_of(given.constants(), [](double value) { return std::isfinite(value); });
@@ -106,13 +124,36 @@ class ConstantFitter {
     return best;
   }
 
-  void prepare(const Formula& formula, const WeightedRows& rows,
-               std::span<const ConstantPrior> priors) {
-    held_.assign(formula.constant_count(), rows.model != nullptr ? 1 : 0);
-    for (std::size_t slot = 0; slot < priors.size(); ++slot) {
-      if (priors[slot] != ConstantPrior{}) held_[slot] = 1;
+  /// A linear constant that has only bounds is solved for, unless it has come to one of them.
+  void prepare(const Formula& formula, const WeightedRows& rows, const DescentLimits& limits) {
+    held_.assign(formula.constant_count(), rows.model != nullptr || limits.joint ? 1 : 0);
+    for (const Node& node : formula.code().first(limits.priors.empty() ? 0 : formula.size())) {
+      if (node.op != Op::constant) continue;
+      const ConstantPrior& prior = limits.priors[node.index];
+      if (has_centre(prior) || node.value == prior.lower || node.value == prior.upper)
+        held_[node.index] = 1;
     }
     projection_.prepare(formula, held_);
+  }
+
+  /// Descends from `point_`. A linear constant that ends beyond a bound is put on it and held, and
+  /// the descent goes on; it may leave the bound again.
+  LevenbergMarquardt::Result minimise(const Formula& formula, const WeightedRows& rows,
+                                      const DescentLimits& limits, Random& random) {
+    if (limits.priors.empty()) return descent_.minimise(projection_, rows, limits, point_);
+    for (;; projection_.prepare(formula, held_)) {
+      for (const std::size_t slot : projection_.form().nonlinear()) {
+        point_.constants[slot] = enter_bounds(limits.priors[slot], point_.constants[slot], random);
+      }
+      const auto result = descent_.minimise(projection_, rows, limits, point_);
+      const auto& linear = projection_.form().linear();
+      const auto beyond = std::ranges::find_if(
+          linear, [&](auto k) { return !limits.priors[k].allows(point_.constants[k]); });
+      if (beyond == linear.end() || !std::isfinite(result.cost)) return result;
+      const ConstantPrior& prior = limits.priors[*beyond];
+      point_.constants[*beyond] = std::clamp(point_.constants[*beyond], prior.lower, prior.upper);
+      held_[*beyond] = 1;
+    }
   }
 
   /// The cost that would be as improbable as `cost` is together with the prior of the constants.
@@ -125,7 +166,7 @@ class ConstantFitter {
 
   LeastSquaresFit descend(Formula& formula, const WeightedRows& rows, DescentLimits limits,
                           int starts, Random& random) {
-    prepare(formula, rows, limits.priors);
+    prepare(formula, rows, limits);
     const auto& nonlinear = projection_.form().nonlinear();
     const std::vector<double> given = formula.constants();
     const bool complete =
@@ -136,11 +177,14 @@ class ConstantFitter {
     LeastSquaresFit best;
     int spare = complete ? 0 : spare_starts;
     for (int start = 0; start < starts && best.cost > limits.floor; ++start) {
+      if (start > 0 && !limits.priors.empty()) prepare(formula, rows, limits);
       point_.constants = complete && std::isfinite(best.cost) ? best_ : given;
       if (complete && start > 0) forget_some(nonlinear, random);
-      if (!complete || start > 0) guess(formula, rows, random);
-      if (!limits.priors.empty()) enter_bounds(limits.priors);
-      const auto result = descent_.minimise(projection_, rows, limits, point_);
+      if (!complete || start > 0) {
+        draw_from_priors(limits.priors, random);
+        guess(formula, rows, random, limits.style);
+      }
+      const auto result = minimise(formula, rows, limits, random);
       if (!std::isfinite(result.cost) && spare-- > 0) ++starts;
       best.rank = std::max(best.rank, result.rank);
       if (!(result.cost < best.cost * (1 - rounding))) continue;
@@ -162,28 +206,19 @@ class ConstantFitter {
     point_.constants[random.pick(nonlinear)] = not_a_number;
   }
 
-  bool guess(const Formula& formula, const WeightedRows& rows, Random& random,
-             double frequency = 0) {
-    guessing_work_ += guess_work * formula.size() * projection_.form().nonlinear().size();
-    return guesser_.fill(point_.constants, projection_.form().linear(), rows, projection_.tape(),
-                         random, frequency);
+  /// Half the time, since the data may be far more precise than a prior.
+  void draw_from_priors(std::span<const ConstantPrior> priors, Random& random) {
+    for (std::size_t slot = 0; slot < priors.size(); ++slot) {
+      double& value = point_.constants[slot];
+      if (std::isnan(value) && has_centre(priors[slot]) && random.chance(0.5))
+        value = draw_from(priors[slot], random);
+    }
   }
 
-  /// Mirrors a start that lies outside its bounds, or failing that takes a point well inside them.
-  void enter_bounds(std::span<const ConstantPrior> priors) {
-    for (std::size_t slot = 0; slot < priors.size(); ++slot) {
-      const ConstantPrior& prior = priors[slot];
-      double& value = point_.constants[slot];
-      if (prior.allows(value)) continue;
-      if (prior.allows(-value)) {
-        value = -value;
-      } else if (std::isfinite(prior.upper - prior.lower)) {
-        value = (prior.lower + prior.upper) / 2;
-      } else {
-        const double margin = value == 0 ? 1 : std::abs(value);
-        value = std::isfinite(prior.lower) ? prior.lower + margin : prior.upper - margin;
-      }
-    }
+  bool guess(const Formula& formula, const WeightedRows& rows, Random& random, StartStyle style) {
+    guessing_work_ += guess_work * formula.size() * projection_.form().nonlinear().size();
+    return guesser_.fill(point_.constants, projection_.form().linear(), rows, projection_.tape(),
+                         random, style);
   }
 
   Projection projection_;

@@ -7,6 +7,7 @@
 #include <span>
 #include <sympost/model/constant_prior.hpp>
 #include <sympost/model/least_squares/projection.hpp>
+#include <sympost/model/least_squares/starts.hpp>
 #include <utility>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct DescentLimits {
   double noise = 1;  ///< the residuals' scale, which weighs the priors; 0 if unknown
   /// Weighs in the choice among starts, and not in a descent.
   std::function<double(const std::vector<double>&)> log_prior;
+  StartStyle style;
+  bool joint = false;  ///< whether linear constants descend with the others, and are not solved for
 };
 
 /// Chosen for the most laws found in a given time on the benchmark problems, among settings that
@@ -39,6 +42,8 @@ struct DescentTuning {
   /// so many more steps at the last one's pace would not reach it.
   static constexpr double hopeless = 4;
   static constexpr double horizon = 8;
+  /// A constant that runs off to a limit stops here, where its powers are still finite.
+  static constexpr double largest_value = 1e60;
   /// A constant is redundant below these shares of its squared column, left by the linear constants
   /// and by the nonlinear ones before it.
   static constexpr double spanned_by_linear = 1e-19;
@@ -157,7 +162,8 @@ class LevenbergMarquardt {
     for (std::size_t k = 0; k < slots_.size(); ++k) {
       double& value = trial_.constants[slots_[k]];
       const double before = value;
-      value += step_[k];
+      const double largest = std::max(std::abs(before), Tuning::largest_value);
+      value = std::clamp(value + step_[k], -largest, largest);
       if (limits.priors.empty()) continue;
       const ConstantPrior& prior = limits.priors[slots_[k]];
       if (prior.shape == ConstantPrior::Shape::lognormal) value = std::max(value, before / 10);

@@ -6,6 +6,7 @@
 #include <limits>
 #include <span>
 #include <sympost/formula/evaluator.hpp>
+#include <sympost/model/data/rows.hpp>
 #include <sympost/model/forward/predictions.hpp>
 #include <sympost/model/least_squares/block_qr.hpp>
 #include <sympost/model/least_squares/separable.hpp>
@@ -15,7 +16,7 @@
 namespace sympost::detail {
 
 /// What a least-squares fit sees. `y` and `weights` are padded like `x`, the weights with zeros; a
-/// weight multiplies a row's residual.
+/// weight multiplies a row's residual. Without `y`, the residuals are zero.
 struct WeightedRows {
   const OperatorTable* operators = nullptr;
   const Columns<double>* x = nullptr;
@@ -25,6 +26,8 @@ struct WeightedRows {
   const AnyForwardModel* model = nullptr;
   const Eigen::MatrixXd* inputs = nullptr;
   const Whitening* whitening = nullptr;  ///< of the weighted rows, if their errors are correlated
+  const RowSample* sample = nullptr;     ///< without it, starts suit the first block of rows
+  bool graded = false;                   ///< the weights differ by many orders of magnitude
 };
 
 /// The least-squares problem around one value of the nonlinear constants θ.
@@ -98,11 +101,14 @@ class Projection {
   static constexpr std::size_t block_overhead = 40;
   static constexpr std::size_t whitening_work = 2;  ///< for each entry
 
+  /// The square term of a parabola in timestamps has only this share of its column to itself.
+  static constexpr double dependent = 1e-27;
+
   bool compress(const WeightedRows& rows, const std::vector<double>& constants) {
     const std::size_t linear = form_.linear().size();
     const std::size_t count = rows.x->rows();
     qr_.reset(linear + 1 + form_.slopes().size(), simd::padded<double>(std::min(count, block_rows)),
-              linear);
+              {.target = linear, .dependent = dependent, .graded = rows.graded});
     if (rows.model != nullptr) run_model(rows, constants);
     for (std::size_t begin = 0; begin < count; begin += block_rows) {
       const std::size_t size = simd::padded<double>(std::min(block_rows, count - begin));
@@ -141,7 +147,8 @@ class Projection {
     for (std::size_t j = 0; j < qr_.width(); ++j) {
       double* out = qr_.column(j);
       for (std::size_t i = begin; i < begin + count; ++i) {
-        *out++ = rows.weights[i] * (j == 0 ? rows.y[i] - means_[i] : slopes_(i, j - 1));
+        const double residual = j > 0 || rows.y == nullptr ? 0 : rows.y[i] - means_[i];
+        *out++ = rows.weights[i] * (j == 0 ? residual : slopes_(i, j - 1));
       }
       std::fill_n(out, size - count, 0.0);
     }
@@ -168,7 +175,7 @@ class Projection {
     double* out = qr_.column(part);
     for (std::size_t i = 0; i < size; i += Pack::size) {
       Pack entry = code.empty() ? Pack(0.0) : value[i];
-      if (target) entry = simd::load(rows.y + begin + i) - entry;
+      if (target) entry = (rows.y != nullptr ? simd::load(rows.y + begin + i) : entry) - entry;
       (entry * simd::load(rows.weights + begin + i)).store_aligned(out + i);
     }
   }
@@ -209,27 +216,27 @@ class Projection {
     const std::size_t count = form_.nonlinear().size();
     const std::size_t height = qr_.width();
     jacobian_.assign(count * height, 0);
+    point.lengths.assign(count, 0);
     for (std::size_t s = 0; s < form_.slopes().size(); ++s) {
       const auto [part, k] = form_.slopes()[s];
       const double scale = part < target ? point.constants[form_.linear()[part]] : 1;
       const std::size_t column = target + 1 + s;
+      point.lengths[k] += scale * qr_.norm(column) * scale * qr_.norm(column);
       for (std::size_t i = 0; i <= column; ++i)
         jacobian_[(k * height) + i] += scale * qr_(i, column);
     }
     point.normal.resize(count * count);
     point.gradient.resize(count);
-    point.lengths.resize(count);
-    const auto dot = [&](std::size_t a, std::size_t b, std::size_t from, std::size_t to) {
+    const auto dot = [&](std::size_t a, std::size_t b) {
       double sum = 0;
-      for (auto i = from; i < to; ++i)
+      for (auto i = target; i < height; ++i)
         sum += jacobian_[(a * height) + i] * jacobian_[(b * height) + i];
       return sum;
     };
     for (std::size_t a = 0; a < count; ++a) {
       for (std::size_t b = 0; b <= a; ++b)
-        point.normal[(a * count) + b] = dot(a, b, target, height);
+        point.normal[(a * count) + b] = dot(a, b);
       point.gradient[a] = jacobian_[(a * height) + target] * qr_(target, target);
-      point.lengths[a] = point.normal[(a * count) + a] + dot(a, a, 0, target);
     }
   }
 

@@ -67,6 +67,7 @@ class NoiseTarget {
   /// precision instead, exact spellings would be ranked by their rounding errors.
   static constexpr double exact_variation = 1e-20;
   static constexpr double exact_size = 1e-28;
+  static constexpr double exact_misfit = 1e-6;  ///< and if there are error bars, a χ² below this
   static constexpr double least_total = 1e-260;
   static constexpr double greatest_total = 1e290;
 
@@ -162,6 +163,7 @@ class NoiseTarget {
     const auto deviation = [&](std::size_t i) { return unit(i) * (values[i] - (moment / mass)); };
     for (std::size_t i = 0; i < rows.size(); ++i) sums.centred += deviation(i) * deviation(i);
     sums.floor = (exact_variation * sums.centred) + (exact_size * sums.total);
+    if (rows.sigma.size() > 0) sums.floor = std::min(sums.floor, exact_misfit);
     if (!whitening_) return sums;
 
     const auto whitened = [&](const auto& value) {

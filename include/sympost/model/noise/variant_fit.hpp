@@ -135,7 +135,8 @@ class VariantFit {
     for (const std::uint32_t row : strays_) space_.weights[row] = 0;
     auto root = information_root(formula, weighted(rows().y.data(), space_.weights.data()), 1,
                                  space_.priors, space_.fitter.projection());
-    if (root.size() == 0) root.setZero(1, formula.constant_count());
+    root.lengths.resize(formula.constant_count());
+    if (root.columns.size() == 0) root.columns.setZero(1, formula.constant_count());
     return constant_covariance(std::move(root), formula.constants(), space_.priors);
   }
 
@@ -171,7 +172,7 @@ class VariantFit {
   }
   [[nodiscard]] WeightedRows weighted(const double* y, const double* weights) const {
     return {&operators_,    &rows().x,          y, weights, forward_.direct() ? nullptr : &forward_,
-            &rows().matrix, target_.whitening()};
+            &rows().matrix, target_.whitening(), &rows().sample, rows().graded};
   }
 
   /// Without means, as if each lay on the curve.

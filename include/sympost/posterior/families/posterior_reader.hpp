@@ -7,8 +7,10 @@
 #include <span>
 #include <string>
 #include <sympost/core/compiled.hpp>
+#include <sympost/grammar/enumerate.hpp>
 #include <sympost/model/prior/formula_prior.hpp>
 #include <sympost/posterior/checks/search.hpp>
+#include <sympost/posterior/checks/zero_evidence.hpp>
 #include <sympost/posterior/families/customary.hpp>
 #include <sympost/posterior/families/describe.hpp>
 #include <sympost/posterior/findings.hpp>
@@ -48,6 +50,8 @@ struct ReadingTuning {
   static constexpr std::size_t polished = 20;
   static constexpr Effort polish{.iterations = 50, .tolerance = 1e-10};
   static constexpr Effort polish_first{.iterations = 200, .tolerance = 1e-10};
+
+  static constexpr double most_rivals = 30;  ///< in a grammar whose every formula is listed
 
   static constexpr double listed_share = 0.9999;
   static constexpr std::size_t usually_listed = 500;
@@ -101,6 +105,7 @@ class PosteriorReader {
     compare_groups(*findings_, spellings, families, contents.diagnostics);
     const LedgerEntry& first = *ledger_.find(spellings[families[0].members[0]].formula.key());
     judge_search(*problem_, contents, problem_->prior().size(first.derived().derivation));
+    if (findings_->run.exhausted) list_without_evidence(contents, log_total);
     return Posterior(std::move(contents));
   }
 
@@ -134,6 +139,30 @@ class PosteriorReader {
       spellings[i].log_prior = prior_with_reorderings(*entries[i], share);
     });
     return spellings;
+  }
+
+  /// A grammar of a few formulas is a list of rivals, of which none may vanish without a word.
+  void list_without_evidence(Posterior::Contents& contents, double log_total) {
+    const Prior& prior = problem_->prior();
+    const DerivationEnumerator derivations(prior.grammar(), prior.max_rules());
+    if (derivations.count() > Tuning::most_rivals) return;
+    FormulaDescriber describe(*problem_, contents.vocabulary);
+    std::set<std::uint64_t> keys;
+    for (std::uint64_t i = 0; static_cast<double>(i) < derivations.count(); ++i) {
+      const Derivation derivation = prior.with_columns(derivations.at(i), [] { return 0U; });
+      Family family;
+      family.formula = prior.formula(derivation);
+      const LedgerEntry* entry = ledger_.find(family.formula.key());
+      if (!keys.insert(family.formula.key()).second || (entry != nullptr && entry->score.finite()))
+        continue;
+      Formula fitted = family.formula;
+      Random random(findings_->run.seed, fitted.key());
+      if (problem_->scorer().score(fitted, Effort::thorough(), random, spaces_[0]).finite()) continue;
+      family.log_prior = FormulaPrior::of_search(*problem_, false).total(fitted, {&derivation, 1}, 0);
+      family.members.push_back(i);
+      contents.formulas.push_back(describe(family, log_total, false));
+      contents.diagnostics.warnings.push_back(zero_evidence_message(*problem_, family.formula));
+    }
   }
 
   [[noreturn]] void refuse() const {

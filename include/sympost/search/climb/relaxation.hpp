@@ -99,7 +99,7 @@ class Relaxation {
     if (!std::isfinite(fit.cost)) return false;
     const double noise = std::sqrt((fit.rss + 1e-300) / static_cast<double>(count));
     auto root = information_root(formula, rows, noise, {}, fitter_.projection());
-    if (root.size() == 0) return false;
+    if (root.columns.size() == 0) return false;
     round_exponents(formula, constant_covariance(std::move(root), {}, {}).root, random);
     sum = algebra::to_sum(frame.take_filling(std::move(formula)));
     close(sum);
