@@ -89,7 +89,7 @@ class Conventions {
     std::vector<std::span<const Node>> terms;
     for (std::size_t i = 0; i < formula.size(); ++i) {
       if (tree.is_sum(i) || !tree.is_sum(tree.parent(i))) continue;
-      terms.push_back(formula.code().subspan(tree.start(i), i + 1 - tree.start(i)));
+      terms.push_back(tree.subtree(i));
     }
     const auto alike = [](const Node& a, const Node& b) {
       return a.op == b.op && (a.op == Op::constant || (a.index == b.index && a.value == b.value));

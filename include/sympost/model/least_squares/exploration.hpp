@@ -47,14 +47,15 @@ class Exploration {
 
  private:
   /// The search ends after so many rounds without progress, or this much work.
-  static constexpr std::size_t rounds_per_constant = 60;
+  static constexpr std::size_t rounds_per_constant = 100;
   static constexpr std::uint64_t most_work = 2'000'000'000;
   static constexpr double progress = 20;  ///< in tolerances of a descent
   static constexpr double afresh = 0.2;   ///< the share of the rounds that keep no value
   /// The best of many draws is seldom a narrow one, so some rounds take few.
   static constexpr std::array draws{1, 8, 40};
   static constexpr StartStyle style{.wide = 0.8};
-  static constexpr double straightened = 0.3;  ///< the share of the draws
+  static constexpr double straightened = 0.6;  ///< the share of the draws, in half the rounds
+  static constexpr double climbs = 0.85;       ///< from a forgotten node to its parent
 
   static bool lacks_value(const Formula& formula, const SeparableForm& form) {
     const std::vector<double> values = formula.constants();
@@ -77,7 +78,6 @@ class Exploration {
     formula.set_constants(values);
     return formula;
   }
-  static constexpr double climbs = 0.85;
 
   /// False if the formula was undefined at every draw.
   bool draw_best(Formula& formula) {
@@ -93,7 +93,7 @@ class Exploration {
     for (int left = random_.pick(draws); left > 0; --left) {
       Formula drawn = pattern;
       consider(drawn);
-      if (may_straighten && random_.chance(2 * straightened) &&
+      if (may_straighten && random_.chance(straightened) &&
           inner_.straighten(drawn, rows_, random_)) {
         consider(drawn);
       }

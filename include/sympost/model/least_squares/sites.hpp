@@ -47,10 +47,13 @@ class ConstantSites {
   /// `Op::number` for `none`.
   [[nodiscard]] Op op(std::size_t node) const { return node == none ? Op::number : code_[node].op; }
 
-  [[nodiscard]] bool holds_constant(std::size_t node) const {
-    const auto subtree = code_.subspan(starts_[node], node + 1 - starts_[node]);
-    return std::ranges::find(subtree, Op::constant, &Node::op) != subtree.end();
+  [[nodiscard]] std::span<const Node> subtree(std::size_t node) const {
+    return code_.subspan(starts_[node], node + 1 - starts_[node]);
   }
+  [[nodiscard]] std::ptrdiff_t count_constants(std::size_t node) const {
+    return std::ranges::count(subtree(node), Op::constant, &Node::op);
+  }
+  [[nodiscard]] bool holds_constant(std::size_t node) const { return count_constants(node) > 0; }
 
   [[nodiscard]] bool is_sum(std::size_t node) const {
     return op(node) == Op::add || op(node) == Op::subtract;

@@ -7,7 +7,6 @@
 #include <numbers>
 #include <sympost/core/random.hpp>
 #include <sympost/formula/evaluator.hpp>
-#include <tuple>
 
 // By what factor to multiply a product inside a formula, so that it suits the rows. No rule depends
 // on a unit.
@@ -49,10 +48,6 @@ struct Spread {
     least = std::ranges::min(simd::lanes(leasts));
   }
 
-  void negate() {
-    std::tie(mean, low, high, first) = std::tuple(-mean, -high, -low, -first);
-  }
-
   [[nodiscard]] double size() const { return std::hypot(mean, sd); }
   [[nodiscard]] double peak() const { return std::max(-low, high); }
   [[nodiscard]] double range() const { return high - low; }
@@ -72,7 +67,7 @@ struct StartPlace {
   Role role = Role::term;
   Spread own;
   bool summed = false;
-  Spread other;  ///< what it is added to, if `summed`; negated in a difference
+  Spread other;  ///< the rest of its sum, if `summed`
   double rows = 0;
 
   /// The standard deviation of an angle that turns by half a cycle between evenly spaced rows.

@@ -33,7 +33,8 @@ class StartGuesser {
     for (double& constant : constants) constant = std::isfinite(constant) ? constant : 1;
     const Columns<double>& x = rows.sample != nullptr ? rows.sample->x : *rows.x;
     bool used = false;
-    for (const ConstantSite& site : sites_) {
+    for (next_ = 0; next_ < sites_.size(); ++next_) {
+      const ConstantSite& site = sites_[next_];
       tape.forward(tree_.code(), constants.data(), *rows.operators, x, 0);
       const bool wide = style.wide > 0 && random.chance(style.wide);
       const StartPlace place = place_of(site, tape, wide ? pick_row(rows, random) : 0, rows);
@@ -73,13 +74,13 @@ class StartGuesser {
     }
     // Inner sums first, and in each the shift after the scales that it has to suit.
     std::ranges::sort(sites_, {}, [&](const ConstantSite& site) {
-      return std::tuple(site.sum, !tree_.varies(site.product), site.product, site.node);
+      return std::tuple(tree_.count_constants(site.sum), site.sum, !tree_.varies(site.product), site.product, site.node);
     });
   }
 
-  [[nodiscard]] int weight_of(const ConstantSite& site) const {
-    if (site.context == none) return site.sibling == none ? 0 : 1;
-    return tree_.varies(site.sum) || tree_.in_exponent(site) ? 3 : 2;
+  [[nodiscard]] std::tuple<bool, bool, bool, std::ptrdiff_t> weight_of(const ConstantSite& site) const {
+    return {site.context != none, site.context != none || site.sibling != none,
+            tree_.varies(site.sum) || tree_.in_exponent(site), -tree_.count_constants(site.sum)};
   }
 
   static std::size_t pick_row(const WeightedRows& rows, Random& random) {
@@ -108,15 +109,49 @@ class StartGuesser {
   }
 
   [[nodiscard]] StartPlace place_of(const ConstantSite& site, const BlockTape<double>& tape,
-                                    std::size_t row, const WeightedRows& rows) const {
+                                    std::size_t row, const WeightedRows& rows) {
     StartPlace place{.role = role_of(site, tape),
                      .own = Spread(tape.value(site.product), tape.rows(), row),
                      .summed = site.sibling != none,
                      .rows = static_cast<double>(rows.x->rows())};
     if (!place.summed) return place;
-    place.other = Spread(tape.value(site.sibling), tape.rows(), row);
-    if (tree_.op(tree_.parent(site.product)) == Op::subtract) place.other.negate();
+    rest_.assign(tape.rows(), 0);
+    double sign = 1;
+    for (std::size_t node = site.product; node != site.sum; node = tree_.parent(node)) {
+      const std::size_t above = tree_.parent(node);
+      if (tree_.op(above) == Op::negate || (tree_.op(above) == Op::subtract && above == node + 1))
+        sign = -sign;
+    }
+    if (!add_known_terms(site.sum, sign, tape)) {
+      add_to_rest(site.sibling, tree_.op(tree_.parent(site.product)) == Op::subtract ? -1 : 1, tape);
+    }
+    place.other = Spread({rest_.data(), ~std::size_t{0}}, tape.rows(), row);
     return place;
+  }
+
+  /// Adds up the terms of a sum whose constants all have their values; false if there is none.
+  bool add_known_terms(std::size_t node, double sign, const BlockTape<double>& tape) {
+    if (tree_.op(node) == Op::negate) return add_known_terms(node - 1, -sign, tape);
+    if (tree_.is_sum(node)) {
+      const bool left = add_known_terms(tree_.left(node), sign, tape);
+      return add_known_terms(node - 1, tree_.op(node) == Op::add ? sign : -sign, tape) || left;
+    }
+    const auto awaited = [&](const Node& part) {
+      return part.op == Op::constant &&
+             std::ranges::any_of(std::span(sites_).subspan(next_), [&](const ConstantSite& site) {
+               return tree_.code()[site.node].index == part.index;
+             });
+    };
+    if (std::ranges::any_of(tree_.subtree(node), awaited)) return false;
+    add_to_rest(node, sign, tape);
+    return true;
+  }
+
+  void add_to_rest(std::size_t node, double sign, const BlockTape<double>& tape) {
+    using Pack = simd::Pack<double>;
+    for (std::size_t i = 0; i < rest_.size(); i += Pack::size) {
+      (simd::load(&rest_[i]) + (Pack(sign) * tape.value(node)[i])).store_aligned(&rest_[i]);
+    }
   }
 
   /// The power of the constant that the product is in proportion to.
@@ -140,6 +175,8 @@ class StartGuesser {
 
   ConstantSites tree_;
   std::vector<ConstantSite> sites_;
+  std::size_t next_ = 0;       ///< the first of them that has no value yet
+  simd::Buffer<double> rest_;  ///< of the sum around it
 };
 
 }  // namespace sympost::detail
