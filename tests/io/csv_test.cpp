@@ -147,6 +147,7 @@ TEST_CASE("a column that a formula names is an input") {
   const Dataset data = read(text, {.formulas = {"V*p_Pa", "a*wet + x1"}});
   CHECK(data.names == Names{"x1", "V", "p (Pa)", "wet"});
   CHECK(data.x.col(3) == Eigen::Vector3d(1, 0, 1));
+  CHECK(read("T,x,y\n1,2,3\n1,4,5\n").unused == Names{"T"});
   CHECK(read(text, {.formulas = {"p (Pa)"}}).names == Names{"V", "p (Pa)"});
   CHECK(read("e,exp,c,V,y\na,b,c,1,2\n", {.formulas = {"1.e-3*exp(V)*c[0]"}}).names == Names{"V"});
 }

@@ -39,11 +39,11 @@ TEST_CASE("exact data gets its constants to the last digits") {
   CHECK(fitted.constants[1].sd.value() < 1e-14);
 }
 
-TEST_CASE("a start chooses the optimum, and an undefined one is replaced") {
+TEST_CASE("a start chooses among equal optima, and an undefined one is replaced") {
   const Dataset wave = simulate({.formula = "2*sin(3*x)"});
   const auto value = [](const Posterior& posterior) { return posterior.best().constants[1].value; };
   CHECK(value(scored(wave, {"a*sin(w*x)"}, {}, {{"w", -2.9}})) == Approx(-3).epsilon(0.01));
-  CHECK(value(scored(wave, {"a*sin(w*x)"}, {}, {{"w", 20}})) > 15);
+  CHECK(value(scored(wave, {"a*sin(w*x)"}, {}, {{"w", 20}})) == Approx(3).epsilon(0.01));
   CHECK(std::abs(value(scored(wave, {"a*sin(w*x)"}))) == Approx(3).epsilon(0.01));
   const Dataset curve = simulate({.formula = "2*log(x + 1)", .noise = 0.001});
   CHECK(value(scored(curve, {"a*log(x + b)"}, {}, {{"b", -50}})) == Approx(1).epsilon(0.01));

@@ -205,7 +205,7 @@ TEST_CASE("the scoring is that of its revision") {
                                    space);
     sum += fits.log_evidence();
   }
-  CHECK(Scorer::revision == 2);
+  CHECK(Scorer::revision == 3);
   CHECK(sum == Approx(-62.5033).margin(1e-3));
 }
 

@@ -1,6 +1,7 @@
 #include <set>
 #include <support/catch.hpp>
 #include <support/exact_posterior.hpp>
+#include <support/findings.hpp>
 #include <support/simulate.hpp>
 #include <sympost/search/enumeration.hpp>
 #include <sympost/search/search.hpp>
@@ -46,6 +47,16 @@ TEST_CASE("enumeration fits constants that do not enter linearly") {
                                   "S -> 'const' '*' 'sin' '(' 'const' '*' 'x' ')'");
   Search search(problem, Enumeration(), {.evaluations = 10, .islands = 1});
   CHECK(search.run().groups[0].best(1)[0]->score.noise < 0.02);
+}
+
+TEST_CASE("a listed formula with too many constants is shown, with the cause") {
+  const auto problem = problem_of(simulate({.formula = "2*x", .rows = 3}),
+                                  "S -> 'a*x' | 'a + b*x + c*x**2 + d*x**3'");
+  Search search(problem, Enumeration(), {.evaluations = 10, .islands = 1});
+  const Posterior posterior = make_posterior(*problem, search.run());
+  REQUIRE(posterior.formulas().size() == 2);
+  CHECK(posterior.formulas()[1].probability == 0);
+  CHECK_THAT(warnings_of(posterior), mentions("more rows than its 4 constants"));
 }
 
 }  // namespace enumeration_test

@@ -116,7 +116,8 @@ inline Formula read_tokens(std::string_view text, const Vocabulary& vocabulary, 
   return std::move(assembler).formula();
 }
 
-/// In `e**x` a fitted base is seldom meant, and its other constants would make up for it in silence.
+/// In `e**x` a fitted base is seldom meant, and its other constants would make up for it in
+/// silence.
 inline void refuse_fitted_e(const Formula& formula, const Vocabulary& vocabulary,
                             const std::string& source) {
   const auto code = formula.code();

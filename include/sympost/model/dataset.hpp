@@ -24,6 +24,8 @@ struct Dataset {
   std::vector<std::size_t> lines;     ///< of each row in its file; may be empty
   /// If copies were left out: for each row as it was given, the row that stands for it.
   std::vector<std::size_t> given_rows;
+  std::vector<std::string>
+      unused;  ///< the file's other columns, which no constant may be named like
 
   [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(y.size()); }
 

@@ -24,6 +24,12 @@ class Problem {
                           " names the target or its error bars, so it cannot stand in a formula; "
                           "give the constant another name");
     }
+    for (const std::string& name : data_->unused) {
+      if (vocabulary().find_constant(name) == 0) continue;
+      throw InputError({data_->source}, "the column " + detail::in_quotes(name) +
+                                            " is not among the inputs; add it to them, or give the "
+                                            "constant another name");
+    }
   }
 
   [[nodiscard]] const Dataset& data() const { return *data_; }

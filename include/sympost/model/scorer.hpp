@@ -245,7 +245,8 @@ SYMPOST_API Score Scorer::score(Formula& formula, const Effort& effort, Random& 
                                .goal = on_link ? effort.goal : infinity,
                                .priors = space.priors,
                                .noise = noise_known(variant) ? 1.0 : 0.0,
- .style = {.wide = wide_starts}, .joint = effort.joint};
+                               .style = {.wide = wide_starts},
+                               .joint = effort.joint};
   if (effort.scan) space.fitter.scan_frequencies(formula, fit.first_rows(), random);
   if ((effort.starts > 1 || effort.explore) && prepare_scales(formula, space)) {
     limits.log_prior = [&](const std::vector<double>& constants) {

@@ -355,6 +355,10 @@ SYMPOST_API Dataset to_dataset(Table table, const CsvOptions& options) {
   for (std::size_t i = 0; i < kept.size(); ++i) {
     if (kept[i]) data.lines.push_back(table.lines[i]);
   }
+  const std::vector<std::size_t> used = roles.all();
+  for (std::size_t j = 0; j < table.columns.size(); ++j) {
+    if (std::ranges::count(used, j) == 0) data.unused.push_back(table.columns[j].name);
+  }
   data.source = table.source;
   data.notes = std::move(table.notes);
   data.warnings = std::move(table.warnings);

@@ -76,6 +76,7 @@ inline Dataset without_copied_rows(Dataset data) {
   Dataset distinct = data.subset(kept);
   for (const std::size_t row : originals)
     distinct.given_rows.push_back(std::ranges::lower_bound(kept, row) - kept.begin());
+  distinct.unused = std::move(data.unused);
   distinct.notes = std::move(data.notes);
   distinct.warnings = std::move(data.warnings);
   distinct.notes.push_back(std::to_string(copies) +

@@ -22,8 +22,8 @@ inline std::vector<std::size_t> spread_rows(const Eigen::VectorXd& y, std::size_
     rows[i] = begin + random.below(((i + 1) * all / rows.size()) - begin);
   }
   if (rows.empty()) return rows;
-  for (const double* extreme : {std::min_element(y.data(), y.data() + all),
-                                std::max_element(y.data(), y.data() + all)}) {
+  for (const double* extreme :
+       {std::min_element(y.data(), y.data() + all), std::max_element(y.data(), y.data() + all)}) {
     const auto row = static_cast<std::size_t>(extreme - y.data());
     rows[(((row + 1) * rows.size()) - 1) / all] = row;
   }

@@ -22,7 +22,8 @@ inline std::vector<std::size_t> phases_of(const Formula& formula) {
     if (node.op != Op::constant) continue;
     const ConstantSite site = tree.locate(i);
     const auto same = [&](const Node& n) { return n.op == Op::constant && n.index == node.index; };
-    if (site.product == i && tree.in_angle(site) && std::ranges::count_if(formula.code(), same) == 1)
+    if (site.product == i && tree.in_angle(site) &&
+        std::ranges::count_if(formula.code(), same) == 1)
       slots.push_back(node.index);
   }
   return slots;
@@ -39,8 +40,9 @@ inline void wrap_phases(Formula& formula, std::span<const double> start, const S
   formula.set_constants(values);
 }
 
-/// Chooses among the values that give one curve: those in the order of the starts and nearest to them, then with positive
-/// widths and rates, then with positive amplitudes, and with like terms in rising order.
+/// Chooses among the values that give one curve: those in the order of the starts and nearest to
+/// them, then with positive widths and rates, then with positive amplitudes, and with like terms in
+/// rising order.
 class Conventions {
  public:
   /// `start` has NaN where there is none. The scorer must outlive it.
@@ -155,7 +157,8 @@ class Conventions {
       const double rise = start_[slots.second[0]] - start_[slots.first[0]];
       return falling(slots) ? rise > 0 : rise < 0;
     };
-    return {std::ranges::count_if(like_terms_, against_starts), std::lround(distance * distance_steps), std::ranges::count_if(form_.nonlinear(), wrong),
+    return {std::ranges::count_if(like_terms_, against_starts),
+            std::lround(distance * distance_steps), std::ranges::count_if(form_.nonlinear(), wrong),
             std::ranges::count_if(form_.linear(), wrong),
             std::ranges::count_if(like_terms_, falling)};
   }

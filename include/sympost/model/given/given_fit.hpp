@@ -75,7 +75,8 @@ class GivenFitter {
     FormulaFits again = fit(values);
     if (!known && !stands(again, near) && !breaks_bounds(values)) {
       best = {near, origins};
-    } else if (again.log_evidence() > best.fits.log_evidence() || again.score.rank > best.fits.score.rank) {
+    } else if (again.log_evidence() > best.fits.log_evidence() ||
+               again.score.rank > best.fits.score.rank) {
       best = {std::move(again)};
     }
     return true;
@@ -116,8 +117,8 @@ class GivenFitter {
       far.add(to.constants(), score);
       return !breaks_bounds(to) && same_curve(from, to);
     };
-    const bool same = move(near.score) &&
-                      std::ranges::all_of(near.others, move, &FormulaFits::Other::score);
+    const bool same =
+        move(near.score) && std::ranges::all_of(near.others, move, &FormulaFits::Other::score);
     return same && resolved(far) >= resolved(near) ? std::optional(far) : std::nullopt;
   }
 
@@ -129,7 +130,8 @@ class GivenFitter {
       if (data.sigma.size() > 0) values.array() /= data.sigma.array();
       return values.norm();
     };
-    const double spread = data.sigma.size() > 0 ? 0 : (data.y.array() - data.y.mean()).matrix().norm();
+    const double spread =
+        data.sigma.size() > 0 ? 0 : (data.y.array() - data.y.mean()).matrix().norm();
     return size(predictions(b, data.x) - curve) <=
            std::max(of_residuals * size(data.y - curve), of_spread * spread);
   }

@@ -19,8 +19,8 @@ class OptimumFinder {
   /// The problem must outlive it.
   OptimumFinder(const Problem& problem, Random random) : problem_(&problem), random_(random) {}
 
-  /// The formula's values are the user's starts, and the `hints` a catalogue's, by slot. The optimum
-  /// that the starts lead to stands unless a search finds a better one.
+  /// The formula's values are the user's starts, and the `hints` a catalogue's, by slot. The
+  /// optimum that the starts lead to stands unless a search finds a better one.
   FormulaFits operator()(const Formula& given, std::span<const double> hints) {
     best_ = {given};
     SeparableForm form;

@@ -27,8 +27,8 @@ inline std::vector<Origin> far_origins(const Formula& formula, const Eigen::Matr
     if (!formula.uses(j) || low == high || std::max(low, -high) <= high - low) continue;
     const double decade = std::floor(std::log10(high - low)) - 1;
     const double unit = std::pow(10.0, std::abs(decade));
-    origins.push_back({static_cast<std::size_t>(j), decade < 0 ? std::floor(low * unit) / unit
-                                                               : std::floor(low / unit) * unit});
+    origins.push_back({static_cast<std::size_t>(j),
+                       decade < 0 ? std::floor(low * unit) / unit : std::floor(low / unit) * unit});
   }
   return origins;
 }

@@ -19,8 +19,9 @@ struct QROptions {
   std::size_t target = ~std::size_t{0};  ///< a column whose remainder is kept to the last digits
   /// The share of a column's squared norm below which what is left of it is rounding error.
   double dependent = 1e-23;
-  /// Whether rows differ in size by many orders of magnitude. A large row's rounding is then removed
-  /// by a second sweep, and once earlier columns have taken that row up, it leaves the norms.
+  /// Whether rows differ in size by many orders of magnitude. A large row's rounding is then
+  /// removed by a second sweep, and once earlier columns have taken that row up, it leaves the
+  /// norms.
   bool graded = false;
 };
 

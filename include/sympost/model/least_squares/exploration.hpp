@@ -31,8 +31,8 @@ class Exploration {
     LeastSquaresFit best = fitter_.fit(formula, rows_, limits_, 1, random_);
     for (std::size_t idle = 0; idle < patience && best.cost > limits_.floor; ++idle) {
       if (fitter_.work() > last_work) break;
-      Formula trial = best.cost < infinity && random_.chance(0.5) ? without_part(formula, form)
-                                                                  : given;
+      Formula trial =
+          best.cost < infinity && random_.chance(0.5) ? without_part(formula, form) : given;
       if (!lacks_value(trial, form) || random_.chance(afresh)) trial.forget_constants();
       if (!draw_best(trial)) continue;
       const LeastSquaresFit fit = fitter_.fit(trial, rows_, limits_, 1, random_);

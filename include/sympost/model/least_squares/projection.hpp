@@ -234,8 +234,7 @@ class Projection {
       return sum;
     };
     for (std::size_t a = 0; a < count; ++a) {
-      for (std::size_t b = 0; b <= a; ++b)
-        point.normal[(a * count) + b] = dot(a, b);
+      for (std::size_t b = 0; b <= a; ++b) point.normal[(a * count) + b] = dot(a, b);
       point.gradient[a] = jacobian_[(a * height) + target] * qr_(target, target);
     }
   }

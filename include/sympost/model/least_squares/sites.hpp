@@ -82,7 +82,8 @@ class ConstantSites {
  private:
   static constexpr std::size_t none = ConstantSite::none;
 
-  /// The base of a fitted power keeps a scale of its own, near 1, unless it is the same on all rows.
+  /// The base of a fitted power keeps a scale of its own, near 1, unless it is the same on all
+  /// rows.
   [[nodiscard]] bool scales_parent(std::size_t node) const {
     const std::size_t above = parents_[node];
     if (op(above) == Op::power) {

@@ -169,8 +169,7 @@ struct WideStarts {
       return (place.summed ? sign : 1) * sd / own.sd;
     }
     const double least = std::max(own.least, own.peak() / widest);
-    if (place.role == Role::growth || place.role == Role::exponent ||
-        place.role == Role::bounded) {
+    if (place.role == Role::growth || place.role == Role::exponent || place.role == Role::bounded) {
       const double finest = std::min(least, own.range() / place.rows);
       return sign * LogRange{reach.low / own.range(), reach.high / finest}(random);
     }
@@ -194,7 +193,8 @@ struct WideStarts {
       return random.chance(keeps_sign) ? distance - other.low : -distance - other.high;
     }
     const double least = std::max(other.least, other.peak() / widest);
-    return std::copysign(LogRange{reach.low * least, reach.high * other.peak()}(random), other.mean);
+    return std::copysign(LogRange{reach.low * least, reach.high * other.peak()}(random),
+                         other.mean);
   }
 };
 

@@ -74,11 +74,13 @@ class StartGuesser {
     }
     // Inner sums first, and in each the shift after the scales that it has to suit.
     std::ranges::sort(sites_, {}, [&](const ConstantSite& site) {
-      return std::tuple(tree_.count_constants(site.sum), site.sum, !tree_.varies(site.product), site.product, site.node);
+      return std::tuple(tree_.count_constants(site.sum), site.sum, !tree_.varies(site.product),
+                        site.product, site.node);
     });
   }
 
-  [[nodiscard]] std::tuple<bool, bool, bool, std::ptrdiff_t> weight_of(const ConstantSite& site) const {
+  [[nodiscard]] std::tuple<bool, bool, bool, std::ptrdiff_t> weight_of(
+      const ConstantSite& site) const {
     return {site.context != none, site.context != none || site.sibling != none,
             tree_.varies(site.sum) || tree_.in_exponent(site), -tree_.count_constants(site.sum)};
   }
@@ -123,7 +125,8 @@ class StartGuesser {
         sign = -sign;
     }
     if (!add_known_terms(site.sum, sign, tape)) {
-      add_to_rest(site.sibling, tree_.op(tree_.parent(site.product)) == Op::subtract ? -1 : 1, tape);
+      add_to_rest(site.sibling, tree_.op(tree_.parent(site.product)) == Op::subtract ? -1 : 1,
+                  tape);
     }
     place.other = Spread({rest_.data(), ~std::size_t{0}}, tape.rows(), row);
     return place;

@@ -171,8 +171,15 @@ class VariantFit {
     return std::max(1.0, static_cast<double>(sums_.rows) - score.rank);
   }
   [[nodiscard]] WeightedRows weighted(const double* y, const double* weights) const {
-    return {&operators_,    &rows().x,          y, weights, forward_.direct() ? nullptr : &forward_,
-            &rows().matrix, target_.whitening(), &rows().sample, rows().graded};
+    return {&operators_,
+            &rows().x,
+            y,
+            weights,
+            forward_.direct() ? nullptr : &forward_,
+            &rows().matrix,
+            target_.whitening(),
+            &rows().sample,
+            rows().graded};
   }
 
   /// Without means, as if each lay on the curve.

@@ -37,9 +37,10 @@ inline std::optional<std::size_t> undefined_row(const Problem& problem, Formula 
 
 inline std::string zero_evidence_message(const Problem& problem, const Formula& formula) {
   const Dataset& data = problem.data();
-  std::string cause = formula.constant_count() == 0
-                          ? "its likelihood is zero"
-                          : "no values of its constants were found that make it finite on every row";
+  std::string cause =
+      formula.constant_count() == 0
+          ? "its likelihood is zero"
+          : "no values of its constants were found that make it finite on every row";
   if (formula.constant_count() > 0 && !problem.scorer().scoring().constraints.empty())
     cause += " and meet the constraints";
   if (formula.constant_count() >= data.rows()) {
@@ -51,8 +52,8 @@ inline std::string zero_evidence_message(const Problem& problem, const Formula& 
     const char* joint = ", where ";
     for (std::size_t j = 0; j < data.names.size(); ++j) {
       if (!formula.uses(j)) continue;
-      cause += std::exchange(joint, " and ") + data.names[j] + " = " +
-               number_text(data.x(*row, j), 6);
+      cause +=
+          std::exchange(joint, " and ") + data.names[j] + " = " + number_text(data.x(*row, j), 6);
     }
     cause += "; leave that row out, or write the formula so that it is defined there";
   }

@@ -157,8 +157,10 @@ class PosteriorReader {
         continue;
       Formula fitted = family.formula;
       Random random(findings_->run.seed, fitted.key());
-      if (problem_->scorer().score(fitted, Effort::thorough(), random, spaces_[0]).finite()) continue;
-      family.log_prior = FormulaPrior::of_search(*problem_, false).total(fitted, {&derivation, 1}, 0);
+      if (problem_->scorer().score(fitted, Effort::thorough(), random, spaces_[0]).finite())
+        continue;
+      family.log_prior =
+          FormulaPrior::of_search(*problem_, false).total(fitted, {&derivation, 1}, 0);
       family.members.push_back(i);
       contents.formulas.push_back(describe(family, log_total, false));
       contents.diagnostics.warnings.push_back(zero_evidence_message(*problem_, family.formula));
