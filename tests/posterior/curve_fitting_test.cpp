@@ -51,7 +51,8 @@ TEST_CASE("neither an origin nor a unit changes the curve of a formula that abso
 }
 
 TEST_CASE("a parabola in timestamps keeps its form, its square term and its intervals") {
-  Dataset near = simulate({.formula = "20 - 0.01*x + 4e-6*x**2", .low = 0, .high = 4000});
+  Dataset near =
+      simulate({.formula = "20 - 0.01*x + 4e-6*x**2", .noise = 0.3, .low = 0, .high = 4000});
   near.x = near.x.array().round();
   Dataset far = near;
   far.x.array() += 1.6e9;

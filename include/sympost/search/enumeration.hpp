@@ -15,7 +15,8 @@ class Enumeration {
  public:
   static constexpr bool divides_work = true;
 
-  /// `starts` is the number of starting points for constants that do not enter linearly.
+  /// `starts` is the number of starting points for constants that do not enter linearly. A grammar
+  /// of a few formulas gets the full search for optima that `score` makes instead.
   explicit Enumeration(int starts = 6)
       : effort_{.starts = starts, .iterations = iterations, .tolerance = tolerance} {
     detail::require(starts >= 1, "starts must be positive");
@@ -27,6 +28,7 @@ class Enumeration {
     const Prior& prior = problem.prior();
     derivations_ = std::make_shared<DerivationEnumerator>(prior.grammar(), prior.max_rules());
     column_count_ = prior.vocabulary().columns().size();
+    effort_.explore = derivations_->count() * static_cast<double>(column_count_) <= few_formulas;
   }
 
   void run(Island& island) {
@@ -58,6 +60,7 @@ class Enumeration {
   // Each formula is met once, so its fit must converge.
   static constexpr int iterations = 40;
   static constexpr double tolerance = 1e-3;
+  static constexpr double few_formulas = 30;
   static constexpr std::uint64_t listing_work = 500;
 
   /// Counts through the columns like an odometer, and then goes on to the next derivation.

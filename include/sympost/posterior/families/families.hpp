@@ -28,7 +28,7 @@ struct Family : Spelling {
 
 /// The order in which spellings are shown: the fewest constants, then a user's names for them, then
 /// the shortest (a function counts as three symbols), then the fewest fraction bars (`a*x/(b + x)`
-/// before `a/(1 + b/x)`), then the most probable.
+/// before `a/(1 + b/x)`), then the most linear, then the most probable.
 inline bool simpler_spelling(const Spelling& a, const Spelling& b) {
   const auto order = [](const Spelling& spelling) {
     const Formula& formula = spelling.formula;
@@ -37,8 +37,10 @@ inline bool simpler_spelling(const Spelling& a, const Spelling& b) {
     const auto bars = std::ranges::count(formula.code(), Op::divide, &Node::op);
     const auto calls = std::ranges::count_if(formula.code(),
                                              [](const Node& node) { return is_function(node.op); });
+    SeparableForm form;
+    form.split(formula, {});
     return std::tuple(formula.constant_count(), unnamed, formula.size() + (2 * calls), bars,
-                      -spelling.log_prior);
+                      form.nonlinear().size(), -spelling.log_prior);
   };
   return order(a) < order(b);
 }
