@@ -30,7 +30,9 @@ inline std::string resealed(std::string bytes) {
 
 inline void csv(const std::string& bytes) {
   std::istringstream stream(bytes);
-  read_csv(stream);
+  const Dataset data = read_csv(stream);
+  std::istringstream again(bytes);
+  read_csv(again, {.formulas = {data.names[0]}, .formulas_only = true});
 }
 
 inline void formula(const std::string& bytes) {
