@@ -15,7 +15,7 @@ namespace sympost::detail {
 struct GivenFit {
   FormulaFits fits;
   /// If the formula had to stay about these, because no doubles give its curve as it was written.
-  std::vector<Origin> origins;
+  std::vector<InputOrigin> origins;
 };
 
 /// Fits a formula that a user gave, under every variant, wherever its inputs lie.
@@ -28,9 +28,9 @@ class GivenFitter {
 
   GivenFit run() {
     GivenFit best{fit(given_)};
-    const std::vector<Origin> origins = far_origins(given_, problem_->data().x);
+    const std::vector<InputOrigin> origins = far_origins(given_, problem_->data().x);
     if (origins.empty() || improve(best, origins) || origins.size() == 1) return best;
-    for (const Origin& origin : origins) improve(best, {origin});
+    for (const InputOrigin& origin : origins) improve(best, {origin});
     return best;
   }
 
@@ -54,14 +54,14 @@ class GivenFitter {
   }
 
   /// Returns whether the formula absorbs the origins.
-  bool improve(GivenFit& best, const std::vector<Origin>& origins) {
+  bool improve(GivenFit& best, const std::vector<InputOrigin>& origins) {
     const FormulaFits near = fit(about(given_, origins));
     if (!near.score.finite()) return false;
     OriginShift shift(problem_->data(), problem_->vocabulary().operators(), origins);
     Formula values = given_;
     values.set_constants(near.formula.constants());
     bool known = false;  // whether more than a sign is known of a constant that changes its meaning
-    for (const Origin& origin : origins) {
+    for (const InputOrigin& origin : origins) {
       const std::vector<std::size_t> slots = shift.absorbers(values, origin.column);
       if (slots.empty()) return false;
       known = known || std::ranges::any_of(slots, [&](auto k) { return is_known(k); });

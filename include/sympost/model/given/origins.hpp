@@ -13,14 +13,14 @@
 // Where the constants can absorb a shift, the formula is fitted about a nearer origin.
 namespace sympost::detail {
 
-struct Origin {
+struct InputOrigin {
   std::size_t column;
   double value;
 };
 
 /// A round number at the near end of each column that is further from zero than it is wide.
-inline std::vector<Origin> far_origins(const Formula& formula, const Eigen::MatrixXd& x) {
-  std::vector<Origin> origins;
+inline std::vector<InputOrigin> far_origins(const Formula& formula, const Eigen::MatrixXd& x) {
+  std::vector<InputOrigin> origins;
   for (Eigen::Index j = 0; j < x.cols() && formula.constant_count() > 0; ++j) {
     const double low = x.col(j).minCoeff();
     const double high = x.col(j).maxCoeff();
@@ -34,11 +34,11 @@ inline std::vector<Origin> far_origins(const Formula& formula, const Eigen::Matr
 }
 
 /// With x − origin in place of each such x. The constants keep their slots.
-inline Formula about(const Formula& formula, std::span<const Origin> origins) {
+inline Formula about(const Formula& formula, std::span<const InputOrigin> origins) {
   std::vector<Node> code;
   for (const Node& node : formula.code()) {
     code.push_back(node);
-    const auto origin = std::ranges::find(origins, node.index, &Origin::column);
+    const auto origin = std::ranges::find(origins, node.index, &InputOrigin::column);
     if (node.op != Op::variable || origin == origins.end()) continue;
     code.push_back(Node::number(std::abs(origin->value)));
     code.push_back({origin->value < 0 ? Op::add : Op::subtract});
@@ -50,11 +50,12 @@ inline Formula about(const Formula& formula, std::span<const Origin> origins) {
 class OriginShift {
  public:
   /// The operators must outlive it.
-  OriginShift(const Dataset& data, const OperatorTable& operators, std::span<const Origin> origins)
+  OriginShift(const Dataset& data, const OperatorTable& operators,
+              std::span<const InputOrigin> origins)
       : operators_(&operators) {
     Eigen::MatrixXd x = data.subset(spread_rows(data.y, BlockTape<double>::block_rows)).x;
     far_ = Columns<double>(x);
-    for (const Origin& origin : origins) x.col(origin.column).array() -= origin.value;
+    for (const InputOrigin& origin : origins) x.col(origin.column).array() -= origin.value;
     near_ = Columns<double>(x);
     weights_.assign(simd::padded<double>(x.rows()), 0);
     std::fill_n(weights_.begin(), x.rows(), 1.0);
