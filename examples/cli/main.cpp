@@ -32,15 +32,20 @@ int main(int argc, char** argv) {
       {"train", cli::run_train},
       {"grammar", cli::run_grammar},
       {"catalogue", cli::run_catalogue}};
+  const char* no_memory = "out of memory";
   try {
     if (const auto options = cli::parse_options(argc, argv)) {
+      if (options->islands > cli::Options().islands) {
+        no_memory = "out of memory; each of the --islands keeps its own state, so ask for fewer";
+      }
+      if (options->command == "fit") cli::warn_of_binding(options->threads);
       commands.at(options->command)(*options);
     }
     return 0;
   } catch (const sympost::InputError& error) {
     return fail(error.what(), 2);
   } catch (const std::bad_alloc&) {
-    return fail("out of memory", 1);
+    return fail(no_memory, 1);
   } catch (const std::exception& error) {
     return fail(error.what(), 1);
   }

@@ -4,20 +4,33 @@
 #include <mpi.h>
 #endif
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <string>
 #include <sympost/core/error.hpp>
+#include <sympost/core/parallel.hpp>
+#include <thread>
+
+#include "console.hpp"
 
 namespace cli {
 namespace {
+
+/// 0 if the variable is not set.
+long number_in_variable(const char* name) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? 0 : std::strtol(text, nullptr, 10);
+}
+
+constexpr std::array size_variables{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
 
 /// The variable by which a launcher says that it started several processes; null if there is none,
 /// or if each is to work alone.
 const char* launcher_variable() {
   if (std::getenv("SYMPOST_ALONE") != nullptr) return nullptr;
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    const char* size = std::getenv(name);
-    if (size != nullptr && std::strtol(size, nullptr, 10) > 1) return name;
+  for (const char* name : size_variables) {
+    if (number_in_variable(name) > 1) return name;
   }
   return nullptr;
 }
@@ -28,6 +41,30 @@ const char* launcher_variable() {
 }
 
 }  // namespace
+
+void warn_of_binding([[maybe_unused]] int threads) {
+#ifdef _OPENMP
+  constexpr std::array rank_variables{"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"};
+  if (std::ranges::none_of(size_variables, number_in_variable) ||
+      std::ranges::any_of(rank_variables, number_in_variable)) {
+    return;
+  }
+  const int allowed = omp_get_num_procs();
+  long usable = sympost::thread_count(threads);
+  // Open MPI binds to one core unasked, and the default number of threads then follows the binding.
+  constexpr int processors_per_core = 2;
+  const long neighbours = number_in_variable("OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (threads == 0 && number_in_variable("OMP_NUM_THREADS") == 0 && neighbours > 0 &&
+      allowed <= processors_per_core) {
+    usable = std::min<long>(std::thread::hardware_concurrency(), sympost::detail::cpu_quota()) /
+             neighbours;
+  }
+  if (usable <= allowed) return;
+  tell("warning", "this rank could run " + std::to_string(usable) + " threads, but is bound to " +
+                      std::to_string(allowed) + (allowed == 1 ? " processor" : " processors") +
+                      "; give mpirun --bind-to none, or srun --cpus-per-task");
+#endif
+}
 
 #ifdef SYMPOST_PROGRAM_MPI
 

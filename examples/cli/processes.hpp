@@ -11,4 +11,7 @@ void finish_processes();
 /// Ends the other processes too, which would otherwise wait for this one.
 void abort_processes(int status);
 
+/// Warns if a launcher has bound this process to fewer processors than it could use.
+void warn_of_binding(int threads);
+
 }  // namespace cli

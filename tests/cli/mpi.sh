@@ -25,3 +25,12 @@ timeout 60 "${mpirun[@]:0:6}" -n 1 "$program" "${fit[@]}" : -n 1 "$program" "${f
   >out 2>err || status=$?
 ((status == 2)) || fail "status $status for ranks that differ"
 has err "rank 1 has another seed than rank 0"
+
+# Threads that share a core are warned of, once, and free ones are not.
+if (($(nproc) > 1)); then
+  few=(fit "$sorption" --engine tree --evaluations 100 --threads 2)
+  "${mpirun[@]}" --bind-to hwthread "$program" "${few[@]}" >out 2>err || fail "status $?"
+  (($(grep -c -- "--bind-to none" err) == 1)) || fail "not one warning of the binding"
+  "${mpirun[@]}" --bind-to none "$program" "${few[@]}" >out 2>err || fail "status $?"
+  lacks err "bind-to"
+fi

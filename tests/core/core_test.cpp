@@ -1,7 +1,13 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <array>
+#include <atomic>
+#include <climits>
 #include <filesystem>
 #include <optional>
 #include <support/catch.hpp>
+#include <sympost/core/cpu_quota.hpp>
 #include <sympost/core/eigen.hpp>
 #include <sympost/core/file.hpp>
 #include <sympost/core/math.hpp>
@@ -60,6 +66,60 @@ TEST_CASE("tasks in pieces all finish, and the first error is rethrown") {
             return piece(i);
           });
         }) == "3");
+}
+
+TEST_CASE("a loop whose every call fails holds few exceptions at once") {
+  const auto token = std::make_shared<int>();
+  long most = 0;
+  const auto fail = [&](std::size_t /*i*/) {
+    most = std::max(most, token.use_count());
+    throw std::shared_ptr<int>(token);  // NOLINT(misc-throw-by-value-catch-by-reference)
+  };
+  CHECK_THROWS(parallel_for(1000, 1, fail));
+  CHECK(most <= 2);
+}
+
+TEST_CASE("both sides of a fork can use threads again") {
+  const auto count = [] {
+    std::atomic<int> calls = 0;
+    parallel_for(8, 3, [&](std::size_t /*i*/) { ++calls; });
+    return calls.load();
+  };
+  count();
+  const pid_t child = fork();
+  REQUIRE(child >= 0);
+  if (child == 0) {
+    alarm(60);  // ends a child that hangs
+    _exit(count());
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  CHECK((WIFEXITED(status) && WEXITSTATUS(status) == 8));
+  CHECK(count() == 8);
+}
+
+TEST_CASE("the tightest quota of the control groups counts, in whole processors") {
+  namespace fs = std::filesystem;
+  const fs::path root =
+      fs::temp_directory_path() / ("sympost_" + std::to_string(std::random_device()()));
+  const auto quota_with = [&](const std::string& file, const std::string& text) {
+    fs::create_directories((root / file).parent_path());
+    write_file(root / file, text);
+    return detail::cpu_quota(root.string());
+  };
+  CHECK(detail::cpu_quota(root.string()) == INT_MAX);
+  CHECK(quota_with("proc/self/cgroup", "0::/jobs/fit\n") == INT_MAX);
+  CHECK(quota_with("sys/fs/cgroup/jobs/fit/cpu.max", "max 100000\n") == INT_MAX);
+  CHECK(quota_with("sys/fs/cgroup/jobs/fit/cpu.max", "800000 100000\n") == 8);
+  CHECK(quota_with("sys/fs/cgroup/jobs/cpu.max", "250000 100000\n") == 3);
+  CHECK(quota_with("sys/fs/cgroup/cpu.max", "10000 100000\n") == 1);
+
+  // Version 1, in a container that sees its own group at the mount.
+  CHECK(quota_with("proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/docker/1f\n") == INT_MAX);
+  CHECK(quota_with("sys/fs/cgroup/cpu/cpu.cfs_period_us", "50000\n") == INT_MAX);
+  CHECK(quota_with("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n") == INT_MAX);
+  CHECK(quota_with("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "200000\n") == 4);
+  fs::remove_all(root);
 }
 
 struct Stored {
