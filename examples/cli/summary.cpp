@@ -42,12 +42,33 @@ std::string labelled(std::string_view label, const Cells& lines) {
   return text;
 }
 
+/// So many inputs are all named, and beyond that only those that may matter.
+constexpr std::size_t most_listed_inputs = 10;
+constexpr double least_listed_probability = 0.01;
+
+bool input_is_listed(const sympost::Posterior& posterior, std::size_t j) {
+  const std::vector<double>& probabilities = posterior.input_probabilities();
+  return probabilities.size() <= most_listed_inputs || probabilities[j] >= least_listed_probability;
+}
+
+std::string input_names(const std::vector<std::string>& names) {
+  constexpr std::size_t most_names = 50;
+  if (names.size() <= most_names) return fmt::format("{}", fmt::join(names, ", "));
+  return fmt::format("{}, {}, ..., {} ({})", names[0], names[1], names.back(),
+                     sympost::count_text(names.size(), "column"));
+}
+
 std::string what_was_read(const Results& results) {
   const sympost::Dataset& data = results.data;
-  const sympost::Vocabulary& vocabulary = results.posterior.vocabulary();
-  Cells inputs{fmt::format("{}", fmt::join(vocabulary.variables(), ", "))};
+  const sympost::Posterior& posterior = results.posterior;
+  const sympost::Vocabulary& vocabulary = posterior.vocabulary();
+  const auto top = posterior.top(results.options.top);
+  Cells inputs{input_names(vocabulary.variables())};
   for (std::size_t j = 0; j < data.names.size(); ++j) {
-    if (vocabulary.variables()[j] == data.names[j]) continue;
+    const auto uses = [j](const FittedFormula& fitted) { return fitted.formula.uses(j); };
+    const bool shown = input_is_listed(posterior, j) || std::ranges::any_of(top, uses) ||
+                       std::ranges::any_of(posterior.front(), uses);
+    if (!shown || vocabulary.variables()[j] == data.names[j]) continue;
     inputs.push_back(
         fmt::format("{} is the column '{}'", vocabulary.variables()[j], data.names[j]));
   }
@@ -98,8 +119,14 @@ std::string leading_constants(const sympost::Posterior& posterior) {
 
 std::string input_probabilities(const sympost::Posterior& posterior) {
   std::vector<Cells> rows;
-  for (const double probability : posterior.input_probabilities()) {
-    rows.push_back({probability_text(probability), posterior.vocabulary().columns()[rows.size()]});
+  const std::vector<double>& probabilities = posterior.input_probabilities();
+  for (std::size_t j = 0; j < probabilities.size(); ++j) {
+    if (!input_is_listed(posterior, j)) continue;
+    rows.push_back({probability_text(probabilities[j]), posterior.vocabulary().columns()[j]});
+  }
+  if (const std::size_t folded = probabilities.size() - rows.size(); folded > 0) {
+    rows.push_back({fmt::format("<{:g}%", 100 * least_listed_probability),
+                    sympost::count_text(folded, rows.empty() ? "input" : "other input")});
   }
   return "\nProbability that each input matters\n" + aligned(rows);
 }

@@ -87,6 +87,20 @@ TEST_CASE("a phenotype that is too long for a formula only fails") {
   CHECK(engine.champion().found());
 }
 
+TEST_CASE("a formula that is too large for a step of its fit only fails") {
+  const auto found = [](int terms) {
+    std::string grammar = "<e> ::= c[0]*x[0]";
+    for (int k = 1; k < terms; ++k) grammar += "+c[" + std::to_string(k) + "]*x[0]";
+    const PopulationOptions population{.size = 4, .initialiser = RandomGenomes{}};
+    Search search(under(grammar, simulate({.formula = "x", .rows = 100})),
+                  GrammaticalEvolution({population, 0}), {.evaluations = 4, .islands = 1});
+    search.run();
+    return best_individual<GrammaticalEvolution>(search.engines()).found();
+  };
+  CHECK(found(30));
+  CHECK(!found(60));
+}
+
 TEST_CASE("grammatical evolution resumes within a generation") {
   check_resuming(under(GENERATE(digits, fitted), simulate({.formula = "x*sin(x)"})),
                  GrammaticalEvolution({.population = {.size = 170}}));

@@ -14,3 +14,13 @@ rules = (f\"S{i} -> 'var' | S{(i + 1) % 2000} '*' S{i * 7 % 2000} | 'const' '+' 
 Path('large.grammar').write_text(''.join(rules))"
 sympost fit "$planets" --grammar large.grammar --engine tree --evaluations 500 --json fit.json
 check "assert 'distance' in best('fit.json')['form']"
+
+# Of many inputs, only those that may matter are listed.
+awk 'BEGIN { srand(1); for (j = 0; j < 60; ++j) printf "in %d,", j; print "y"
+             for (i = 0; i < 30; ++i) {
+               for (j = 0; j < 60; ++j) printf "%f,", x[j] = 1 + rand()
+               print 3 * x[17] + rand() / 100 } }' >wide.csv
+sympost fit wide.csv --engine tree --evaluations 2000
+has out "(60 columns)" "in_17 is the column 'in 17'" "other inputs"
+grep -qE '%  in 17$' out || fail "the input that matters is not listed"
+(($(wc -l <out) < 70)) || fail "the summary has a line for each input"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,12 +30,15 @@ class Vocabulary {
  public:
   /// A column whose name cannot stand in a Python formula gets an alias: `T (K)` becomes `T_K`.
   explicit Vocabulary(std::vector<std::string> columns = {}, OperatorTable operators = {})
-      : operators_(std::move(operators)), columns_(std::move(columns)), variables_(columns_) {
-    detail::require(columns_.size() <= max_columns, "there are more than 10000 input columns");
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      if (detail::is_identifier(columns_[i]) && !reserved(columns_[i])) continue;
-      variables_[i].clear();
-      variables_[i] = unused(detail::alias_stem(columns_[i], i));
+      : operators_(std::move(operators)) {
+    detail::require(columns.size() <= max_columns, "there are more than 10000 input columns");
+    const auto inputs = std::make_shared<Inputs>(Inputs{columns, std::move(columns)});
+    inputs_ = inputs;
+    for (std::size_t i = 0; i < inputs->columns.size(); ++i) {
+      const std::string& column = inputs->columns[i];
+      if (detail::is_identifier(column) && !reserved(column)) continue;
+      inputs->variables[i].clear();
+      inputs->variables[i] = unused(detail::alias_stem(column, i));
     }
   }
 
@@ -42,16 +46,22 @@ class Vocabulary {
 
   [[nodiscard]] const OperatorTable& operators() const { return operators_; }
   /// The inputs, as the data names them.
-  [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
+  [[nodiscard]] const std::vector<std::string>& columns() const { return inputs_->columns; }
   /// The inputs, as formulas name them.
-  [[nodiscard]] const std::vector<std::string>& variables() const { return variables_; }
+  [[nodiscard]] const std::vector<std::string>& variables() const { return inputs_->variables; }
   /// `Node::name` counts into this list from 1.
   [[nodiscard]] const std::vector<std::string>& constants() const { return constants_; }
 
+  [[nodiscard]] Vocabulary without_constants() const {
+    Vocabulary bare = *this;
+    bare.constants_.clear();
+    return bare;
+  }
+
   [[nodiscard]] std::optional<std::size_t> find_variable(std::string_view name) const {
-    const auto found = std::ranges::find(variables_, name);
-    if (found == variables_.end()) return std::nullopt;
-    return found - variables_.begin();
+    const auto found = std::ranges::find(variables(), name);
+    if (found == variables().end()) return std::nullopt;
+    return found - variables().begin();
   }
 
   /// The number of a named constant, or 0 if there is none of that name.
@@ -85,7 +95,7 @@ class Vocabulary {
   /// Whether every column, name and function that a formula refers to exists here.
   [[nodiscard]] bool covers(const Formula& formula) const {
     return std::ranges::all_of(formula.code(), [&](const Node& node) {
-      if (node.op == Op::variable) return node.index < variables_.size();
+      if (node.op == Op::variable) return node.index < variables().size();
       if (node.op != Op::call1 && node.op != Op::call2) return node.name <= constants_.size();
       return node.index < operators_.all().size() && operators_.of(node).code[0].op == node.op;
     });
@@ -98,6 +108,11 @@ class Vocabulary {
   }
 
  private:
+  struct Inputs {
+    std::vector<std::string> columns;
+    std::vector<std::string> variables;
+  };
+
   [[nodiscard]] bool reserved(std::string_view name) const {
     return name == "pi" || name == "var" || name == "const" || detail::is_python_keyword(name) ||
            operators_.find(name) != nullptr;
@@ -108,8 +123,7 @@ class Vocabulary {
   }
 
   OperatorTable operators_;
-  std::vector<std::string> columns_;
-  std::vector<std::string> variables_;
+  std::shared_ptr<const Inputs> inputs_;  ///< thousands of copies may share thousands of names
   std::vector<std::string> constants_;
 };
 

@@ -101,6 +101,11 @@ class GrammaticalEvolution {
     static constexpr std::uint64_t batch_work = 20'000'000;  ///< of fitting, which ends a batch
     static constexpr std::size_t fits_per_thread = 4;        ///< between looks at that
     static constexpr std::size_t remembered_phenotypes = 100'000;
+    /// These affect the fitness too. The budget is in steps times nodes times constants. With it,
+    /// a damped wave was found as often as with no limit.
+    static constexpr std::size_t fitting_budget = 8000;
+    static constexpr int starts = 2;
+    static constexpr int steps_per_start = 15;
   };
 
   struct Measured {
@@ -124,6 +129,17 @@ class GrammaticalEvolution {
     }
   }
 
+  /// Selection by error makes formulas ever longer, and a step of a fit costs about their nodes
+  /// times their constants. So large ones get fewer steps, or time would outgrow the count of
+  /// individuals. None if a formula is too large for one step.
+  static std::optional<Effort> effort_for(const Formula& formula) {
+    const auto steps =
+        static_cast<int>(Tuning::fitting_budget / (formula.size() * formula.constant_count()));
+    if (steps == 0) return std::nullopt;
+    return Effort{.starts = std::clamp(steps / Tuning::steps_per_start, 1, Tuning::starts),
+                  .iterations = std::min(steps, Tuning::steps_per_start)};
+  }
+
   Measured read_and_fit(const Problem& problem, const Derivation& derivation,
                         ScorerWorkspace& space) const {
     const Prior& prior = problem.prior();
@@ -134,8 +150,12 @@ class GrammaticalEvolution {
       throw InputError({prior.grammar().source()},
                        "it has free constants, so OPTIMIZE_CONSTANTS must be True");
     }
+    const std::optional<Effort> effort = effort_for(*result.formula);
+    if (!effort) return {};
     const std::uint64_t before = space.fitter.work();
-    if (!problem.scorer().frozen_score(*result.formula, seed_, space).finite()) {
+    result.formula->forget_constants();
+    Random random(seed_, result.formula->key());  // so that a phenotype has one fitness
+    if (!problem.scorer().score(*result.formula, *effort, random, space).finite()) {
       result.formula.reset();
     }
     result.work = space.fitter.work() - before;

@@ -82,6 +82,8 @@ class Island {
   /// What this island's group had found when the round began.
   [[nodiscard]] const Ledger& ledger() const { return *orders_.ledger; }
   [[nodiscard]] Random& random() { return random_; }
+  /// Scratch space until the engine returns. The work done through it is counted.
+  [[nodiscard]] ScorerWorkspace& workspace() { return *workspace_; }
   /// Islands of even and of odd numbers form the two groups.
   [[nodiscard]] std::size_t number() const { return number_; }
   [[nodiscard]] std::size_t island_count() const { return count_; }
@@ -126,7 +128,7 @@ class Island {
         return {mass, *known};
       }
     }
-    const Score score = problem().scorer().frozen_score(formula, seed_, workspace_, variant_);
+    const Score score = problem().scorer().frozen_score(formula, seed_, *workspace_, variant_);
     frozen_.store(key, score.log_evidence);
     record({derivation, std::move(formula), score, mass});
     return {mass, score.log_evidence};
@@ -140,7 +142,7 @@ class Island {
     if (origin.derivation.empty()) return std::nullopt;
     FormulaFits fit = entry.under(variant_).value_or(FormulaFits{entry.formula});
     if (!fit.score.finite()) {
-      fit.score = problem().scorer().score(fit.formula, {}, random_, workspace_, variant_);
+      fit.score = problem().scorer().score(fit.formula, {}, random_, *workspace_, variant_);
     }
     return Candidate{origin.derivation, std::move(fit.formula), fit.score, origin.log_prior};
   }
@@ -165,7 +167,7 @@ class Island {
     effort.least_evidence =
         std::min(effort.least_evidence, ledger().bar(candidate.formula) - candidate.log_prior);
     candidate.score =
-        problem().scorer().score(candidate.formula, effort, random_, workspace_, variant_);
+        problem().scorer().score(candidate.formula, effort, random_, *workspace_, variant_);
     record(candidate);
     return candidate;
   }
@@ -192,7 +194,7 @@ class Island {
 
   /// Spent in this round.
   [[nodiscard]] std::uint64_t work() const {
-    return other_work_ + workspace_.work() - work_before_;
+    return other_work_ + (workspace_ != nullptr ? workspace_->work() - work_before_ : 0);
   }
 
   /// The proposals of this round that were scored, and not only counted.
@@ -227,11 +229,21 @@ class Island {
  private:
   friend class Search;  // which runs a round in pieces, on whichever thread is free
 
+  /// Runs a piece of a round in the scratch space of the thread that has taken it.
+  template <class Piece>
+  std::uint64_t working_in(ScorerWorkspace& workspace, const Piece& piece) {
+    workspace_ = &workspace;
+    work_before_ = workspace.work();
+    const std::uint64_t left = piece();
+    other_work_ = work();
+    workspace_ = nullptr;
+    return left;
+  }
+
   void begin_round(detail::IslandOrders orders) {
     orders_ = std::move(orders);
     limit_ = orders_.quota;
     used_ = scored_ = attributed_ = other_work_ = 0;
-    work_before_ = workspace_.work();
     gain_ = 0;
     follow_leading_variant();
     refit_a_leader();
@@ -327,10 +339,10 @@ class Island {
     const Scorer& scorer = problem().scorer();
     Formula formula = entry.formula;
     const Score score =
-        scorer.score(formula, Tuning::refit, random_, workspace_, entry.score.variant);
+        scorer.score(formula, Tuning::refit, random_, *workspace_, entry.score.variant);
     entry.add(formula.constants(), score);
-    scorer.add_variants(entry, std::span(&variant_, 1), {}, random_, workspace_);
-    scorer.weigh_variants(entry, scorer.variants(), {}, random_, workspace_);
+    scorer.add_variants(entry, std::span(&variant_, 1), {}, random_, *workspace_);
+    scorer.weigh_variants(entry, scorer.variants(), {}, random_, *workspace_);
     entry.refitted = true;
     report_.found.record(entry);
   }
@@ -342,7 +354,7 @@ class Island {
   Variant variant_;
   std::uint64_t variant_changes_ = 0;
   detail::Memo<double> frozen_;
-  ScorerWorkspace workspace_;
+  ScorerWorkspace* workspace_ = nullptr;
   detail::IslandOrders orders_;
   detail::IslandReport report_;
   std::uint64_t limit_ = 0;

@@ -97,6 +97,7 @@ class Search {
     level_ = level;
     searched_ = &screening_.problem(level);
     engines_.assign(options_.islands, prepared_);
+    workspaces_.clear();
     islands_.clear();
     for (std::size_t i = 0; i < options_.islands; ++i)
       islands_.emplace_back(options_.seed + level, i, options_.islands);
@@ -180,10 +181,13 @@ class Search {
     const double began = clock_.seconds();
     Message own{.save = save};
     std::vector<char> begun(own_.size());
+    workspaces_.resize(std::min<std::size_t>(thread_count(options_.threads), own_.size()));
     detail::parallel_pieces(own_.size(), options_.threads, [&](std::size_t k) {
       const std::size_t i = own_[k];
-      if (std::exchange(begun[k], 1) == 0) islands_[i].begin_round(orders_for(i));
-      return islands_[i].advance(engines_[i]);
+      return islands_[i].working_in(workspaces_[thread_number()], [&] {
+        if (std::exchange(begun[k], 1) == 0) islands_[i].begin_round(orders_for(i));
+        return islands_[i].advance(engines_[i]);
+      });
     });
     for (const std::size_t i : own_) own.reports.emplace_back(i, islands_[i].end_round());
     report_progress();
@@ -347,7 +351,8 @@ class Search {
   const Problem* searched_ = nullptr;  ///< the rows of that level
   std::vector<Island> islands_;
   std::vector<AnyEngine> engines_;
-  std::vector<std::size_t> own_;  ///< the islands that this process runs
+  std::vector<ScorerWorkspace> workspaces_;  ///< one for each thread
+  std::vector<std::size_t> own_;             ///< the islands that this process runs
   Findings findings_;
   std::uint64_t round_ = 0;
   std::uint64_t quota_ = first_quota;  ///< evaluations for each island in the next round

@@ -75,7 +75,6 @@ class FamilySorter {
       : problem_(&problem),
         spellings_(spellings),
         probes_(problem.data()),
-        columns_(probes_.x),
         evaluator_(problem.vocabulary().operators()),
         predictions_(problem.scorer().scoring().forward, problem.vocabulary().operators()) {}
 
@@ -118,7 +117,7 @@ class FamilySorter {
 
   void place(std::size_t index, bool may_fit) {
     const Spelling& spelling = spellings_[index];
-    Eigen::VectorXd curve = evaluator_.values(spelling.formula, columns_);
+    Eigen::VectorXd curve = evaluator_.values(spelling.formula, probes_.columns);
     // Where the probes are rows of the data, it is compared with the measurements.
     if (!problem_->scorer().scoring().forward.direct()) {
       curve.head(probes_.y.size()) =
@@ -243,7 +242,6 @@ class FamilySorter {
   const Problem* problem_;
   std::span<const Spelling> spellings_;
   FamilyProbes probes_;
-  Columns<double> columns_;
   Evaluator<double> evaluator_;
   Predictions predictions_;
   ConstantFitter fitter_;

@@ -32,11 +32,13 @@ struct FamilyProbes {
       for (Eigen::Index i = y.size(); i < count; ++i) x(i, j) = random.uniform(low, high);
     }
     scale = std::max(y.cwiseAbs().mean(), data.y.cwiseAbs().mean() / 1000);
+    columns = Columns<double>(x);
   }
 
   Eigen::MatrixXd x;
-  Eigen::VectorXd y;  ///< of the rows that come from the data
-  double scale;       ///< the target's typical size
+  Columns<double> columns;  ///< of `x`
+  Eigen::VectorXd y;        ///< of the rows that come from the data
+  double scale;             ///< the target's typical size
 };
 
 /// Sizes are shares of a curve's value plus the target's typical one. They keep apart all pairs of
@@ -63,33 +65,30 @@ class FamilyTest {
  public:
   FamilyTest(const Problem& problem, const FamilyProbes& probes, const Formula& formula,
              Evaluator<double>& evaluator)
-      : problem_(&problem), formulas_{formula, formula} {
-    const Columns<double> all(probes.x);
+      : problem_(&problem), probes_(&probes), formulas_{formula, formula} {
+    const Columns<double>& all = probes.columns;
     move_constants(formulas_[1], all, probes.scale, evaluator);
     const std::array curves{evaluator.values(formulas_[0], all),
                             evaluator.values(formulas_[1], all)};
-    std::vector<Eigen::Index> kept;
     for (Eigen::Index i = 0; i < FamilyProbes::count; ++i) {
       if (std::abs(curves[0][i]) + std::abs(curves[1][i]) < Tuning::largest_value * probes.scale)
-        kept.push_back(i);
+        kept_.push_back(i);
     }
-    Eigen::MatrixXd x(kept.size(), probes.x.cols());
-    weights_.assign(simd::padded<double>(kept.size()), 0);
+    weights_.assign(simd::padded<double>(kept_.size()), 0);
     targets_ = {weights_, weights_};
-    for (std::size_t i = 0; i < kept.size(); ++i) {
-      x.row(static_cast<Eigen::Index>(i)) = probes.x.row(kept[i]);
-      weights_[i] = 1 / (std::abs(curves[0][kept[i]]) + probes.scale);
-      for (const int k : {0, 1}) targets_[k][i] = curves[k][kept[i]];
+    for (std::size_t i = 0; i < kept_.size(); ++i) {
+      weights_[i] = 1 / (std::abs(curves[0][kept_[i]]) + probes.scale);
+      for (const int k : {0, 1}) targets_[k][i] = curves[k][kept_[i]];
     }
-    x_ = Columns<double>(x);
   }
 
   bool passes(Formula other, ConstantFitter& fitter) const {
-    if (x_.rows() <= formulas_[0].constant_count()) return false;
-    const double allowed = Tuning::squared_error * static_cast<double>(x_.rows());
+    if (kept_.size() <= formulas_[0].constant_count()) return false;
+    const Columns<double> x = own_columns(other);
+    const double allowed = Tuning::squared_error * static_cast<double>(x.rows());
     Random random(0);
     for (const int k : {0, 1}) {
-      const WeightedRows rows{&problem_->vocabulary().operators(), &x_, targets_[k].data(),
+      const WeightedRows rows{&problem_->vocabulary().operators(), &x, targets_[k].data(),
                               weights_.data()};
       const DescentLimits limits{
           .iterations = Tuning::iterations, .tolerance = Tuning::tolerance, .floor = allowed / 100};
@@ -102,6 +101,21 @@ class FamilyTest {
   }
 
  private:
+  /// The kept probes of just the inputs that a formula uses, which it is made to number likewise.
+  /// A table may have thousands of others.
+  Columns<double> own_columns(Formula& formula) const {
+    std::vector<Node> code(formula.code().begin(), formula.code().end());
+    std::vector<Eigen::Index> used;
+    for (Node& node : code) {
+      if (node.op != Op::variable) continue;
+      const auto place = std::ranges::find(used, node.index) - used.begin();
+      if (place == std::ssize(used)) used.push_back(node.index);
+      node = Node::variable(place);
+    }
+    formula = Formula(std::move(code));
+    return Columns<double>(probes_->x(kept_, used));
+  }
+
   /// Moves each constant by what changes the curve by 1%, or less if it does not respond linearly.
   static void move_constants(Formula& formula, const Columns<double>& x, double scale,
                              Evaluator<double>& evaluator) {
@@ -145,8 +159,9 @@ class FamilyTest {
   }
 
   const Problem* problem_;
+  const FamilyProbes* probes_;
   std::array<Formula, 2> formulas_;  ///< as fitted, and with its constants moved
-  Columns<double> x_;                ///< the probes at which both are defined and of moderate size
+  std::vector<Eigen::Index> kept_;   ///< the probes at which both are defined and of moderate size
   simd::Buffer<double> weights_;
   std::array<simd::Buffer<double>, 2> targets_;
 };

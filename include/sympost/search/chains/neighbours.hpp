@@ -27,10 +27,13 @@ class Neighbours {
   void begin_round(Island& island) {
     parents_.clear();
     stored_.clear();
-    const auto leaders = island.ledger().best(max_parents / 2);
+    const std::size_t most = std::min<std::size_t>(
+        max_parents, std::max<std::size_t>(parents_of_all_islands / island.island_count(),
+                                           parents_per_evaluation * island.remaining()));
+    const auto leaders = island.ledger().best(most / 2);
     lead_ = leaders.empty() ? -infinity : leaders[0]->score.log_evidence;
     for (const LedgerEntry* entry : leaders) {
-      if (parents_.size() >= max_parents) break;
+      if (parents_.size() >= most) break;
       for (const auto& [log_prior, derivation] : entry->origins) {
         if (!derivation.empty()) add_parent(derivation, log_prior, entry->score.log_evidence);
       }
@@ -75,6 +78,9 @@ class Neighbours {
   static constexpr double prior_share = 0.2;
   /// A parent's priority is its promise over (edits so far + this).
   static constexpr double patience = 16;
+  // Many islands with little to do each take fewer parents, so that memory follows the work.
+  static constexpr std::size_t parents_of_all_islands = 8 * max_parents;
+  static constexpr std::size_t parents_per_evaluation = 16;
   // In about nanoseconds.
   static constexpr std::uint64_t parent_work = 60;
   static constexpr std::uint64_t entry_work = 10;

@@ -191,10 +191,10 @@ class AlgebraicStep {
         random.chance(Tuning::outer_only) ? 0 : random.uniform(0, Tuning::max_inner_share);
     const double share = random.chance(Tuning::all_outer) ? 1 : Tuning::some_outer_share;
     open_terms(filling.sum, share, inner_share, false, random);
-    const std::uint64_t before = relaxation_.work();
-    const bool settled = relaxation_.settle(filling.sum, filling.frame,
-                                            island.prior().vocabulary().operators(), random);
-    island.add_work(relaxation_.work() - before + Tuning::rounding_work);
+    const bool settled =
+        relaxation_.settle(filling.sum, filling.frame, island.prior().vocabulary().operators(),
+                           island.workspace().fitter, random);
+    island.add_work(Tuning::rounding_work);
     return settled;
   }
 

@@ -44,7 +44,6 @@ class Relaxation {
   [[nodiscard]] bool available() const {
     return !rows_->positive.empty() && rows_->x.rows() >= Tuning::min_rows;
   }
-  [[nodiscard]] std::uint64_t work() const { return fitter_.work(); }
 
   /// Picks, among `columns` in rising order, those whose exponents the next `open`s will free.
   /// False if none is positive.
@@ -84,7 +83,8 @@ class Relaxation {
   }
 
   /// Fits a sum with opened terms in its frame, and closes them again. False if that failed.
-  bool settle(algebra::Sum& sum, Frame& frame, const OperatorTable& operators, Random& random) {
+  bool settle(algebra::Sum& sum, Frame& frame, const OperatorTable& operators,
+              ConstantFitter& fitter, Random& random) {
     for (algebra::Term& term : sum) algebra::release(term.coefficient);
     Formula formula = frame.around(algebra::to_formula(sum));
     const std::size_t count = rows_->x.rows();
@@ -94,11 +94,11 @@ class Relaxation {
     const auto& weights = rows_->weights[random.chance(Tuning::relative_weights) ? 1 : 0];
     const WeightedRows rows{&operators, &rows_->x, rows_->y.data(), weights.data()};
     const auto fit =
-        fitter_.fit(formula, rows,
-                    {.iterations = Tuning::iterations, .tolerance = Tuning::tolerance}, 1, random);
+        fitter.fit(formula, rows,
+                   {.iterations = Tuning::iterations, .tolerance = Tuning::tolerance}, 1, random);
     if (!std::isfinite(fit.cost)) return false;
     const double noise = std::sqrt((fit.rss + 1e-300) / static_cast<double>(count));
-    auto root = information_root(formula, rows, noise, {}, fitter_.projection());
+    auto root = information_root(formula, rows, noise, {}, fitter.projection());
     if (root.columns.size() == 0) return false;
     round_exponents(formula, constant_covariance(std::move(root), {}, {}).root, random);
     sum = algebra::to_sum(frame.take_filling(std::move(formula)));
@@ -213,7 +213,6 @@ class Relaxation {
   }
 
   std::shared_ptr<const Rows> rows_;
-  ConstantFitter fitter_;
   std::vector<std::size_t> chosen_;
 };
 
