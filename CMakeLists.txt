@@ -2,8 +2,7 @@ cmake_minimum_required(VERSION 3.21...3.25)
 project(sympost VERSION 0.1.0 DESCRIPTION "Bayesian symbolic regression" LANGUAGES CXX)
 
 option(SYMPOST_USE_OPENMP "Use threads, if the compiler has OpenMP" ON)
-option(SYMPOST_NATIVE "Compile sympost::compiled and our programs for this machine's processor"
-  ${PROJECT_IS_TOP_LEVEL})
+option(SYMPOST_NATIVE "Compile sympost::compiled and our programs for this processor only" OFF)
 option(SYMPOST_INSTALL "Define the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SYMPOST_BUILD_PROGRAM "Build the sympost program" ${PROJECT_IS_TOP_LEVEL})
 option(SYMPOST_BUILD_BENCHMARKS "Offer the benchmarks as targets" ${PROJECT_IS_TOP_LEVEL})
@@ -31,6 +30,7 @@ foreach(target IN LISTS sympost_found_targets)
 endforeach()
 
 if(sympost_can_fit)
+  include(cmake/Native.cmake)
   include(cmake/Compiled.cmake)
 endif()
 

@@ -14,13 +14,6 @@ set(sympost_compiled_definitions
 target_compile_definitions(sympost-objects PRIVATE ${sympost_compiled_definitions})
 target_compile_options(sympost-objects PRIVATE -fno-math-errno -fno-semantic-interposition)
 target_link_libraries(sympost-objects PRIVATE sympost::sympost)
-
-include(CheckCXXCompilerFlag)
-set(sympost_native "")
-if(SYMPOST_NATIVE)
-  check_cxx_compiler_flag(-march=native SYMPOST_HAS_MARCH_NATIVE)
-  set(sympost_native $<$<BOOL:${SYMPOST_HAS_MARCH_NATIVE}>:-march=native>)
-endif()
 target_compile_options(sympost-objects PRIVATE ${sympost_native})
 
 # sympost_add_unit(TARGET NAME LEVEL file...) compiles the files as one unit, with the macro
@@ -61,6 +54,7 @@ set_target_properties(sympost-compiled PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_definitions(sympost-compiled INTERFACE ${sympost_compiled_definitions})
 target_link_libraries(sympost-compiled PUBLIC sympost::sympost)
+sympost_check_processor(sympost-compiled)
 if(NOT PROJECT_IS_TOP_LEVEL) # built only for those who link to it
   set_target_properties(sympost-compiled PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

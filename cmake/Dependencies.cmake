@@ -1,4 +1,5 @@
 # Finds what the chosen parts need, and names everything that is missing in one message.
+# ./run installs the Debian packages that it names.
 # No version is asked for, because several of these packages then reject their newer releases.
 
 set(sympost_missing "")
@@ -36,6 +37,11 @@ if(Eigen3_VERSION VERSION_LESS 3.4)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Optional.cmake)
+if((SYMPOST_BUILD_PROGRAM OR SYMPOST_BUILD_BENCHMARKS OR SYMPOST_BUILD_TESTS)
+   AND xsimd_VERSION VERSION_LESS sympost_least_xsimd)
+  message(FATAL_ERROR "sympost needs xsimd ${sympost_least_xsimd} or later, but found "
+                      "${xsimd_VERSION}. Set xsimd_DIR to a newer one, such as conda-forge's.")
+endif()
 if(SYMPOST_USE_OPENMP AND NOT OpenMP_CXX_FOUND)
   message(NOTICE "sympost: this compiler has no OpenMP, so fits will use one thread.")
 endif()

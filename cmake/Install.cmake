@@ -22,6 +22,10 @@ endif()
 if(TARGET sympost-program)
   install(TARGETS sympost-program COMPONENT program)
 endif()
+if(sympost_native)
+  install(CODE [[message(NOTICE "sympost: this build has SYMPOST_NATIVE, so other processors may "
+    "refuse it. A build folder without that option serves them all.")]] COMPONENT compiled)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

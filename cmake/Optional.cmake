@@ -2,15 +2,18 @@
 #   sympost_found_targets  the targets of those that were found
 #   sympost_can_fit        whether the headers of a fit have theirs
 
+set(sympost_least_xsimd 8.1)
 find_package(xsimd QUIET)
 find_package(Boost QUIET)
 find_package(nlohmann_json QUIET)
 set(sympost_can_fit OFF)
-if(xsimd_FOUND AND Boost_FOUND AND nlohmann_json_FOUND)
+if(xsimd_FOUND AND xsimd_VERSION VERSION_GREATER_EQUAL sympost_least_xsimd
+   AND Boost_FOUND AND nlohmann_json_FOUND)
   set(sympost_can_fit ON)
 elseif(NOT sympost_FIND_QUIETLY)
-  message(STATUS "sympost: the headers of a fit need xsimd, Boost.Math and nlohmann_json, "
-                 "which were not all found. The samplers and networks need only Eigen.")
+  message(STATUS "sympost: the headers of a fit need xsimd ${sympost_least_xsimd} or later, "
+                 "Boost.Math and nlohmann_json, which were not all found. "
+                 "The samplers and networks need only Eigen.")
 endif()
 find_package(xtensor QUIET)
 

@@ -13,6 +13,10 @@ install_packages() {
   done
   ((${#missing[@]})) || return 0
 
+  if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+    say "Some packages are missing. As root, run: apt-get install ${missing[*]}"
+    return 1
+  fi
   say "Installing Debian packages: ${missing[*]}"
   ((EUID == 0)) || apt=(sudo "${apt[@]}")
   "${apt[@]}" update >&2 </dev/null || true # one unreachable source need not stop the rest

@@ -17,6 +17,7 @@ if(SYMPOST_BUILD_PROGRAM)
   add_executable(sympost-program $<TARGET_OBJECTS:sympost-objects> $<TARGET_OBJECTS:sympost-cli>)
   find_package(Iconv REQUIRED)
   target_link_libraries(sympost-program PRIVATE sympost-flags fmt::fmt Iconv::Iconv)
+  sympost_check_processor(sympost-program)
   set_target_properties(sympost-program PROPERTIES
     OUTPUT_NAME sympost RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

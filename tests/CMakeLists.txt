@@ -45,6 +45,11 @@ if(TARGET sympost-program)
     sympost_add_test(cli-${name} bash ${script} $<TARGET_FILE:sympost-program> ${PROJECT_SOURCE_DIR})
     set_tests_properties(cli-${name} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()
+
+  list(JOIN CMAKE_PREFIX_PATH ":" prefixes)
+  sympost_add_test(toolchain env CMAKE_PREFIX_PATH=${prefixes}:$ENV{CMAKE_PREFIX_PATH}
+    CMAKE_GENERATOR=${CMAKE_GENERATOR} bash ${CMAKE_CURRENT_SOURCE_DIR}/toolchain/check.sh
+    ${CMAKE_CXX_COMPILER} $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
 endif()
 
 # An outside project uses the library in each of the supported ways.

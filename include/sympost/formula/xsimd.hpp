@@ -17,3 +17,7 @@ inline __m512i blend16(__mmask32 k, __m512i a, __m512i b) {
 #endif
 
 #include <xsimd/xsimd.hpp>
+
+#if (XSIMD_VERSION_MAJOR * 100) + XSIMD_VERSION_MINOR < 801
+#error "sympost needs xsimd 8.1 or later"
+#endif

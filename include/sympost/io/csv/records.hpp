@@ -1,5 +1,10 @@
 #pragma once
 
+// Boost 1.74 does not know that libc++ has dropped `std::unary_function`.
+#ifndef BOOST_NO_CXX98_FUNCTION_BASE
+#define BOOST_NO_CXX98_FUNCTION_BASE
+#endif
+
 #include <algorithm>
 #include <boost/spirit/home/x3.hpp>
 #include <cstddef>
