@@ -2,10 +2,10 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
-#include <random>
 #include <string_view>
 #include <support/catch.hpp>
 #include <sympost/core/number_text.hpp>
+#include <sympost/core/random.hpp>
 #include <sympost/core/read_number.hpp>
 #include <system_error>
 
@@ -37,7 +37,7 @@ TEST_CASE("read_number takes the decimal number at the start of a text, and no m
 }
 
 TEST_CASE("read_number returns the very number that number_text wrote") {
-  std::mt19937_64 bits(1);
+  sympost::Random bits(1);
   for (int i = 0; i < 2000; ++i) {
     const auto written = std::bit_cast<double>(bits());
     if (!std::isfinite(written)) continue;
