@@ -1,6 +1,7 @@
 #include <support/catch.hpp>
 #include <support/findings.hpp>
 #include <support/simulate.hpp>
+#include <sympost/model/auto_noise.hpp>
 
 namespace curve_fitting_test {
 using namespace sympost;
@@ -81,6 +82,64 @@ TEST_CASE(
   CHECK(scored(data, {"a/(1 + k*x**2)"}).best().form == "a/(1 + k*x**2)");
   const Scoring known{.constants = {{"a", ConstantPrior::normal(4, 1)}}};
   CHECK(scored(data, {"a*exp(-k*x)"}, known).best().form == "a*exp(-k*x)");
+}
+
+TEST_CASE("each term has its own origin, and a few distinct inputs do not make it another law") {
+  Dataset data = simulate({.formula = "4*exp(-x) + sin(2*pi*x)", .low = 0, .high = 5});
+  data.x.array() += 3000;
+  check_values(scored(data, {"a*exp(-k*x) + b*sin(2*pi*x)"}), {4, 1, 1});
+
+  Dataset levels = simulate({.formula = "0", .rows = 9});
+  for (int i = 0; i < 9; ++i) {
+    levels.x(i) = 30 + (4 * (i % 3));
+    levels.y[i] += 6 - (4 * std::pow(levels.x(i) / 30, -9));
+  }
+  CHECK(scored(levels, {"c + a*x**b"}).best().form == "c + a*x**b");
+}
+
+TEST_CASE("far from zero, bounds and priors are about the constants as they were written") {
+  Dataset data = simulate({.formula = "1 + 0.01*x + 1e-4*x**2", .low = 0, .high = 300});
+  data.x.array() += 1.6e9;
+  const Scoring falling{.constants = {{"b", ConstantPrior::bounded(-infinity, 0)}}};
+  const Posterior bounded = scored(data, {"a + b*x + c*x**2"}, falling);
+  CHECK(bounded.best().rmse == Approx(scored(data, {"a + b*x + c*x**2"}).best().rmse));
+  CHECK_THAT(warnings_of(bounded), !mentions("its bound"));
+
+  data = simulate({.formula = "2*sin(5*x + 1)", .rows = 80, .low = 2000, .high = 2020});
+  const Scoring phased{.constants = {{"p", ConstantPrior::normal(0, 3)}}};
+  CHECK(std::abs(scored(data, {"a*sin(w*x + p)"}, phased).best().constants[2].value) < 4);
+  check_values(
+      scored(simulate({.formula = "2*sin(0.7*x)", .low = 2000, .high = 2030}), {"a*sin(w*x)"}),
+      {2, 0.7});
+}
+
+TEST_CASE("an amplitude may be too large to square") {
+  const Dataset data =
+      simulate({.formula = "exp(450 - 135000/x)", .noise = 0.01, .low = 290, .high = 300});
+  const FittedConstant rate = scored(data, {"a*exp(-b/x)"}).best().constants[1];
+  const FittedConstant expected = scored(data, {"exp(a - b/x)"}).best().constants[1];
+  CHECK(rate.value == Approx(expected.value).epsilon(1e-4));
+  CHECK(rate.sd.value() == Approx(expected.sd.value()).epsilon(1e-3));
+}
+
+TEST_CASE("a fast wave is found in many rows, and between uneven ones") {
+  const auto [rows, w] = GENERATE(std::pair{20'000, 9000.0}, std::pair{100, 1500.0});
+  const Dataset data = simulate({.formula = "sin(" + std::to_string(w) + "*x + 1)", .rows = rows});
+  check_values(scored(data, {"a*sin(w*x + p)"}), {1, w, 1});
+}
+
+TEST_CASE("each noise model gets its own search, and so do the rows without a wild one") {
+  Dataset wild = simulate({.formula = "1 + 2*exp(-((x - 2)/0.1)**2)", .rows = 100});
+  wild.x(5) = 1;
+  wild.y[5] = 40;
+  check_values(scored(wild, {"c + a*exp(-((x - m)/s)**2)"}, {.likelihood = auto_noise(wild)}),
+               {1, 2, 2, 0.1});
+
+  Dataset decays =
+      simulate({.formula = "log(3*exp(-0.1*x) + 1e4*exp(-x))", .rows = 60, .low = 0, .high = 40});
+  decays.y = decays.y.array().exp();
+  check_values(scored(decays, {"a*exp(-k*x) + b*exp(-l*x)"}, {.likelihood = auto_noise(decays)}),
+               {3, 0.1, 1e4, 1});
 }
 
 TEST_CASE("a row with a tiny error bar acts as a constraint") {

@@ -17,12 +17,12 @@ namespace detail {
 /// A constant's standard error if all the others were known. Where constants cancel it is far below
 /// its own, and tells how many digits the curve needs.
 inline double conditional_sd(Eigen::MatrixXd root, Eigen::Index constant) {
-  for (Eigen::Index k = 0; k < root.rows(); ++k) {
-    if (k == constant || !(root.row(k).norm() > 0)) continue;
-    const Eigen::RowVectorXd unit = root.row(k).normalized();
+  for (Eigen::Index k = 0; k < root.rows() && root.cols() > 0; ++k) {
+    if (k == constant || !(root.row(k).hypotNorm() > 0)) continue;
+    const Eigen::RowVectorXd unit = root.row(k) / root.row(k).hypotNorm();
     for (Eigen::Index i = 0; i < root.rows(); ++i) root.row(i) -= root.row(i).dot(unit) * unit;
   }
-  return root.row(constant).norm();
+  return root.cols() > 0 ? root.row(constant).hypotNorm() : 0;
 }
 
 /// Each constant, rounded to its uncertainty, or less where that would move the curve.

@@ -29,12 +29,15 @@ inline std::vector<std::size_t> phases_of(const Formula& formula) {
   return slots;
 }
 
-/// Brings each phase within half a turn of its start or of 0, if nothing else is known of it.
+/// Brings each phase within half a turn of the middle of its prior, of its start or of 0.
 inline void wrap_phases(Formula& formula, std::span<const double> start, const Scorer& scorer) {
   std::vector<double> values = formula.constants();
   for (const std::size_t k : phases_of(formula)) {
-    if (scorer.prior_of(formula.constant_nodes()[k]) != ConstantPrior{}) continue;
-    const double centre = std::isfinite(start[k]) ? start[k] : 0;
+    const ConstantPrior prior = scorer.prior_of(formula.constant_nodes()[k]);
+    const double half = std::min(std::numbers::pi, (prior.upper - prior.lower) / 2);
+    double centre = std::isfinite(start[k]) ? start[k] : 0;
+    if (prior.shape == ConstantPrior::Shape::normal) centre = prior.location;
+    centre = std::max(std::min(centre, prior.upper - half), prior.lower + half);
     values[k] = centre + std::remainder(values[k] - centre, 2 * std::numbers::pi);
   }
   formula.set_constants(values);
@@ -52,8 +55,11 @@ class Conventions {
     find_like_terms(formula);
   }
 
-  void apply(Formula& formula) {
-    Formula settled = formula;
+  /// To the fit of one variant.
+  void apply(FormulaFits& fits) {
+    if (form_.nonlinear().empty()) return;
+    variant_ = fits.score.variant;
+    Formula settled = fits.formula;
     const double log_evidence = settle(settled);
     for (std::size_t pass = 0; pass < start_.size() * start_.size(); ++pass) {
       const auto moves = neighbours(settled.constants());
@@ -69,7 +75,9 @@ class Conventions {
       });
       if (!moved) break;
     }
-    formula = std::move(settled);
+    Score score = scorer_->score(settled, Effort::thorough(1), random_, space_, variant_);
+    if (score.log_evidence > fits.score.log_evidence - same_evidence)
+      fits = {std::move(settled), std::move(score)};
   }
 
  private:
@@ -81,7 +89,7 @@ class Conventions {
   /// Solves for the linear constants.
   double settle(Formula& formula) {
     wrap_phases(formula, start_, *scorer_);
-    return scorer_->score(formula, {.iterations = 0}, random_, space_).log_evidence;
+    return scorer_->score(formula, {.iterations = 0}, random_, space_, variant_).log_evidence;
   }
 
   /// Pairs of terms of one sum that differ only in their constants, such as two peaks.
@@ -166,6 +174,7 @@ class Conventions {
   const Scorer* scorer_;
   std::vector<double> start_;
   Slots phases_;
+  Variant variant_;
   SeparableForm form_;
   std::vector<std::pair<Slots, Slots>> like_terms_;  ///< their nonlinear constants
   ScorerWorkspace space_;

@@ -3,20 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <optional>
 #include <span>
+#include <sympost/model/given/conventions.hpp>
+#include <sympost/model/given/jumps.hpp>
 #include <sympost/model/given/optimum.hpp>
 #include <sympost/model/given/origins.hpp>
+#include <sympost/model/problem.hpp>
 #include <utility>
 #include <vector>
 
 namespace sympost::detail {
-
-struct GivenFit {
-  FormulaFits fits;
-  /// If the formula had to stay about these, because no doubles give its curve as it was written.
-  std::vector<InputOrigin> origins;
-};
 
 /// Fits a formula that a user gave, under every variant, wherever its inputs lie.
 class GivenFitter {
@@ -24,14 +22,39 @@ class GivenFitter {
   /// The problem must outlive it. `hints` are as for `OptimumFinder`.
   GivenFitter(const Problem& problem, Formula given, std::span<const double> hints,
               std::uint64_t seed)
-      : problem_(&problem), given_(std::move(given)), hints_(hints), seed_(seed) {}
+      : problem_(&problem), given_(std::move(given)), hints_(hints), random_(seed, given_.key()) {}
 
-  GivenFit run() {
-    GivenFit best{fit(given_)};
-    const std::vector<InputOrigin> origins = far_origins(given_, problem_->data().x);
-    if (origins.empty() || improve(best, origins) || origins.size() == 1) return best;
-    for (const InputOrigin& origin : origins) improve(best, {origin});
-    return best;
+  /// The fit is of the formula `about` other origins if no doubles give its curve as it was
+  /// written.
+  FormulaFits run() {
+    FormulaFits plain = fit(given_, scorer());
+    OriginShift shift(given_, problem_->data(), problem_->vocabulary().operators());
+    if (shift.origins().empty()) return plain;
+
+    // What is known of a constant that changes does not hold about the origins.
+    Scoring scoring = scorer().scoring();
+    for (const Node& node : given_.constant_nodes()) {
+      if (node.name > 0 && !prior_survives(node, shift))
+        scoring.constants.erase(problem_->vocabulary().constants()[node.name - 1]);
+    }
+    const bool same_model = scoring.constants.size() == scorer().scoring().constants.size();
+    FormulaFits near = fit(about(given_, shift.origins()),
+                           Scorer(problem_->data(), problem_->vocabulary(), std::move(scoring)));
+    if (!near.score.finite() || (same_model && stands(plain, near))) return plain;
+
+    const std::optional<FormulaFits> far = move_back(near, shift);
+    if (far && (same_model || within_mere_bounds(far->formula, shift))) return *far;
+    Formula start = shift.move_back(near.formula);
+    wrap_phases(start, given_.constants(), scorer());
+    FormulaFits again = fit(start, scorer());
+    if (same_model && !stands(again, near)) return near;
+    if (!same_model && within_mere_bounds(start, shift) && !stands(again, near) &&
+        drop_bounded_names(near.formula, shift)) {
+      return near;
+    }
+    return again.log_evidence() > plain.log_evidence() || again.score.rank > plain.score.rank
+               ? again
+               : plain;
   }
 
  private:
@@ -41,58 +64,76 @@ class GivenFitter {
 
   [[nodiscard]] const Scorer& scorer() const { return problem_->scorer(); }
 
-  FormulaFits fit(const Formula& formula) {
-    FormulaFits fits = OptimumFinder(*problem_, Random(seed_, given_.key()))(formula, hints_);
-    weigh_variants(fits);
-    return fits;
-  }
-
-  void weigh_variants(FormulaFits& fits) {
-    Random random(seed_, given_.key() + 1);
-    if (scorer().has_one_variant()) return;
-    scorer().weigh_variants(fits, scorer().variants(), Effort::thorough(1), random, space_);
-  }
-
-  /// Returns whether the formula absorbs the origins.
-  bool improve(GivenFit& best, const std::vector<InputOrigin>& origins) {
-    const FormulaFits near = fit(about(given_, origins));
-    if (!near.score.finite()) return false;
-    OriginShift shift(problem_->data(), problem_->vocabulary().operators(), origins);
-    Formula values = given_;
-    values.set_constants(near.formula.constants());
-    bool known = false;  // whether more than a sign is known of a constant that changes its meaning
-    for (const InputOrigin& origin : origins) {
-      const std::vector<std::size_t> slots = shift.absorbers(values, origin.column);
-      if (slots.empty()) return false;
-      known = known || std::ranges::any_of(slots, [&](auto k) { return is_known(k); });
+  /// Each noise model may have its optimum in another basin, and so may the rows without jumps.
+  [[nodiscard]] std::vector<Variant> searched_variants() const {
+    const auto& parts = scorer().scoring().likelihood.parts();
+    const auto variable = std::ranges::find(given_.code(), Op::variable, &Node::op);
+    std::vector<Variant> variants;
+    for (const Variant& variant : scorer().variants()) {
+      if (!variants.empty() && scorer().likelihood(variant).process) continue;
+      variants.push_back(variant);
+      if (parts[variant.likelihood].stray_probability == 0 || variable == given_.code().end())
+        continue;
+      auto jumps = jumping_rows(problem_->data(), variable->index, given_.constant_count());
+      if (!jumps.empty()) variants.push_back({variant.likelihood, std::move(jumps)});
     }
-    if (stands(best.fits, near)) return true;
-    if (auto moved = known ? std::nullopt : move_back(near, shift)) {
-      best = {std::move(*moved)};
-      return true;
-    }
-    shift.move_back(values);  // it may still be a good start
-    FormulaFits again = fit(values);
-    if (!known && !stands(again, near) && !breaks_bounds(values)) {
-      best = {near, origins};
-    } else if (again.log_evidence() > best.fits.log_evidence() ||
-               again.score.rank > best.fits.score.rank) {
-      best = {std::move(again)};
-    }
-    return true;
+    return variants;
   }
 
-  [[nodiscard]] bool is_known(std::size_t slot) const {
-    const ConstantPrior prior = scorer().prior_of(given_.constant_nodes()[slot]);
-    const auto only_sign = [](double bound) { return bound == 0 || std::isinf(bound); };
-    return prior.shape != ConstantPrior::Shape::none || !only_sign(prior.lower) ||
-           !only_sign(prior.upper);
+  FormulaFits fit(const Formula& formula, const Scorer& judge) {
+    FormulaFits found{formula};
+    for (const Variant& variant : searched_variants()) {
+      FormulaFits fits = OptimumFinder(problem_->data(), problem_->vocabulary(), judge, variant,
+                                       random_)(formula, hints_);
+      if (!judge.has_one_variant())
+        judge.weigh_variants(fits, judge.variants(), Effort::thorough(1), random_, space_);
+      found.merge(fits);
+    }
+    FormulaFits usual{formula};
+    for (FormulaFits& fits : each_variant(found)) {
+      Conventions(judge, formula, given_.constants()).apply(fits);
+      usual.merge(fits);
+    }
+    return usual;
   }
 
-  [[nodiscard]] bool breaks_bounds(const Formula& formula) const {
-    return std::ranges::any_of(formula.constant_nodes(), [&](const Node& node) {
-      return !scorer().prior_of(node).allows(node.value);
+  static std::vector<FormulaFits> each_variant(const FormulaFits& fits) {
+    std::vector<FormulaFits> all;
+    if (fits.score.finite()) all.push_back({fits.formula, fits.score});
+    for (const FormulaFits::Other& other : fits.others)
+      all.push_back(*fits.under(other.score.variant));
+    return all;
+  }
+
+  /// That of a factor's sign does, and that which allows a phase a whole turn.
+  [[nodiscard]] bool prior_survives(const Node& constant, const OriginShift& shift) const {
+    const ConstantPrior prior = scorer().prior_of(constant);
+    if (!shift.changes(constant.index)) return true;
+    if (prior.shape != ConstantPrior::Shape::none) return false;
+    if (std::ranges::count(phases_of(given_), constant.index) > 0)
+      return prior.upper - prior.lower >= 2 * std::numbers::pi;
+    const auto is_sign = [](double bound) { return bound == 0 || std::isinf(bound); };
+    return shift.keeps_sign(constant.index) && is_sign(prior.lower) && is_sign(prior.upper);
+  }
+
+  /// Whether the priors that did not survive would have had no say.
+  [[nodiscard]] bool within_mere_bounds(const Formula& far, const OriginShift& shift) const {
+    return std::ranges::all_of(far.constant_nodes(), [&](const Node& node) {
+      const ConstantPrior prior = scorer().prior_of(node);
+      return prior_survives(node, shift) ||
+             (prior.shape == ConstantPrior::Shape::none && prior.allows(node.value));
     });
+  }
+
+  /// So that their bounds are not taken to hold about the origins. False if one is used twice.
+  bool drop_bounded_names(Formula& near, const OriginShift& shift) const {
+    std::vector<Node> code(near.code().begin(), near.code().end());
+    for (Node& node : code) {
+      if (node.op == Op::constant && !prior_survives(node, shift)) node.name = 0;
+    }
+    const std::size_t count = near.constant_count();
+    near = Formula(std::move(code));
+    return near.constant_count() == count;
   }
 
   Eigen::Index resolved(const FormulaFits& fits) {
@@ -101,25 +142,25 @@ class GivenFitter {
 
   /// Whether a fit is as good as the one about the origins, and has lost no constant to rounding.
   bool stands(const FormulaFits& fits, const FormulaFits& near) {
-    return fits.log_evidence() > near.log_evidence() - OptimumFinder::equally_good &&
+    return fits.log_evidence() > near.log_evidence() - equally_good &&
            fits.score.rank >= near.score.rank && resolved(fits) >= resolved(near);
   }
 
-  /// The scores stay, since they do not depend on the origins.
+  /// The scores stay, since they do not depend on the origins. A variant that cannot be moved is
+  /// left out if it is improbable.
   std::optional<FormulaFits> move_back(const FormulaFits& near, OriginShift& shift) {
+    constexpr double improbable = 5;  // nats
     FormulaFits far{given_};
-    const auto move = [&](const Score& score) {
-      const Formula from = near.under(score.variant)->formula;
-      Formula to = given_;
-      to.set_constants(from.constants());
-      shift.move_back(to);
-      wrap_phases(to, given_.constants(), scorer());
-      far.add(to.constants(), score);
-      return !breaks_bounds(to) && same_curve(from, to);
-    };
-    const bool same =
-        move(near.score) && std::ranges::all_of(near.others, move, &FormulaFits::Other::score);
-    return same && resolved(far) >= resolved(near) ? std::optional(far) : std::nullopt;
+    for (const FormulaFits& fits : each_variant(near)) {
+      Formula moved = shift.move_back(fits.formula);
+      wrap_phases(moved, given_.constants(), scorer());
+      if (same_curve(fits.formula, moved)) {
+        far.add(moved.constants(), fits.score);
+      } else if (fits.score.log_evidence > near.score.log_evidence - improbable) {
+        return std::nullopt;
+      }
+    }
+    return resolved(far) >= resolved(near) ? std::optional(far) : std::nullopt;
   }
 
   [[nodiscard]] bool same_curve(const Formula& a, const Formula& b) const {
@@ -139,7 +180,7 @@ class GivenFitter {
   const Problem* problem_;
   Formula given_;
   std::span<const double> hints_;
-  std::uint64_t seed_;
+  Random random_;
   ScorerWorkspace space_;
 };
 

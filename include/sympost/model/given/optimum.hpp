@@ -4,20 +4,26 @@
 #include <cmath>
 #include <cstdint>
 #include <span>
-#include <sympost/model/given/conventions.hpp>
-#include <sympost/model/problem.hpp>
+#include <sympost/model/given/waves.hpp>
+#include <sympost/model/scorer.hpp>
 #include <utility>
 #include <vector>
 
 namespace sympost::detail {
 
-/// Finds the best constants of a formula as it is written, under the problem's first likelihood.
+inline constexpr double equally_good = 1e-4;  ///< in nats
+
+/// Finds the best constants of a formula as it is written, under one variant.
 class OptimumFinder {
  public:
-  static constexpr double equally_good = 1e-4;  ///< in nats
-
-  /// The problem must outlive it.
-  OptimumFinder(const Problem& problem, Random random) : problem_(&problem), random_(random) {}
+  /// The scorer is of these data and this vocabulary. All must outlive it.
+  OptimumFinder(const Dataset& data, const Vocabulary& vocabulary, const Scorer& scorer,
+                Variant variant, Random& random)
+      : data_(&data),
+        vocabulary_(&vocabulary),
+        scorer_(&scorer),
+        variant_(std::move(variant)),
+        random_(&random) {}
 
   /// The formula's values are the user's starts, and the `hints` a catalogue's, by slot. The
   /// optimum that the starts lead to stands unless a search finds a better one.
@@ -26,91 +32,121 @@ class OptimumFinder {
     SeparableForm form;
     form.split(given, {});
     const std::vector<double> start = given.constants();
-    if (form.nonlinear().empty()) {
-      offer(given);
-      return best_;
-    }
     const auto has_start = [&](std::size_t k) { return std::isfinite(start[k]); };
     if (std::ranges::all_of(form.nonlinear(), has_start)) {
       // Solving for the linear constants ignores their starts, and may leave the basin of those.
-      if (std::ranges::all_of(form.linear(), has_start)) offer(descend_jointly(given));
+      if (!form.nonlinear().empty() && std::ranges::all_of(form.linear(), has_start))
+        offer(descend_jointly(given));
       offer(given);
     }
-    search(given, hints);
-    if (!best_.score.finite()) return best_;
+    if (form.nonlinear().empty()) return best_;
 
-    Formula usual = best_.formula;
-    Conventions(problem_->scorer(), usual, start).apply(usual);
-    offer(std::move(usual), -equally_good);
+    std::vector<std::size_t> rows = spread_rows(data_->y, most_searched_rows);
+    std::erase_if(rows, [&](auto row) { return std::ranges::binary_search(variant_.strays, row); });
+    const Dataset sample = data_->subset(rows);
+    const Scorer quick = scorer_of(sample);
+    offer(explore(quick, given, hints));
+    if (Rows::is_graded(data_->sigma)) offer(approach_error_bars(sample, given, hints));
+    for (std::size_t round = 0; round < most_wave_rounds && best_.score.finite(); ++round) {
+      if (!try_waves(quick, form)) break;
+    }
     return best_;
   }
 
  private:
   static constexpr Effort each_start{.iterations = 200, .tolerance = 1e-3};
+  static constexpr Effort each_wave{.starts = 4, .iterations = 50, .tolerance = 1e-3};
   static constexpr std::size_t most_searched_rows = 4000;
+  static constexpr std::size_t most_wave_rounds = 30;
   static constexpr double tightening = 100;  ///< of the least error bar, from one fit to the next
 
-  /// Polishes a start, and takes it if it is better by the margin.
-  void offer(Formula formula, double margin = equally_good) {
-    Score score = problem_->scorer().score(formula, Effort::thorough(1), random_, space_);
-    if (score.log_evidence > best_.score.log_evidence + margin)
-      best_ = {std::move(formula), std::move(score)};
+  /// Polishes a start, and takes it if it is better.
+  bool offer(Formula formula) {
+    Score score = scorer_->score(formula, Effort::thorough(1), *random_, space_, variant_);
+    if (!(score.log_evidence > best_.score.log_evidence + equally_good)) return false;
+    best_ = {std::move(formula), std::move(score)};
+    return true;
   }
 
   Formula descend_jointly(Formula formula) {
     Effort effort = Effort::thorough(1);
     effort.joint = true;
-    problem_->scorer().score(formula, effort, random_, space_);
+    scorer_->score(formula, effort, *random_, space_, variant_);
     return formula;
   }
 
   [[nodiscard]] Scorer scorer_of(const Dataset& data) const {
-    return {data, problem_->vocabulary(), problem_->scorer().scoring()};
+    return {data, *vocabulary_, scorer_->scoring()};
   }
 
-  void search(const Formula& given, std::span<const double> hints) {
-    const Dataset& all = problem_->data();
-    const Dataset data = all.subset(spread_rows(all.y, most_searched_rows));
-    offer(explore(scorer_of(data), given, hints));
-    if (!Rows::is_graded(all.sigma)) return;
+  /// With a scorer of a sample, which has no stray rows.
+  void attempt(const Scorer& scorer, Formula formula, const Effort& effort, FormulaFits& found) {
+    Score score = scorer.score(formula, effort, *random_, space_, {variant_.likelihood});
+    found.add(formula.constants(), std::move(score));
+  }
 
-    // A few very small error bars leave a valley too narrow to descend, so they are approached.
-    const Eigen::VectorXd bars = effective_error_bars(all);
+  Formula explore(const Scorer& scorer, const Formula& given, std::span<const double> hints) {
+    FormulaFits found{given};
+    Effort effort = each_start;
+    if (!hints.empty()) {
+      Formula hinted = given;
+      hinted.set_constants(hints);
+      attempt(scorer, std::move(hinted), effort, found);
+    }
+    effort.explore = true;
+    attempt(scorer, given, effort, found);
+    return found.formula;
+  }
+
+  /// A few very small error bars leave a valley too narrow to descend, so they shrink in steps.
+  Formula approach_error_bars(const Dataset& sample, const Formula& given,
+                              std::span<const double> hints) {
+    const Eigen::VectorXd bars = effective_error_bars(*data_);
     double least = median(std::span(bars.data(), bars.size()));
     const auto loosened = [&](Dataset rows) {
       rows.sigma = rows.sigma.cwiseMax(least);
       return scorer_of(rows);
     };
-    Formula formula = explore(loosened(data), given, hints);
-    for (; least > bars.minCoeff(); least /= tightening)
-      loosened(all).score(formula, Effort::thorough(1), random_, space_);
-    offer(std::move(formula));
-  }
-
-  Formula explore(const Scorer& scorer, const Formula& given, std::span<const double> hints) {
-    FormulaFits found{given};
-    const auto attempt = [&](Formula formula, const Effort& effort) {
-      Score score = scorer.score(formula, effort, random_, space_);
-      found.add(formula.constants(), std::move(score));
-    };
-    Effort effort = each_start;
-    if (!hints.empty()) {
-      Formula hinted = given;
-      hinted.set_constants(hints);
-      attempt(std::move(hinted), effort);
+    Formula formula = explore(loosened(sample), given, hints);
+    while (least > bars.minCoeff()) {
+      loosened(*data_).score(formula, Effort::thorough(1), *random_, space_, variant_);
+      least /= tightening;
     }
-    Formula blank = given;
-    blank.forget_constants();
-    effort.scan = true;
-    attempt(std::move(blank), effort);
-    effort.scan = false;
-    effort.explore = true;
-    attempt(given, effort);
-    return found.formula;
+    return formula;
   }
 
-  const Problem* problem_;
-  Random random_;
+  /// Returns whether another frequency fits better.
+  bool try_waves(const Scorer& quick, const SeparableForm& form) {
+    const Formula fitted = best_.formula;
+    const std::vector<Frequency> frequencies = frequencies_of(fitted);
+    if (frequencies.empty()) return false;
+    Predictions predictions(scorer_->scoring().forward, vocabulary_->operators());
+    Eigen::VectorXd residuals = data_->y - predictions(fitted, data_->x);
+    for (const std::uint32_t row : variant_.strays) residuals[row] = 0;
+    FormulaFits found{fitted};
+    for (const Frequency& frequency : frequencies) {
+      const Eigen::VectorXd angles =
+          Evaluator<double>(vocabulary_->operators()).values(frequency.term, scorer_->inputs());
+      for (Formula& start : comb_starts(fitted, frequency, angles))
+        attempt(quick, std::move(start), each_start, found);
+      for (Formula& start : wave_starts(fitted, frequency, angles, residuals)) {
+        attempt(quick, start, each_wave, found);
+        // Beside a wrong frequency, the other constants may be of no use either.
+        std::vector<double> values = start.constants();
+        for (const std::size_t k : form.nonlinear())
+          values[k] = k == frequency.slot ? values[k] : not_a_number;
+        start.set_constants(values);
+        attempt(quick, std::move(start), each_wave, found);
+      }
+    }
+    return offer(found.formula);
+  }
+
+  const Dataset* data_;
+  const Vocabulary* vocabulary_;
+  const Scorer* scorer_;
+  Variant variant_;
+  Random* random_;
   ScorerWorkspace space_;
   FormulaFits best_;
 };

@@ -105,6 +105,8 @@ class BlockQR {
   using Pack = simd::Pack<double>;
 
   static constexpr double explained = 1e-30;
+  static constexpr double least_square = 1e-200;  ///< that is summed without scaling
+  static constexpr double least_entry = 1e-295;
 
   [[nodiscard]] double least_share(std::size_t j) const {
     return j == options_.target ? explained : options_.dependent;
@@ -123,25 +125,40 @@ class BlockQR {
   }
 
   bool eliminate(std::size_t j, std::size_t rows) {
-    const double* pivot = column(j);
+    double* pivot = column(j);
     if (options_.graded) sweep_again(j, rows);
-    const double left = dot(pivot, pivot, rows);
+    double left = dot(pivot, pivot, rows);
+    const double unit = left > least_square && left < 1 / least_square ? 1 : unit_of(j, rows);
+    if (unit != 1) {
+      for (std::size_t i = 0; i < rows; ++i) pivot[i] /= unit;
+      left = dot(pivot, pivot, rows);
+    }
+    const double scale = 1 / unit;
     double whole = left;
-    for (std::size_t i = 0; i < j; ++i) whole += (*this)(i, j) * (*this)(i, j);
+    for (std::size_t i = 0; i < j; ++i) whole += ((*this)(i, j) * scale) * ((*this)(i, j) * scale);
     if (!std::isfinite(whole)) return false;
-    if (options_.graded) whole = unexplained_size(j);
-    norms_[j] = std::sqrt(whole);
-    const bool independent = left > least_share(j) * whole && left > 1e-290;
+    if (options_.graded) whole = unexplained_size(j, scale);
+    norms_[j] = unit * std::sqrt(whole);
+    const bool independent = left > least_share(j) * whole && left > least_square;
     const double length = independent ? std::sqrt(left) : 0;
     const double inverse = independent ? 1 / length : 0;
-    triangle_[(j * width_) + j] = length;
+    triangle_[(j * width_) + j] = unit * length;
     for (std::size_t k = j + 1; k < width_; ++k) {
       triangle_[(k * width_) + j] = independent ? dot(pivot, column(k), rows) * inverse : 0;
     }
     if (independent) subtract_from_later(j, rows, inverse);
     for (std::size_t i = 0; i < rows && options_.graded; ++i)
       unexplained_[i] -= pivot[i] * inverse * pivot[i] * inverse;
+    for (std::size_t i = 0; i < rows && unit != 1; ++i) pivot[i] *= unit;
     return true;
+  }
+
+  /// A power of two in which the column can be squared; 1 if it is zero or not finite.
+  double unit_of(std::size_t j, std::size_t rows) {
+    double peak = 0;
+    for (std::size_t i = 0; i < rows; ++i) peak = std::max(peak, std::abs(column(j)[i]));
+    for (std::size_t i = 0; i < j; ++i) peak = std::max(peak, std::abs((*this)(i, j)));
+    return peak > least_entry && peak < 1 / least_entry ? std::ldexp(1.0, std::ilogb(peak)) : 1;
   }
 
   void sweep_again(std::size_t j, std::size_t rows) {
@@ -154,10 +171,10 @@ class BlockQR {
   }
 
   /// The column's squared norm as it was given, each row counting by 1 less its leverage.
-  [[nodiscard]] double unexplained_size(std::size_t j) const {
+  [[nodiscard]] double unexplained_size(std::size_t j, double scale) const {
     double sum = 0;
     for (std::size_t i = 0; i < unexplained_.size(); ++i) {
-      const double entry = given_[(j * stride_) + i];
+      const double entry = given_[(j * stride_) + i] * scale;
       sum += std::max(unexplained_[i], std::numeric_limits<double>::epsilon()) * entry * entry;
     }
     return sum;

@@ -74,7 +74,7 @@ inline ConstantCovariance constant_covariance(InformationRoot root, std::span<co
   Eigen::Index rank = 0;
   for (auto at = order.begin(); at != order.end(); ++at) {
     const Eigen::Index k = *at;
-    const double length = columns.col(k).norm();
+    const double length = columns.col(k).hypotNorm();
     double cancelled = 0;
     for (Eigen::Index i = 0; i < count; ++i) cancelled += std::abs(recipes(i, k)) * lengths[i];
     if (!(length > root.precision * cancelled)) {

@@ -79,6 +79,19 @@ class ConstantSites {
     return site;
   }
 
+  /// The power of the constant that the product is in proportion to. `exponent` gives the value of
+  /// a node that is one.
+  [[nodiscard]] double degree(const ConstantSite& site, const auto& exponent) const {
+    double degree = 1;
+    for (std::size_t node = site.node; node != site.product; node = parents_[node]) {
+      const std::size_t above = parents_[node];
+      if (op(above) == Op::divide && above == node + 1) degree = -degree;
+      if (op(above) == Op::sqrt) degree /= 2;
+      if (op(above) == Op::power) degree *= exponent(above - 1);
+    }
+    return degree;
+  }
+
  private:
   static constexpr std::size_t none = ConstantSite::none;
 

@@ -43,7 +43,8 @@ class StartGuesser {
         used = true;
         factor = style.frequency * place.fastest_angle() / place.own.sd;
       }
-      factor = root_of(factor, degree_of(site, tape));
+      factor = root_of(factor,
+                       tree_.degree(site, [&](auto node) { return tape.value(node).values[0]; }));
       if (std::isnormal(factor)) constants[tree_.code()[site.node].index] *= factor;
     }
     return used;
@@ -155,18 +156,6 @@ class StartGuesser {
     for (std::size_t i = 0; i < rest_.size(); i += Pack::size) {
       (simd::load(&rest_[i]) + (Pack(sign) * tape.value(node)[i])).store_aligned(&rest_[i]);
     }
-  }
-
-  /// The power of the constant that the product is in proportion to.
-  [[nodiscard]] double degree_of(const ConstantSite& site, const BlockTape<double>& tape) const {
-    double degree = 1;
-    for (std::size_t node = site.node; node != site.product; node = tree_.parent(node)) {
-      const std::size_t above = tree_.parent(node);
-      if (tree_.op(above) == Op::divide && above == node + 1) degree = -degree;
-      if (tree_.op(above) == Op::sqrt) degree /= 2;
-      if (tree_.op(above) == Op::power) degree *= tape.value(above - 1).values[0];
-    }
-    return degree;
   }
 
   /// Only an odd power can change its sign.

@@ -56,6 +56,18 @@ inline void warn_of_bounds(const Problem& problem, const FittedFormula& fitted,
                      ": the data would take it further, and its standard error means little");
 }
 
+inline void warn_of_overflow(const FittedFormula& fitted, std::vector<std::string>& warnings) {
+  constexpr double most_decades = 285;
+  for (const FittedConstant& constant : fitted.constants) {
+    if (constant.value == 0 || std::abs(std::log10(std::abs(constant.value))) < most_decades)
+      continue;
+    warnings.push_back(constant.name +
+                       " is at the end of the range of a double, which may have stopped the fit; "
+                       "fit its logarithm instead");
+    return;
+  }
+}
+
 /// The most probable formula with such constants is named, and the others by their rank.
 inline void warn_of_unidentified(Posterior::Contents& contents, double least_probability) {
   std::string warning;
@@ -106,6 +118,7 @@ inline void warn_of_formulas(const Problem& problem, Posterior::Contents& conten
         "wrong near that");
   }
   warn_of_bounds(problem, best, contents.diagnostics.warnings);
+  warn_of_overflow(best, contents.diagnostics.warnings);
   warn_of_unidentified(contents, least_probability);
 }
 

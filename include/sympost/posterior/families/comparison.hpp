@@ -79,10 +79,10 @@ SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& 
     detail::Family& family = families[i];
     const auto hints =
         options.models.empty() ? std::span<const double>() : options.models[i].starts;
-    detail::GivenFit fit = detail::GivenFitter(problem, formulas[i], hints, options.seed).run();
-    if (!fit.origins.empty())
-      warnings[i] = detail::moved_origin_message(problem, formulas[i], fit.fits.formula);
-    static_cast<FormulaFits&>(family) = std::move(fit.fits);
+    static_cast<FormulaFits&>(family) =
+        detail::GivenFitter(problem, formulas[i], hints, options.seed).run();
+    if (family.formula.size() != formulas[i].size())
+      warnings[i] = detail::moved_origin_message(problem, formulas[i], family.formula);
     family.members.push_back(i);
     family.log_prior = prior.total(formulas[i], derivations[i], detail::parses_of_given);
     if (!options.grammar_prior) family.log_prior -= std::log(formulas.size());

@@ -159,7 +159,7 @@ class FormulaDescriber {
       FittedConstant& constant = fitted.constants.emplace_back();
       constant = {.name = names[node.index], .value = node.value};
       if (!fitted.covariance_root || !identified[node.index]) continue;
-      const double sd = fitted.covariance_root->row(node.index).norm();
+      const double sd = fitted.covariance_root->row(node.index).hypotNorm();
       const double reach = sd * student_quantile(fitted.degrees, 0.975);
       const ConstantPrior prior = problem_->scorer().prior_of(node);
       constant.sd = sd;
