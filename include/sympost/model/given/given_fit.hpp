@@ -38,23 +38,21 @@ class GivenFitter {
         scoring.constants.erase(problem_->vocabulary().constants()[node.name - 1]);
     }
     const bool same_model = scoring.constants.size() == scorer().scoring().constants.size();
-    FormulaFits near = fit(about(given_, shift.origins()),
-                           Scorer(problem_->data(), problem_->vocabulary(), std::move(scoring)));
+    const Scorer loose(problem_->data(), problem_->vocabulary(), std::move(scoring));
+    FormulaFits near = fit(about(given_, shift.origins()), loose);
     if (!near.score.finite() || (same_model && stands(plain, near))) return plain;
 
-    const std::optional<FormulaFits> far = move_back(near, shift);
-    if (far && (same_model || within_mere_bounds(far->formula, shift))) return *far;
     Formula start = shift.move_back(near.formula);
     wrap_phases(start, given_.constants(), scorer());
-    FormulaFits again = fit(start, scorer());
-    if (same_model && !stands(again, near)) return near;
-    if (!same_model && within_mere_bounds(start, shift) && !stands(again, near) &&
-        drop_bounded_names(near.formula, shift)) {
-      return near;
+    std::optional<FormulaFits> far = move_back(near, shift);
+    if (!far) {  // it may still be a good start
+      far = fit(start, loose);
+      if (!stands(*far, near) && (same_model || drop_bounds(near.formula, shift))) return near;
     }
-    return again.log_evidence() > plain.log_evidence() || again.score.rank > plain.score.rank
-               ? again
-               : plain;
+    if (!same_model && !within_mere_bounds(far->formula, shift)) far = fit(far->formula, scorer());
+    const bool better =
+        far->log_evidence() > plain.log_evidence() || far->score.rank > plain.score.rank;
+    return better ? *far : plain;
   }
 
  private:
@@ -125,15 +123,19 @@ class GivenFitter {
     });
   }
 
-  /// So that their bounds are not taken to hold about the origins. False if one is used twice.
-  bool drop_bounded_names(Formula& near, const OriginShift& shift) const {
+  /// A constant whose bounds do not survive loses its name, and they go with it. Returns false, and
+  /// changes nothing, if such a constant is used twice or has more than bounds.
+  bool drop_bounds(Formula& near, const OriginShift& shift) const {
     std::vector<Node> code(near.code().begin(), near.code().end());
     for (Node& node : code) {
-      if (node.op == Op::constant && !prior_survives(node, shift)) node.name = 0;
+      if (node.op != Op::constant || prior_survives(node, shift)) continue;
+      if (scorer().prior_of(node).shape != ConstantPrior::Shape::none) return false;
+      node.name = 0;
     }
-    const std::size_t count = near.constant_count();
-    near = Formula(std::move(code));
-    return near.constant_count() == count;
+    Formula unnamed(std::move(code));
+    if (unnamed.constant_count() != near.constant_count()) return false;
+    near = std::move(unnamed);
+    return true;
   }
 
   Eigen::Index resolved(const FormulaFits& fits) {

@@ -40,9 +40,13 @@ inline std::string moved_origin_message(const Problem& problem, const Formula& g
   const auto form = [&](const Formula& formula) {
     return to_text(formula, problem.vocabulary(), {.values = false});
   };
+  const auto unnamed = [](const Formula& formula) {
+    return std::ranges::count(formula.constant_nodes(), 0, &Node::name);
+  };
   return form(given) + " was fitted as " + form(moved) +
          ", which gives the same curves: so far from zero, its own constants would overflow or "
-         "need more than 16 digits";
+         "need more than 16 digits" +
+         (unnamed(moved) > unnamed(given) ? "; the renamed ones have no bounds" : "");
 }
 
 }  // namespace detail
