@@ -119,7 +119,7 @@ inline std::vector<FittedFormula> read_fitted_formulas(const JsonField& list,
   for (const JsonField& entry : list.items()) {
     std::shared_ptr<const Vocabulary> vocabulary = result.vocabulary;
     if (result.format >= 2 && entry["named_constants"].texts() != vocabulary->constants()) {
-      auto own = std::make_shared<Vocabulary>(vocabulary->columns(), vocabulary->operators());
+      auto own = std::make_shared<Vocabulary>(vocabulary->without_constants());
       for (const std::string& name : entry["named_constants"].texts()) own->add_constant(name);
       vocabulary = std::move(own);
     }

@@ -96,7 +96,7 @@ class FormulaDescriber {
   void give_own_names(FittedFormula& fitted) const {
     const ExpertPrior::Entry* entry = problem_->prior().experts().find(fitted.formula);
     if (entry == nullptr) return;
-    auto own = std::make_shared<Vocabulary>(vocabulary_->columns(), vocabulary_->operators());
+    auto own = std::make_shared<Vocabulary>(vocabulary_->without_constants());
     fitted.formula = entry->model.named(fitted.formula, *own,
                                         {problem_->data().target, problem_->data().sigma_name});
     for (std::size_t k = 0; k < fitted.constants.size(); ++k)
