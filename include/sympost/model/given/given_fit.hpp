@@ -56,8 +56,9 @@ class GivenFitter {
   }
 
  private:
-  /// Two curves are the same within this share of the residuals, or else of the target's spread.
-  static constexpr double of_residuals = 0.02;
+  /// Two curves are the same within this share of their standard error, or else of the target's
+  /// spread.
+  static constexpr double of_error = 0.2;
   static constexpr double of_spread = 1e-6;
 
   [[nodiscard]] const Scorer& scorer() const { return problem_->scorer(); }
@@ -175,8 +176,9 @@ class GivenFitter {
     };
     const double spread =
         data.sigma.size() > 0 ? 0 : (data.y.array() - data.y.mean()).matrix().norm();
-    return size(predictions(b, data.x) - curve) <=
-           std::max(of_residuals * size(data.y - curve), of_spread * spread);
+    const double error = size(data.y - curve) * std::sqrt(static_cast<double>(a.constant_count()) /
+                                                          static_cast<double>(data.rows()));
+    return size(predictions(b, data.x) - curve) <= std::max(of_error * error, of_spread * spread);
   }
 
   const Problem* problem_;
