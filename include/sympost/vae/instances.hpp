@@ -12,14 +12,19 @@
 // The instances that sympost::compiled has: what is slow to compile of both kinds of model.
 #ifdef SYMPOST_COMPILED
 #ifdef SYMPOST_UNIT_NETWORKS
-#define SYMPOST_INSTANCE template SYMPOST_API
+#define SYMPOST_TEMPLATE template
 #else
-#define SYMPOST_INSTANCE extern template SYMPOST_API
+#define SYMPOST_TEMPLATE extern template
 #endif
+#define SYMPOST_INSTANCE SYMPOST_TEMPLATE SYMPOST_API
 
 namespace sympost {
 
-#define SYMPOST_VAE_INSTANCES(VAE, ...)                                                            \
+// clang can export these members only with their class, and g++ only one by one.
+#ifdef __clang__
+#define SYMPOST_VAE_MEMBERS(...) SYMPOST_TEMPLATE class SYMPOST_API detail::SequenceVAE<__VA_ARGS__>
+#else
+#define SYMPOST_VAE_MEMBERS(...)                                                                   \
   SYMPOST_INSTANCE Encoding detail::SequenceVAE<__VA_ARGS__>::encode(const Sequence&, Workspace&)  \
       const;                                                                                       \
   SYMPOST_INSTANCE std::vector<Encoding> detail::SequenceVAE<__VA_ARGS__>::encode(                 \
@@ -30,9 +35,13 @@ namespace sympost {
                                                                            Workspace&) const;      \
   SYMPOST_INSTANCE double detail::SequenceVAE<__VA_ARGS__>::log_probability(                       \
       const Sequence&, const Eigen::VectorXd&, Workspace&) const;                                  \
-  SYMPOST_INSTANCE void detail::SequenceVAE<__VA_ARGS__>::set_weights(const nn::Vector<float>&);   \
-  SYMPOST_INSTANCE std::vector<TrainingRecord> train<VAE>(                                         \
-      std::add_lvalue_reference_t<VAE>, std::vector<Sequence>, const TrainingOptions&);            \
+  SYMPOST_INSTANCE void detail::SequenceVAE<__VA_ARGS__>::set_weights(const nn::Vector<float>&)
+#endif
+
+#define SYMPOST_VAE_INSTANCES(VAE, ...)                                                 \
+  SYMPOST_VAE_MEMBERS(__VA_ARGS__);                                                     \
+  SYMPOST_INSTANCE std::vector<TrainingRecord> train<VAE>(                              \
+      std::add_lvalue_reference_t<VAE>, std::vector<Sequence>, const TrainingOptions&); \
   SYMPOST_INSTANCE std::string save_model(const VAE&, WeightPrecision)
 
 SYMPOST_VAE_INSTANCES(GrammarVAE, detail::RuleLanguage, detail::ConvolutionalEncoder, nn::GRU);
@@ -43,5 +52,7 @@ SYMPOST_INSTANCE AnyVAE load_model<AnyVAE>(std::string_view, const std::string&)
 }  // namespace sympost
 
 #undef SYMPOST_VAE_INSTANCES
+#undef SYMPOST_VAE_MEMBERS
 #undef SYMPOST_INSTANCE
+#undef SYMPOST_TEMPLATE
 #endif

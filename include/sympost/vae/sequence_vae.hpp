@@ -5,7 +5,6 @@
 #include <numeric>
 #include <span>
 #include <string>
-#include <sympost/core/compiled.hpp>
 #include <sympost/core/math.hpp>
 #include <sympost/core/parallel.hpp>
 #include <sympost/vae/decoder.hpp>
@@ -70,33 +69,31 @@ class SequenceVAE {
     return Language::markers > 0 || cursor.done();
   }
 
-  [[nodiscard]] SYMPOST_API Encoding encode(const Sequence& sequence, Workspace& workspace) const;
+  [[nodiscard]] Encoding encode(const Sequence& sequence, Workspace& workspace) const;
 
   [[nodiscard]] Encoding encode(const Sequence& sequence) const {
     Workspace workspace;
     return encode(sequence, workspace);
   }
 
-  [[nodiscard]] SYMPOST_API std::vector<Encoding> encode(std::span<const Sequence> sequences,
-                                                         int threads = 1) const;
+  [[nodiscard]] std::vector<Encoding> encode(std::span<const Sequence> sequences,
+                                             int threads = 1) const;
 
   /// A draw from p(sequence | z).
-  [[nodiscard]] SYMPOST_API Decoded decode(const Eigen::VectorXd& z, Random& random,
-                                           Workspace& workspace) const;
+  [[nodiscard]] Decoded decode(const Eigen::VectorXd& z, Random& random,
+                               Workspace& workspace) const;
 
   /// The most probable symbol at each step.
-  [[nodiscard]] SYMPOST_API Decoded decode_greedy(const Eigen::VectorXd& z,
-                                                  Workspace& workspace) const;
+  [[nodiscard]] Decoded decode_greedy(const Eigen::VectorXd& z, Workspace& workspace) const;
 
   /// log p(sequence | z); −∞ for a sequence that the model does not accept.
-  [[nodiscard]] SYMPOST_API double log_probability(const Sequence& sequence,
-                                                   const Eigen::VectorXd& z,
-                                                   Workspace& workspace) const;
+  [[nodiscard]] double log_probability(const Sequence& sequence, const Eigen::VectorXd& z,
+                                       Workspace& workspace) const;
 
   [[nodiscard]] const nn::Layout& layout() const { return layout_; }
   [[nodiscard]] const nn::Vector<float>& weights() const { return weights_; }
 
-  SYMPOST_API void set_weights(const nn::Vector<float>& weights);
+  void set_weights(const nn::Vector<float>& weights);
 
   /// The loss of accepted sequences, at the weights that the tape was started with.
   template <class Scalar>
