@@ -153,7 +153,7 @@ class Predictor {
       const Eigen::MatrixXd spread = jacobian.lazyProduct(*fitted.covariance_root);
       for (Eigen::Index i = 0; i < count; ++i) {
         const double bar = sigma.size() > 0 ? sigma[begin + i] : fit.noise->level;
-        double curve = spread.row(i).norm();
+        double curve = spread.cols() > 0 ? spread.row(i).norm() : 0;
         if (std::isinf(curve)) curve = spread.row(i).hypotNorm();  // its square overflowed
         const Link& link = fit.noise->link;
         // On a link, a spread as large as the value is far from linear, and its logarithm is

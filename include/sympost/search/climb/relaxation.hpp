@@ -100,7 +100,9 @@ class Relaxation {
     const double noise = std::sqrt((fit.rss + 1e-300) / static_cast<double>(count));
     auto root = information_root(formula, rows, noise, {}, fitter.projection());
     if (root.columns.size() == 0) return false;
-    round_exponents(formula, constant_covariance(std::move(root), {}, {}).root, random);
+    const ConstantCovariance covariance = constant_covariance(std::move(root), {}, {});
+    if (covariance.root.cols() == 0) return false;
+    round_exponents(formula, covariance.root, random);
     sum = algebra::to_sum(frame.take_filling(std::move(formula)));
     close(sum);
     return true;
