@@ -56,8 +56,10 @@ inline Json whole_json_of(const FittedFormula& fitted, const Dataset* test = nul
   Json& rows = entry["covariance_root"];
   if (!fitted.covariance_root) return entry;
   rows = Json::array();
-  for (const auto row : fitted.covariance_root->rowwise()) {
-    rows.push_back(std::vector<double>(row.begin(), row.end()));
+  const Eigen::MatrixXd& root = *fitted.covariance_root;
+  for (Eigen::Index i = 0; i < root.rows(); ++i) {
+    Json& row = rows.emplace_back(Json::array());
+    for (Eigen::Index j = 0; j < root.cols(); ++j) row.push_back(root(i, j));
   }
   return entry;
 }

@@ -286,12 +286,15 @@ class PosteriorReader {
          i < std::min(for_rows(Tuning::respelled) + Tuning::always_respelled, families.size());
          ++i) {
       Formula& formula = families[i].formula;
-      if (prior.experts().find(formula) != nullptr) {
-        if (i < for_rows(Tuning::weighed))
-          algebra::drop_idle_signs(formula, problem_->scorer().inputs(),
-                                   prior.vocabulary().operators());
-      } else if (prior.has_default_skeleton()) {
+      const bool listed = prior.experts().find(formula) != nullptr;
+      if (!listed && prior.has_default_skeleton())
         formula = algebra::customary_spelling(formula, problem_->data());
+      // Only its values can show whether a function from the table is odd or even.
+      const bool calls = prior.has_default_skeleton() &&
+                         std::ranges::count(formula.code(), Op::call1, &Node::op) > 0;
+      if ((listed || calls) && i < for_rows(Tuning::weighed)) {
+        algebra::drop_idle_signs(formula, problem_->scorer().inputs(),
+                                 prior.vocabulary().operators());
       }
     }
   }
