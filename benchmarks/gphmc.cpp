@@ -47,7 +47,11 @@ void compare(const char* name, const Potential& potential, int seeds, int draws)
   double best = infinity;
   for (const double target : {0.65, 0.8, 0.9, 0.95, 0.99, 0.997}) {
     for (const double jitter : {0.2, 0.5, 0.9}) {
-      const HMC hmc(potential, {.jitter = jitter, .burn_in = 1000, .target_acceptance = target});
+      const HMC hmc(potential, {.jitter = jitter,
+                                .burn_in = 1000,
+                                .target_acceptance = target,
+                                .no_u_turn = false,
+                                .mass = MassShape::diagonal});
       Cost cost;
       for (std::uint64_t seed = 1; std::cmp_less_equal(seed, seeds); ++seed) {
         const auto result = hmc.sample(start, {.draws = draws, .seed = seed});

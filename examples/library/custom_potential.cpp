@@ -38,6 +38,7 @@ int main() try {
               << summary.ess_bulk << '\n';
   }
   std::cout << result.transitions.divergent << " divergences\n";
+  std::cout << result.convergence().text() << '\n';
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

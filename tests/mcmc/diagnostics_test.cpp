@@ -1,3 +1,4 @@
+#include <random>
 #include <support/catch.hpp>
 #include <sympost/core/random.hpp>
 #include <sympost/mcmc/diagnostics.hpp>
@@ -32,6 +33,39 @@ TEST_CASE("effective sizes match the closed form for AR(1)") {
   CHECK(summary.r_hat < 1.01);
   if (correlation == 0) CHECK(summary.ess_tail == Approx(1e5).epsilon(tolerance));
   CHECK(ess_bulk(chains.array().cube()) == summary.ess_bulk);
+}
+
+TEST_CASE("short, odd and unmixed chains have the values of ArviZ 0.23.4") {
+  struct Case {
+    int length, chains;
+    double kept, gap, bulk, tail, mean, mcse, r_hat;
+  };
+  const std::vector<Case> cases{
+      {8, 4, 0, 0, 48.1647993, 48.1647993, 48.1647993, 0.0442248922, 1.04907033},
+      {9, 4, 0.5, 0, 48.1647993, 48.1647993, 48.1647993, 0.0479606828, 1.3268688},
+      {21, 1, 0.9, 0, 3.1874503, 10.6888361, 2.88275379, 0.367942914, 0},
+      {51, 3, 0.5, 1, 4.18252196, 17.5568647, 3.89069352, 0.433696083, 2.35303572},
+      {100, 4, 0.99, 0, 7.37033087, 14.1737846, 7.2840564, 0.471971597, 1.61704448},
+      {101, 2, -0.7, 0, 460.205999, 158.768839, 460.205999, 0.0193670353, 1.03359912},
+      {333, 4, 0.8, 0.1, 120.622125, 341.961687, 119.950568, 0.0450610503, 1.04300132},
+  };
+  for (const Case& known : cases) {
+    std::minstd_rand uniform;  // NOLINT(bugprone-random-generator-seed): ArviZ saw these numbers
+    MatrixXd chains(known.length, known.chains);
+    for (int c = 0; c < known.chains; ++c) {
+      double x = 0;
+      for (int i = 0; i < known.length; ++i) {
+        x = (known.kept * x) + (static_cast<double>(uniform()) / std::minstd_rand::modulus) - 0.5;
+        chains(i, c) = x + (known.gap * c);
+      }
+    }
+    CAPTURE(known.length);
+    CHECK(ess_bulk(chains) == Approx(known.bulk).epsilon(1e-6));
+    CHECK(ess_tail(chains) == Approx(known.tail).epsilon(1e-6));
+    CHECK(ess_mean(chains) == Approx(known.mean).epsilon(1e-6));
+    CHECK(mcse_mean(chains) == Approx(known.mcse).epsilon(1e-6));
+    if (known.chains > 1) CHECK(r_hat(chains) == Approx(known.r_hat).epsilon(1e-6));
+  }
 }
 
 TEST_CASE("R-hat exposes chains that have not mixed") {

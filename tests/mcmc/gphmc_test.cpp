@@ -43,7 +43,9 @@ TEMPLATE_TEST_CASE("GPHMC reproduces known moments at a tenth of HMC's cost", ""
   CHECK(moments::worst_error(result.draws, target) < 4);
   CHECK(result.evaluations == calls);
 
-  const auto plain = HMC(target, {.target_acceptance = 0.95}).sample(start, {.draws = 2500});
+  const auto plain =
+      HMC(target, {.target_acceptance = 0.95, .no_u_turn = false, .mass = MassShape::diagonal})
+          .sample(start, {.draws = 2500});
   CHECK(10 * static_cast<double>(calls) / least_effective_size(result.draws) <
         20 * 10000 / least_effective_size(plain.draws));
 }

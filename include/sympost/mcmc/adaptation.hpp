@@ -29,6 +29,8 @@ class DualAveraging {
     return std::exp(log_step);
   }
 
+  void set_target(double target) { target_ = target; }
+
   /// The step size to keep.
   [[nodiscard]] double average() const { return std::exp(log_average_); }
 

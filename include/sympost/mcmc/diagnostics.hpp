@@ -11,9 +11,11 @@
 
 // The diagnostics of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021), "Rank-normalization,
 // folding, and localization". Each takes the draws of one scalar, a chain to a column, and is NaN
-// if they are all equal.
+// if they are all equal. Otherwise they have the values of ArviZ's functions.
 namespace sympost {
 namespace detail {
+
+inline constexpr Eigen::Index fewest_draws = 8;  ///< in a chain
 
 /// Φ⁻¹(p): Abramowitz and Stegun's 26.2.22, polished by Newton's method.
 inline double standard_normal_quantile(double p) {
@@ -29,7 +31,8 @@ inline double standard_normal_quantile(double p) {
 
 /// Each chain's halves as chains of their own, which exposes a trend.
 inline Eigen::MatrixXd split_chains(const Eigen::MatrixXd& chains) {
-  require(chains.rows() >= 8 && chains.cols() > 0, "diagnostics need 8 draws or more in a chain");
+  require(chains.rows() >= fewest_draws && chains.cols() > 0,
+          "diagnostics need 8 draws or more in a chain");
   for (Eigen::Index i = 0; i < chains.size(); ++i) {
     require(std::isfinite(chains(i)), "diagnostics need finite draws");
   }
@@ -97,7 +100,8 @@ struct ChainVariances {
 
   [[nodiscard]] double r_hat() const { return std::sqrt(total / within); }
 
-  /// Sums autocorrelations by Geyer's (1992) initial monotone sequence.
+  /// Sums autocorrelations by Geyer's (1992) initial monotone sequence. The pair that ends the
+  /// sum, by its sign or by being the last whole one before the longest lag, adds only its first.
   [[nodiscard]] double effective_size() const {
     if (std::isnan(total)) return not_a_number;
     const auto correlation = [&](Eigen::Index lag) {
@@ -105,11 +109,11 @@ struct ChainVariances {
     };
     double time = -1;
     double previous = infinity;
-    for (Eigen::Index lag = 0; lag + 1 < centred.rows(); lag += 2) {
+    for (Eigen::Index lag = 0;; lag += 2) {
       const double even = correlation(lag);
       const double pair = even + correlation(lag + 1);
-      if (pair <= 0) {
-        time += std::max(even, 0.0);
+      if (pair <= 0 || std::isnan(pair) || lag + 4 >= centred.rows()) {
+        time += pair < 0 ? std::max(even, 0.0) : even;
         break;
       }
       previous = std::min(previous, pair);
@@ -147,12 +151,14 @@ inline double ess_bulk(const Eigen::MatrixXd& chains) {
 inline double ess_tail(const Eigen::MatrixXd& chains) {
   const Eigen::MatrixXd halves = detail::split_chains(chains);
   const auto at = [&](double probability) {
-    const double quantile = detail::pooled_quantile(halves, probability);
+    const double quantile = detail::pooled_quantile(chains, probability);
     Eigen::MatrixXd below = halves;
     for (Eigen::Index i = 0; i < below.size(); ++i) below(i) = halves(i) <= quantile ? 1 : 0;
+    if (below.minCoeff() == below.maxCoeff()) return static_cast<double>(below.size());
     return detail::ChainVariances(std::move(below)).effective_size();
   };
-  return std::fmin(at(0.05), at(0.95));
+  if (halves.minCoeff() == halves.maxCoeff()) return not_a_number;
+  return std::min(at(0.05), at(0.95));
 }
 
 /// The Monte Carlo standard error of the mean.

@@ -18,6 +18,11 @@ class Draws {
     values_.setZero(dimension, chains * length);
   }
 
+  /// The draws of one scalar, a chain to a column.
+  explicit Draws(const Eigen::MatrixXd& scalar) : Draws(scalar.cols(), scalar.rows(), 1) {
+    for (Index i = 0; i < scalar.size(); ++i) values_(i) = scalar(i);
+  }
+
   [[nodiscard]] Index chains() const { return chains_; }
   [[nodiscard]] Index length() const { return length_; }  ///< draws in each chain
   [[nodiscard]] Index dimension() const { return values_.rows(); }

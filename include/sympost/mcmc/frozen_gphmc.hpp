@@ -61,8 +61,9 @@ SurrogateProposal surrogate_trajectory(const Steering& steering, const Known& kn
   point.momentum *= std::sqrt(temperature);
   const double kinetic = kinetic_energy(point, options);
   const double before = point.potential + kinetic;
+  Eigen::VectorXd velocity;
   for (int i = 0; i < options.steps; ++i) {
-    if (!leapfrog_step(potential, point, options.step_size, options)) return {};
+    if (!leapfrog_step(potential, point, options.step_size, options, velocity)) return {};
     if (stop()) break;
   }
   return {.position = point.position,

@@ -5,9 +5,9 @@
 #include <optional>
 #include <sympost/core/parallel.hpp>
 #include <sympost/core/progress.hpp>
-#include <sympost/mcmc/adaptation.hpp>
-#include <sympost/mcmc/draws.hpp>
-#include <sympost/mcmc/transition.hpp>
+#include <sympost/mcmc/convergence.hpp>
+#include <sympost/mcmc/gradient_check.hpp>
+#include <sympost/mcmc/warm_up.hpp>
 #include <utility>
 #include <vector>
 
@@ -15,11 +15,17 @@ namespace sympost {
 
 struct HMCOptions {
   LeapfrogOptions leapfrog;  ///< its step size and mass are where adaptation starts
-  double jitter = 0.5;       ///< each trajectory's step is uniform within this share of the size
-  int burn_in = 500;         ///< iterations that adapt and are discarded
+  double jitter =
+      0.5;            ///< a fixed-length trajectory's step is uniform within this share of the size
+  int burn_in = 500;  ///< iterations that adapt and are discarded
   bool adapt_step_size = true;
-  bool adapt_mass = true;  ///< only along with the step size, which must follow it
-  double target_acceptance = 0.8;
+  bool adapt_mass = true;          ///< only along with the step size, which must follow it
+  double target_acceptance = 0.8;  ///< with `no_u_turn`, burn-in raises it if it meets sharp bends
+  bool no_u_turn = true;           ///< false gives every trajectory `leapfrog.steps` steps
+  int max_depth = 10;              ///< a no-U-turn trajectory has fewer than 2^max_depth steps
+  int max_halvings = 8;            ///< of one of its steps, where the target bends sharply
+  MassShape mass = MassShape::automatic;
+  bool check_gradient = true;  ///< near each start; false allows a gradient that is only rough
 };
 
 struct HMCRunOptions {
@@ -33,125 +39,85 @@ struct HMCRunOptions {
 struct HMCResult {
   Draws draws;
   TransitionCounts transitions;  ///< after burn-in
+  SampleStats sample_stats;
+
+  /// Ask this before using the draws. Each call computes it anew.
+  [[nodiscard]] Convergence convergence() const { return check_convergence(draws, sample_stats); }
 };
 
-namespace detail {
-
-template <class Potential>
-Transition hmc_transition(const Potential& potential, PhasePoint& state,
-                          const LeapfrogOptions& options, double jitter, Random& random) {
-  PhasePoint proposal = state;
-  draw_momentum(proposal, random, options);
-  const double before = total_energy(proposal, options);
-  if (!leapfrog(potential, proposal, with_jittered_step(options, jitter, random))) {
-    return divergent_transition;
-  }
-  const double error = total_energy(proposal, options) - before;
-  if (error > divergent_energy_error) return divergent_transition;
-  const Transition transition = metropolis_transition(error, random);
-  if (transition.accepted) state = std::move(proposal);
-  return transition;
-}
-
-}  // namespace detail
-
-/// One chain after burn-in. Nothing adapts any more, so every step leaves the target invariant.
-template <DifferentiablePotential Potential>
-class FrozenHMC {
- public:
-  FrozenHMC(Potential potential, PhasePoint state, LeapfrogOptions options, double jitter,
-            Random random)
-      : potential_(std::move(potential)),
-        state_(std::move(state)),
-        options_(std::move(options)),
-        jitter_(jitter),
-        random_(random) {}
-
-  Transition step() {
-    return detail::hmc_transition(potential_, state_, options_, jitter_, random_);
-  }
-
-  [[nodiscard]] const PhasePoint& state() const { return state_; }
-  [[nodiscard]] const LeapfrogOptions& leapfrog_options() const { return options_; }
-
-  /// Everything but the potential.
-  void serialize(auto& archive) { archive(state_, options_, jitter_, random_); }
-
- private:
-  Potential potential_;
-  PhasePoint state_;
-  LeapfrogOptions options_;
-  double jitter_;
-  Random random_;
-};
-
-/// Hamiltonian Monte Carlo (Duane, Kennedy, Pendleton and Roweth, 1987; Neal, 2011).
+/// Hamiltonian Monte Carlo (Duane, Kennedy, Pendleton and Roweth, 1987; Neal, 2011), by default
+/// with the no-U-turn criterion (Hoffman and Gelman, 2014).
 template <DifferentiablePotential Potential>
 class HMC {
+  using Limits = detail::TrajectoryLimits;
+
  public:
   explicit HMC(Potential potential, HMCOptions options = {})
       : potential_(std::move(potential)), options_(std::move(options)) {
     detail::check_step_tuning(options_.jitter, options_.target_acceptance);
     detail::require(options_.burn_in >= 0, "burn_in must not be negative");
+    detail::require(options_.max_depth > 0 && options_.max_depth <= Limits::greatest_depth,
+                    "max_depth must be from 1 to 30");
+    detail::require(options_.max_halvings >= 0 && options_.max_halvings <= Limits::most_halvings,
+                    "max_halvings must be from 0 to 20");
   }
 
-  /// Burns in one chain. The mass is estimated in three windows of doubling length, between a
-  /// first stretch that finds the target and a last one that settles the step size.
+  /// Burns in one chain. Unless it is given, the first mass comes from a search for each
+  /// coordinate's scale; later ones are estimated in windows of growing length.
   [[nodiscard]] FrozenHMC<Potential> warm_up(const Eigen::VectorXd& start, Random random) const {
-    constexpr int shortest_window = 10;
     Potential potential = potential_;
-    LeapfrogOptions tuned = options_.leapfrog;
-    tuned.validate(start);
-    PhasePoint state = phase_point(potential, start);
-    detail::require(state.gradient.size() == start.size(),
-                    "the potential's gradient must have the size of the position");
-    detail::require(std::isfinite(state.potential + state.gradient.squaredNorm()),
-                    "the potential and its gradient must be finite at the start");
-
-    const auto run_window = [&](int iterations, bool estimate_mass) {
-      detail::DualAveraging step_size(tuned.step_size, options_.target_acceptance);
-      detail::MassEstimator mass(start.size());
-      for (int i = 0; i < iterations; ++i) {
-        const auto move = detail::hmc_transition(potential, state, tuned, options_.jitter, random);
-        if (options_.adapt_step_size) tuned.step_size = step_size.update(move.acceptance);
-        mass.add(state.position);
+    const Eigen::VectorXd position = detail::unconstrained(potential, start);
+    const Box& bounds = options_.leapfrog.bounds;
+    options_.leapfrog.validate(position);
+    detail::HMCChain chain{
+        detail::checked_start(potential, position), options_.leapfrog, options_.jitter, random,
+        options_.no_u_turn ? Limits{options_.max_depth, options_.max_halvings} : Limits{}};
+    if (options_.check_gradient) sympost::check_gradient(potential, position, bounds);
+    if (options_.adapt_step_size && options_.burn_in > 0) {
+      if (options_.adapt_mass && chain.options.inverse_mass.size() == 0) {
+        chain.options.inverse_mass =
+            detail::search_scales(potential, chain.state, bounds, chain.random).cwiseAbs2();
       }
-      if (options_.adapt_step_size) tuned.step_size = step_size.average();
-      if (estimate_mass) mass.update(tuned.inverse_mass);
-    };
-    int left = options_.burn_in;
-    constexpr int units_in_all = 10;
-    const int unit = left / units_in_all;
-    if (options_.adapt_mass && options_.adapt_step_size && unit >= shortest_window) {
-      run_window(unit, false);
-      left -= unit;
-      for (const int units : {1, 2, 4}) {
-        run_window(units * unit, true);
-        left -= units * unit;
-      }
+      detail::adapt_chain(potential, chain, options_.burn_in, options_.target_acceptance,
+                          options_.adapt_mass ? std::optional(options_.mass) : std::nullopt);
+    } else {
+      for (int i = 0; i < options_.burn_in; ++i) chain.step(potential);
     }
-    run_window(left, false);
-    return {std::move(potential), std::move(state), std::move(tuned), options_.jitter, random};
+    return {std::move(potential), std::move(chain)};
   }
 
   /// Burns in and samples several chains. The draws do not depend on the number of threads.
   [[nodiscard]] HMCResult sample(const Eigen::VectorXd& start,
                                  const HMCRunOptions& run = {}) const {
+    return sample_from(std::vector(std::max(run.chains, 0), start), run);
+  }
+
+  /// The same with a start for each chain. Starts that lie far apart let R-hat reveal more.
+  [[nodiscard]] HMCResult sample_from(const std::vector<Eigen::VectorXd>& starts,
+                                      const HMCRunOptions& run = {}) const {
     constexpr int round = 256;
     detail::require(run.chains > 0 && run.draws > 0, "chains and draws must be positive");
+    detail::require(std::ssize(starts) == run.chains, "chains must be the number of starts");
+    for (const auto& start : starts) {
+      detail::require(start.size() == starts[0].size(), "the starts must have one dimension");
+    }
     std::vector<std::optional<FrozenHMC<Potential>>> chains(run.chains);
-    parallel_for(chains.size(), run.threads,
-                 [&](std::size_t c) { chains[c].emplace(warm_up(start, Random(run.seed, c))); });
+    parallel_for(chains.size(), run.threads, [&](std::size_t c) {
+      chains[c].emplace(warm_up(starts[c], Random(run.seed, c)));
+    });
 
-    HMCResult result{.draws = Draws(run.chains, run.draws, start.size())};
+    HMCResult result{.draws = Draws(run.chains, run.draws, starts[0].size())};
+    result.sample_stats.resize(run.draws, run.chains);
     std::vector<std::vector<Transition>> moves(chains.size());
     for (int done = 0; done < run.draws;) {
       const int count = std::min(round, run.draws - done);
       parallel_for(chains.size(), run.threads, [&](std::size_t c) {
+        const auto column = static_cast<Eigen::Index>(c);
         moves[c].clear();
         for (int i = done; i < done + count; ++i) {
           moves[c].push_back(chains[c]->step());
-          result.draws(static_cast<Eigen::Index>(c), i) = chains[c]->state().position;
+          result.draws(column, i) = chains[c]->position();
+          result.sample_stats.record(i, column, moves[c].back(), chains[c]->state().potential);
         }
       });
       for (const auto& chain : moves) {
@@ -162,6 +128,7 @@ class HMC {
                                          .fraction = static_cast<double>(done) / run.draws,
                                          .done = result.transitions.iterations})) {
         result.draws = result.draws.slice(0, done);
+        result.sample_stats.resize(done, run.chains);
         break;
       }
     }

@@ -10,10 +10,16 @@ namespace sympost {
 
 /// What one iteration of a chain did.
 struct Transition {
-  bool accepted = false;
-  bool divergent = false;   ///< the integrator broke down, which counts as a rejection
-  double acceptance = 0;    ///< the probability with which the proposal was accepted
+  bool accepted = false;    ///< the chain moved
+  bool divergent = false;   ///< the integrator broke down, and what led there was rejected
+  double acceptance = 0;    ///< the proposal's probability, or the mean over a no-U-turn trajectory
   double energy_error = 0;  ///< the proposal's Hamiltonian less the start's
+  // These are HMC's alone.
+  double energy = 0;  ///< the Hamiltonian of the state that was kept
+  double step_size = 0;
+  int steps = 0;           ///< leapfrog steps, each with one gradient
+  int depth = 0;           ///< doublings of a no-U-turn trajectory
+  bool cut_short = false;  ///< it reached `max_depth` before it turned
 };
 
 /// Totals over transitions.

@@ -1,0 +1,56 @@
+#include <fstream>
+#include <iterator>
+#include <support/catch.hpp>
+#include <support/densities.hpp>
+#include <sympost/core/storage.hpp>
+#include <sympost/mcmc/gphmc.hpp>
+#include <sympost/mcmc/hmc.hpp>
+
+namespace stored_samplers_test {
+using namespace sympost;
+using Eigen::VectorXd;
+using Potential = std::function<double(const VectorXd&, VectorXd&)>;
+using Density = std::function<double(const VectorXd&)>;
+
+const VectorXd start = Eigen::Vector2d(1, 1);
+const Potential banana = densities::Banana();
+
+TEST_CASE("what release 0.1.0 stored loads, and goes on as it did there") {
+  std::ifstream file(SYMPOST_SOURCE_DIR "/tests/fixtures/samplers_1.stored", std::ios::binary);
+  const std::string bytes(std::istreambuf_iterator<char>(file), {});
+  GaussianProcess<decltype(RBF() + Matern52())> process;
+  auto chain = HMC(banana, {.mass = MassShape::dense}).warm_up(start, Random());
+  GPHMC<> exploring;
+  FrozenGPHMC<> frozen;
+  // After the objects come a prediction, and where four more iterations led.
+  double mean = 0;
+  std::array<VectorXd, 3> ends;
+  Reader(bytes, {"samplers"}, "fixture")(process, chain, exploring, frozen, mean, ends);
+
+  Writer writer({"samplers"});
+  writer(process, chain, exploring, frozen, mean, ends);
+  CHECK(std::move(writer).finish() == bytes);
+
+  const Density density = densities::value_only(banana);
+  for (int i = 0; i < 4; ++i) {
+    chain.step();
+    exploring.explore(density);
+    frozen.step(density);
+  }
+  CHECK(process.predict(start).mean == Approx(mean));
+  CHECK(chain.position().isApprox(ends[0], 1e-6));
+  CHECK(exploring.state().position.isApprox(ends[1], 1e-6));
+  CHECK(frozen.state().position.isApprox(ends[2], 1e-6));
+}
+
+TEST_CASE("a no-U-turn chain with a dense mass continues identically after loading") {
+  auto chain = HMC(banana, {.mass = MassShape::dense}).warm_up(start, Random());
+  Writer writer({"chain"});
+  writer(chain);
+  const std::string bytes = std::move(writer).finish();
+  auto loaded = HMC(banana, {.burn_in = 0, .no_u_turn = false}).warm_up(start, Random(2));
+  Reader(bytes, {"chain"}, "memory")(loaded);
+  for (int i = 0; i < 50; ++i) CHECK(loaded.step().energy == chain.step().energy);
+}
+
+}  // namespace stored_samplers_test
