@@ -35,6 +35,8 @@ Kernel example(bool isotropic) {
     return RBF(3, 0.4) + (example<Matern52>(isotropic) * RBF(2, 0.7));
   } else if constexpr (std::same_as<Kernel, Mixed>) {
     return (Linear() * example<Matern32>(isotropic)) + Linear();
+  } else if constexpr (std::same_as<Kernel, Periodic>) {
+    return Periodic(2.3, 1.2, 1.7);
   } else {
     return isotropic ? Kernel(1.2, 1.7) : Kernel(lengths, 1.7);
   }
@@ -54,7 +56,7 @@ void check_gradient(const std::function<double(const VectorXd&)>& function, Vect
 }
 
 TEMPLATE_TEST_CASE("a kernel and its process are consistent", "", RBF, Matern32, Matern52,
-                   RationalQuadratic, Tiled, Mixed) {
+                   RationalQuadratic, Tiled, Mixed, Periodic) {
   const auto kernel = example<TestType>(GENERATE(true, false));
   Random random(3);
   MatrixXd points(3, 37);
@@ -95,6 +97,17 @@ TEMPLATE_TEST_CASE("a kernel and its process are consistent", "", RBF, Matern32,
     check_gradient(at, process.hyperparameters(), process.log_marginal_likelihood_gradient());
   }
 
+  SECTION("a batch of predictions") {
+    const MatrixXd others = 0.9 * points;
+    const auto batch = process.predict_batch(others);
+    for (Eigen::Index i = 0; i < others.cols(); ++i) {
+      const auto single = process.predict(others.col(i));
+      CHECK(batch.mean[i] == Approx(single.mean));
+      CHECK(batch.sd[i] == Approx(single.sd));
+      CHECK(batch.measurement_sd[i] == Approx(single.measurement_sd));
+    }
+  }
+
   SECTION("adding points one by one, and loading, give the batch fit") {
     GaussianProcess grown(kernel, {.noise = 0.3, .standardize = true});
     for (Eigen::Index i = 0; i < points.cols(); ++i) grown.add(points.col(i), targets[i]);
@@ -118,6 +131,7 @@ TEST_CASE("kernels have their textbook values") {
   CHECK(Matern52(5)(x, y) == Approx(0.52399411));
   CHECK(RationalQuadratic(5, 1, {.alpha = 2})(x, y) == Approx(0.64));
   CHECK(RBF(Eigen::Vector2d(3, 2))(x, y) == Approx(std::exp(-2.5)));
+  CHECK(Periodic(12, 2)(x, y) == Approx(std::exp(-2 * (0.5 + 0.75) / 4)));
   CHECK((RBF(5) + Linear())(x, y) == Approx(10.60653066));
   CHECK((RBF(5) * Linear())(x, y) == Approx(6.0653066));
 }

@@ -2,6 +2,7 @@
 #include <support/catch.hpp>
 #include <sympost/core/math.hpp>
 #include <sympost/core/random.hpp>
+#include <sympost/core/storage.hpp>
 #include <sympost/gaussian_process/gaussian_process.hpp>
 
 namespace process_test {
@@ -82,12 +83,65 @@ TEST_CASE("learning recovers the hyperparameters behind simulated data") {
   }
 }
 
+TEST_CASE("a default process learns a table in any units, and covers new measurements") {
+  // Simulated: inputs that repeat, of very different sizes, and one that is of no use.
+  Random random(3);
+  MatrixXd points = normals(3, 2100, random);
+  VectorXd targets(points.cols());
+  for (Eigen::Index i = 0; i < points.cols(); ++i) {
+    const double level = std::round(2 * points(0, i));
+    targets[i] =
+        5000 + (900 * std::sin(level / 2)) + (400 * points(1, i)) + (200 * random.normal());
+    points.col(i) = Eigen::Vector3d(1e4 * level, 1e-4 * points(1, i), points(2, i));
+  }
+  GaussianProcess process(RBF(), {.standardize = GENERATE(false, true)});
+  process.fit(points.leftCols(100), targets.head(100));
+  const auto coverage = [&](const auto& learned) {
+    const auto batch = learned.predict_batch(points.rightCols(2000));
+    const VectorXd errors = (targets.tail(2000) - batch.mean).cwiseQuotient(batch.measurement_sd);
+    return static_cast<double>((errors.array().abs() < 1.645).count()) / 2000;
+  };
+
+  // That the lengths were left open is stored too.
+  Writer writer({"process"});
+  writer(process);
+  const std::string bytes = std::move(writer).finish();
+  GaussianProcess loaded(RBF(1));
+  Reader(bytes, {"process"}, "memory")(loaded);
+
+  auto plain = process;
+  const LearningStatus status = loaded.learn();
+  CHECK(status.converged());
+  CHECK(status.log_marginal_likelihood == loaded.log_marginal_likelihood());
+  CHECK(status.log_marginal_likelihood > plain.learn({.restarts = 0}).log_marginal_likelihood + 50);
+  CHECK(plain.hyperparameters().size() == 3);
+  // The noise's estimate has a relative standard error of 1/√200, which moves coverage by 0.024.
+  CHECK(loaded.measurement_noise() == Approx(200).epsilon(0.21));
+  CHECK(coverage(loaded) == Approx(0.9).margin(0.075));
+  CHECK(process.learn({.evaluations = 2}).outcome == LearningOutcome::out_of_evaluations);
+}
+
+TEST_CASE("a periodic kernel finds its period beside a trend, and extrapolates") {
+  Random random(4);
+  const auto curve = [](double t) {
+    return (0.002 * t) + std::exp(std::sin(2 * std::numbers::pi * t / 73));
+  };
+  GaussianProcess process(RBF() + Periodic());
+  for (int i = 0; i < 80; ++i) {
+    const double t = random.uniform(0, 1000);
+    process.add(VectorXd::Constant(1, t), curve(t) + (0.1 * random.normal()));
+  }
+  CHECK(process.learn().converged());
+  CHECK(process.kernel().right().period() == Approx(73).epsilon(0.005));
+  CHECK(process.predict(VectorXd::Constant(1, 1100)).mean == Approx(curve(1100)).margin(0.3));
+}
+
 TEST_CASE("a process copes with no data, repeated points and no noise") {
   GaussianProcess process(RBF(1, 4), {.noise = 0});
   const VectorXd x = Eigen::Vector2d(1, 2);
   CHECK(process.predict(x).sd == Approx(2));
   for (int i = 0; i < 40; ++i) process.add(x, 5);
-  process.learn();
+  CHECK(process.learn().outcome == LearningOutcome::nothing_to_learn);
   process.add(Eigen::Vector2d(0, 2), 7);
   process.learn();
   CHECK(process.noise() == 0);
@@ -105,6 +159,9 @@ TEST_CASE("a process refuses bad input and stays as it was") {
   CHECK_THAT(refusal([&] { return process.predict(VectorXd::Zero(3)); }), mentions("dimension 3"));
   CHECK_THAT(refusal([&] { process.fit(MatrixXd::Zero(2, 3), VectorXd::Zero(2)); }),
              mentions("one target"));
+  CHECK_THAT(refusal([&] { return process.predict_batch(MatrixXd::Zero(3, 2)); }),
+             mentions("dimension 3"));
+  CHECK_THAT(refusal([&] { return process.learn({.restarts = -1}); }), mentions("restarts"));
   CHECK(process.size() == 1);
 }
 

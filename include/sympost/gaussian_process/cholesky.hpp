@@ -27,6 +27,15 @@ class GrowingCholesky {
     }
   }
 
+  /// The same for a vector in each lane, which reads L once for all of them.
+  void solve_lower(std::vector<KernelLanes>& v) const {
+    for (Eigen::Index i = 0; i < size_; ++i) {
+      KernelLanes rest = v[i];
+      for (Eigen::Index j = 0; j < i; ++j) rest -= row(i)[j] * v[j];
+      v[i] = rest / row(i)[i];
+    }
+  }
+
   /// v ← L⁻ᵀ v; the entries before `first` are left as they are.
   void solve_upper(VectorOut v, Eigen::Index first = 0) const {
     for (Eigen::Index i = size_ - 1; i >= first; --i) {

@@ -19,6 +19,9 @@ class CombinedKernel {
   CombinedKernel() = default;
   CombinedKernel(Left left, Right right) : left_(std::move(left)), right_(std::move(right)) {}
 
+  [[nodiscard]] const Left& left() const { return left_; }
+  [[nodiscard]] const Right& right() const { return right_; }
+
   double operator()(VectorIn x, VectorIn y) const {
     return combine<double>(left_(x, y), right_(x, y));
   }
@@ -64,6 +67,29 @@ class CombinedKernel {
         x, tile, sum ? weights : Lanes(weights * right_.tile_values(x, tile)), gradient);
     return combine<Lanes>(
         left, right_.add_tile_gradient(x, tile, sum ? weights : Lanes(weights * left), gradient));
+  }
+
+  /// The terms of a sum start at different scales, or they would stay alike; either may be the
+  /// finer. A product has one variance, and its right factor starts as a slow change of its left.
+  void start_from(KernelStart start, Random& random) {
+    constexpr double ratio = 4;
+    KernelStart other = start;
+    if constexpr (sum) {
+      KernelStart& finer = start.number % 2 == 0 ? other : start;
+      finer.lengths /= ratio;
+      finer.variance /= ratio;
+    } else {
+      other.lengths *= ratio;
+      other.variance = 1;
+    }
+    detail::start_kernel_from(left_, start, random);
+    detail::start_kernel_from(right_, other, random);
+  }
+
+  void shape_for(Eigen::Index dimension) {
+    detail::shape_kernel(left_, dimension);
+    detail::shape_kernel(right_, dimension);
+    split_ = detail::kernel_parameters(left_).size();
   }
 
   void check_dimension(Eigen::Index dimension) const {

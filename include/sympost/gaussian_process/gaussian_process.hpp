@@ -7,9 +7,11 @@
 #include <sympost/core/error.hpp>
 #include <sympost/gaussian_process/cholesky.hpp>
 #include <sympost/gaussian_process/combined_kernels.hpp>
-#include <sympost/gaussian_process/maximize.hpp>
+#include <sympost/gaussian_process/learning.hpp>
+#include <sympost/gaussian_process/periodic_kernel.hpp>
 #include <sympost/gaussian_process/radial_kernels.hpp>
 #include <utility>
+#include <vector>
 
 namespace sympost {
 
@@ -27,14 +29,7 @@ struct GaussianProcessOptions {
   void serialize(auto& archive) { archive(mean, constant, noise, standardize); }
 };
 
-struct HyperparameterOptions {
-  int evaluations = 60;  ///< of the marginal likelihood, at most; each costs O(n³)
-  bool noise = true;     ///< learns the noise too, unless it is zero
-
-  void serialize(auto& archive) { archive(evaluations, noise); }
-};
-
-/// The posterior of the function at one point, without the observation noise. Passing one object to
+/// The posterior of the function at one point. Passing one object to
 /// many calls of `predict` spares all allocation; each thread needs its own.
 struct GaussianProcessPrediction {
   double mean = 0;
@@ -42,6 +37,14 @@ struct GaussianProcessPrediction {
   Eigen::VectorXd mean_gradient;
   Eigen::VectorXd sd_gradient;
   Eigen::VectorXd workspace;
+  double measurement_sd = 0;  ///< of a new target: `sd` and the noise together
+};
+
+/// The same for many points, without gradients.
+struct GaussianProcessBatch {
+  Eigen::VectorXd mean;
+  Eigen::VectorXd sd;
+  Eigen::VectorXd measurement_sd;
 };
 
 /// Gaussian process regression (Rasmussen and Williams, 2006: Algorithm 2.1 and Eq. 5.9). Any
@@ -99,7 +102,11 @@ class GaussianProcess {
   [[nodiscard]] const Eigen::MatrixXd& points() const { return points_; }
   [[nodiscard]] const Eigen::VectorXd& targets() const { return targets_; }
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
+
+  /// As in the options, and so relative to the targets' spread under `standardize`.
   [[nodiscard]] double noise() const { return options_.noise; }
+  /// In the targets' units.
+  [[nodiscard]] double measurement_noise() const { return scale_ * options_.noise; }
 
   /// The posterior mean and its gradient, in O(n d) and without allocation once `gradient` has the
   /// size of `x`.
@@ -119,6 +126,7 @@ class GaussianProcess {
     factor_.solve_lower(v);
     const double sd = std::sqrt(std::max(kernel_(x, x) - v.squaredNorm(), 0.0));
     result.sd = scale_ * sd;
+    result.measurement_sd = std::hypot(result.sd, measurement_noise());
     result.sd_gradient.setZero(x.size());
     if (sd == 0) return;
     // ∇sd = (∇ₓk(x, y) at y = x, less Σ (K⁻¹k)ᵢ ∇k(x, xᵢ)) / sd.
@@ -131,6 +139,33 @@ class GaussianProcess {
   [[nodiscard]] GaussianProcessPrediction predict(VectorIn x) const {
     GaussianProcessPrediction result;
     predict(x, result);
+    return result;
+  }
+
+  /// At each column of `points`; several times as fast as one by one.
+  [[nodiscard]] GaussianProcessBatch predict_batch(const Eigen::MatrixXd& points) const {
+    const Eigen::VectorXd unset(points.cols());
+    GaussianProcessBatch result{unset, unset, unset};
+    std::vector<KernelLanes> solved(size(), KernelLanes::Zero());
+    Eigen::VectorXd row;
+    for (Index first = 0; first < points.cols(); first += lanes) {
+      const Index count = std::min<Index>(lanes, points.cols() - first);
+      for (Index lane = 0; lane < count; ++lane) {
+        check_dimension(points.col(first + lane));
+        check_point(points.col(first + lane));
+        covariances(points.col(first + lane), size(), row);
+        result.mean[first + lane] = offset_ + row.head(size()).dot(weights_.head(size()));
+        for (Index i = 0; i < size(); ++i) solved[i][lane] = row[i];
+      }
+      factor_.solve_lower(solved);
+      KernelLanes explained = KernelLanes::Zero();
+      for (const KernelLanes& entry : solved) explained += entry.square();
+      for (Index i = first; i < first + count; ++i) {
+        const double variance = kernel_(points.col(i), points.col(i)) - explained[i - first];
+        result.sd[i] = scale_ * std::sqrt(std::max(variance, 0.0));
+        result.measurement_sd[i] = std::hypot(result.sd[i], measurement_noise());
+      }
+    }
     return result;
   }
 
@@ -177,19 +212,22 @@ class GaussianProcess {
     return gradient;
   }
 
-  /// Climbs from the present hyperparameters to a local maximum of the marginal likelihood.
-  void learn(const HyperparameterOptions& options = {}) {
+  /// Maximises the marginal likelihood. The result is never worse than the present hyperparameters.
+  LearningStatus learn(const HyperparameterOptions& options = {}) {
     detail::require(options.evaluations > 0, "evaluations must be positive");
+    detail::require(options.restarts >= 0, "restarts must not be negative");
     // Targets that all equal the prior mean have no maximum: the variance would fall for ever.
-    if (misfit_ == 0) return;
+    if (misfit_ == 0) return {.log_marginal_likelihood = log_marginal_likelihood()};
+    if (options.restarts > 0) detail::shape_kernel(kernel_, points_.rows());
     const auto objective = [&](const Eigen::VectorXd& values, Eigen::VectorXd& gradient) {
       set_hyperparameters(values);
       gradient = log_marginal_likelihood_gradient();
       if (!options.noise) gradient[gradient.size() - 1] = 0;
       return log_marginal_likelihood();
     };
-    set_hyperparameters(
-        detail::maximize_by_bfgs(objective, hyperparameters(), options.evaluations));
+    const auto summit = detail::climb_from_best(objective, starts(options), options.evaluations);
+    set_hyperparameters(summit.hyperparameters);
+    return summit.status;
   }
 
   /// The factor is rebuilt on loading, by the operations that first built it.
@@ -219,6 +257,33 @@ class GaussianProcess {
     if (size() == 0 || x.size() == points_.rows()) return;
     throw InputError("the point has dimension " + std::to_string(x.size()) +
                      ", but the Gaussian process has " + std::to_string(points_.rows()));
+  }
+
+  /// The present hyperparameters, a guess from the data's scales, and ever finer ones with scatter.
+  [[nodiscard]] std::vector<Eigen::VectorXd> starts(const HyperparameterOptions& options) const {
+    using Tuning = detail::LearningTuning;
+    std::vector<Eigen::VectorXd> result{hyperparameters()};
+    const Eigen::VectorXd residuals = targets_.array() - offset_;
+    const double spread = residuals.norm() / std::sqrt(size()) / scale_;
+    // The lengths run from the distance between typical points down to that between neighbours.
+    const double finest = std::pow(size(), -1.0 / static_cast<double>(points_.rows())) / 2;
+    const Eigen::VectorXd lengths = std::sqrt(points_.rows()) * detail::coordinate_spreads(points_);
+    Random random(options.seed);
+    for (int number = 0; number < options.restarts; ++number) {
+      const double scatter = number == 0 ? 0 : Tuning::scatter;
+      const double share = std::pow(finest, static_cast<double>(number) / options.restarts);
+      Kernel kernel = kernel_;
+      detail::start_kernel_from(
+          kernel, {points_, residuals, share * lengths, spread * spread, scatter, number}, random);
+      Eigen::VectorXd start = result.front();
+      start.head(start.size() - 1) = detail::kernel_parameters(kernel);
+      if (options.noise && noise() > 0) {
+        start[start.size() - 1] =
+            std::log(Tuning::first_noise * spread) - (scatter * std::abs(random.normal()));
+      }
+      result.push_back(std::move(start));
+    }
+    return result;
   }
 
   static Index tile_count(Index points) { return (points + lanes - 1) / lanes; }

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <cmath>
 #include <concepts>
+#include <string>
 #include <sympost/core/eigen.hpp>
+#include <sympost/core/error.hpp>
+#include <sympost/core/random.hpp>
 
 namespace sympost {
 
@@ -27,6 +31,23 @@ concept LearnableKernel =
       fixed.add_parameter_gradient(x, x, 1.0, gradient);
     };
 
+/// What a kernel is told when learning starts afresh.
+struct KernelStart {
+  const Eigen::MatrixXd& points;
+  const Eigen::VectorXd& residuals;  ///< the targets less the prior mean
+  Eigen::VectorXd lengths;           ///< a guess for each dimension, in its units
+  double variance = 1;               ///< a guess, in the kernel's units
+  double scatter = 0;  ///< the standard deviation with which to vary logarithms at random
+  int number = 0;      ///< of this start
+};
+
+/// A kernel that can set its hyperparameters to suit some data. Any other's are only scattered.
+template <class K>
+concept StartableKernel =
+    LearnableKernel<K> && requires(K& kernel, const KernelStart& start, Random& random) {
+      kernel.start_from(start, random);
+    };
+
 /// Points are also kept in tiles, a point to a lane, so that one vector instruction serves several
 /// points and all temporaries have a fixed size.
 using KernelLanes = Eigen::Array<double, 32, 1>;
@@ -43,6 +64,11 @@ concept TiledKernel = requires(const K& kernel, VectorIn x, const KernelTile& ti
   kernel.tile_values(x, tile);
   kernel.add_tile_gradient(x, tile, weights, gradient);
 };
+
+inline double checked_log(double value, const std::string& name) {
+  require(value > 0 && std::isfinite(value), "a kernel's " + name + " must be positive and finite");
+  return std::log(value);
+}
 
 // The optional parts of a kernel, with their meaning for a kernel that has none.
 
@@ -61,6 +87,23 @@ template <class K>
 void add_kernel_parameter_gradient(const K& kernel, VectorIn x, VectorIn y, double weight,
                                    [[maybe_unused]] VectorOut gradient) {
   if constexpr (LearnableKernel<K>) kernel.add_parameter_gradient(x, y, weight, gradient);
+}
+
+template <class K>
+void start_kernel_from(K& kernel, const KernelStart& start, Random& random) {
+  if constexpr (StartableKernel<K>) {
+    kernel.start_from(start, random);
+  } else {
+    Eigen::VectorXd parameters = kernel_parameters(kernel);
+    for (double& parameter : parameters) parameter += start.scatter * random.normal();
+    set_kernel_parameters(kernel, parameters);
+  }
+}
+
+/// Lets a kernel whose form was left open take one for points of this dimension. Its values stay.
+template <class K>
+void shape_kernel(K& kernel, Eigen::Index dimension) {
+  if constexpr (requires { kernel.shape_for(dimension); }) kernel.shape_for(dimension);
 }
 
 template <class K>

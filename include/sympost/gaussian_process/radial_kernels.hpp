@@ -4,6 +4,7 @@
 #include <limits>
 #include <string>
 #include <sympost/core/error.hpp>
+#include <sympost/gaussian_process/extension.hpp>
 #include <sympost/gaussian_process/kernel.hpp>
 #include <utility>
 
@@ -34,7 +35,8 @@ class RadialKernel {
   static constexpr Eigen::Index first_length = shaped ? 2 : 1;
 
  public:
-  RadialKernel() : RadialKernel(1.0) {}
+  /// A length scale of 1, which `learn` replaces by one for each dimension.
+  RadialKernel() : RadialKernel(1.0) { open_ = true; }
 
   /// One length scale for all dimensions.
   explicit RadialKernel(double length, double variance = 1, Profile profile = {})
@@ -44,10 +46,10 @@ class RadialKernel {
   explicit RadialKernel(const Eigen::VectorXd& lengths, double variance = 1, Profile profile = {})
       : profile_(std::move(profile)), logs_(first_length + lengths.size()) {
     detail::require(lengths.size() > 0, "a kernel needs a length scale");
-    logs_[0] = checked_log(variance, "variance");
-    if constexpr (shaped) logs_[1] = checked_log(profile_.alpha, "alpha");
+    logs_[0] = detail::checked_log(variance, "variance");
+    if constexpr (shaped) logs_[1] = detail::checked_log(profile_.alpha, "alpha");
     for (Eigen::Index i = 0; i < lengths.size(); ++i) {
-      logs_[first_length + i] = checked_log(lengths[i], "length scale");
+      logs_[first_length + i] = detail::checked_log(lengths[i], "length scale");
     }
     refresh();
   }
@@ -102,6 +104,24 @@ class RadialKernel {
     return variance_ * values;
   }
 
+  void start_from(const KernelStart& start, Random& random) {
+    logs_[0] = std::log(start.variance);
+    for (Eigen::Index i = 0; i < precisions_.size(); ++i) {
+      logs_[first_length + i] =
+          isotropic() ? std::log(start.lengths.norm() / std::sqrt(start.lengths.size()))
+                      : std::log(start.lengths[i]) + (start.scatter * random.normal());
+    }
+    refresh();
+  }
+
+  void shape_for(Eigen::Index dimension) {
+    if (!std::exchange(open_, false)) return;
+    Eigen::VectorXd logs = Eigen::VectorXd::Constant(first_length + dimension, logs_[first_length]);
+    logs.head(first_length) = logs_.head(first_length);
+    logs_ = std::move(logs);
+    refresh();
+  }
+
   void check_dimension(Eigen::Index dimension) const {
     if (isotropic() || precisions_.size() == dimension) return;
     throw InputError("the kernel has " + std::to_string(precisions_.size()) +
@@ -110,20 +130,16 @@ class RadialKernel {
 
   template <class Archive>
   void serialize(Archive& archive) {
+    const bool open = detail::serialize_extension_mark(archive, open_);
     archive(logs_);
     if constexpr (Archive::loading) {
       archive.check(logs_.size() > first_length, "a kernel has no length scale");
+      open_ = open;
       refresh();
     }
   }
 
  private:
-  static double checked_log(double value, const std::string& name) {
-    detail::require(value > 0 && std::isfinite(value),
-                    "a kernel's " + name + " must be positive and finite");
-    return std::log(value);
-  }
-
   void refresh() {
     variance_ = std::exp(logs_[0]);
     if constexpr (shaped) profile_.alpha = std::exp(logs_[1]);
@@ -151,6 +167,7 @@ class RadialKernel {
   Eigen::VectorXd logs_;
   Eigen::VectorXd precisions_;  ///< 1 / length²
   double variance_ = 1;
+  bool open_ = false;  ///< no length scale was given
 };
 
 /// exp(−s/2).
@@ -163,7 +180,6 @@ struct RBFProfile {
   }
 };
 
-/// (1 + r) exp(−r), with r = √(3s).
 /// The exponential kernel. It has no slope at zero distance, and 0 stands in for one.
 struct Matern12Profile {
   template <class T>
@@ -175,6 +191,7 @@ struct Matern12Profile {
   }
 };
 
+/// (1 + r) exp(−r), with r = √(3s).
 struct Matern32Profile {
   template <class T>
   Correlation<T> operator()(const T& s) const {

@@ -128,7 +128,7 @@ class HMC {
                                          .fraction = static_cast<double>(done) / run.draws,
                                          .done = result.transitions.iterations})) {
         result.draws = result.draws.slice(0, done);
-        result.sample_stats.resize(done, run.chains);
+        result.sample_stats.keep_first(done);
         break;
       }
     }

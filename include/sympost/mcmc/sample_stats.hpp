@@ -25,9 +25,14 @@ struct SampleStats {
     for (const auto& [name, member] : members()) visit(name, this->*member);
   }
 
-  /// Keeps the entries that still fit.
   void resize(Eigen::Index draws, Eigen::Index chains) {
-    for (const auto& [name, member] : members()) (this->*member).conservativeResize(draws, chains);
+    for (const auto& [name, member] : members()) (this->*member).setZero(draws, chains);
+  }
+
+  void keep_first(Eigen::Index draws) {
+    for (const auto& [name, member] : members()) {
+      this->*member = Eigen::MatrixXd((this->*member).topRows(draws));
+    }
   }
 
   void record(Eigen::Index draw, Eigen::Index chain, const Transition& move, double potential) {

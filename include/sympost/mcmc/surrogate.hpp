@@ -9,12 +9,20 @@
 
 namespace sympost {
 
+/// As in `HyperparameterOptions`, for one climb without restarts.
+struct SurrogateLearning {
+  int evaluations = 40;
+  bool noise = true;
+
+  void serialize(auto& archive) { archive(evaluations, noise); }
+};
+
 /// Heights are in nats above the lowest potential seen.
 struct SurrogateOptions {
   /// The noise starts high: from a low start, learning tends to interpolate a noisy density.
   GaussianProcessOptions process{.noise = 0.3, .standardize = true};
   bool learn = true;  ///< learns the hyperparameters; false keeps those given
-  HyperparameterOptions learning{.evaluations = 40};
+  SurrogateLearning learning;
   double warp_above = 50;           ///< greater heights h become w (1 + log(h/w)); ∞ for never
   double clip_above = infinity;     ///< the greatest height, after warping
   double zero_density_margin = 10;  ///< density zero stands this far above the highest other point
@@ -94,7 +102,9 @@ class Surrogate {
   void learn() {
     if (!options_.learn || learned_at_ == added_) return;
     process_.set_hyperparameters(first_hyperparameters_);
-    process_.learn(options_.learning);
+    process_.learn({.evaluations = options_.learning.evaluations,
+                    .noise = options_.learning.noise,
+                    .restarts = 0});
     learned_at_ = added_;
   }
 
