@@ -35,8 +35,7 @@ int main() try {
   };
 
   const sympost::Box prior{.lower = Eigen::Vector2d(1, 0), .upper = Eigen::Vector2d(4, 2)};
-  sympost::GPHMC sampler(sympost::Matern52(0.5), Eigen::Vector2d(3, 1),
-                         {.leapfrog = {.step_size = 0.01, .bounds = prior}});
+  sympost::GPHMC sampler(sympost::RBF(), Eigen::Vector2d(3, 1), {.leapfrog = {.bounds = prior}});
   const auto result = sampler.sample(log_density, {.exploration = 150, .draws = 400});
 
   std::cout << "stiffness and damping (simulated with 2 and 0.4):\n";
@@ -45,6 +44,7 @@ int main() try {
               << summary.ess_bulk << '\n';
   }
   std::cout << result.evaluations << " simulations\n";
+  std::cout << result.convergence().text() << '\n';
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

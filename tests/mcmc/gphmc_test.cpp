@@ -39,7 +39,8 @@ TEMPLATE_TEST_CASE("GPHMC reproduces known moments at a tenth of HMC's cost", ""
     ++calls;
     return densities::value_only(target)(x);
   };
-  const auto result = GPHMC(RBF(), start).sample(density, {.draws = 2500});
+  const auto result =
+      GPHMC(RBF(), start, {.whiten = GENERATE(true, false)}).sample(density, {.draws = 2500});
   CHECK(moments::worst_error(result.draws, target) < 4);
   CHECK(result.evaluations == calls);
 
@@ -106,10 +107,81 @@ TEST_CASE("GPHMC samples a box with a hole, from a start in the hole") {
 
 TEST_CASE("GPHMC descends a potential of millions of nats") {
   const Density density = [](const VectorXd& x) { return -1e4 * x.squaredNorm() / 2; };
-  const auto result = GPHMC(Matern52(), Vector2d(15, -20)).sample(density, {.exploration = 300});
+  const auto result = GPHMC(Matern52(), Vector2d(15, -20), {.whiten = GENERATE(true, false)})
+                          .sample(density, {.exploration = 300});
   CHECK(moments::error(result.draws, 2, 0, 1e-4) < 4);
   CHECK(moments::error(result.draws, 0, 1, 0) < 4);
   CHECK(least_effective_size(result.draws) > 400);
+}
+
+TEST_CASE("default GPHMC mixes on NIST's ridges, from NIST's second starts") {
+  const auto check = [](const auto& target, const VectorXd& from, double certified) {
+    const auto result = GPHMC(RBF(), from).sample(Density(densities::value_only(target)));
+    CHECK(result.convergence().converged());
+    const auto squares = result.draws.map(
+        [&](const auto& b) { return std::pow((b[1] - target.optimum()[1]) / certified, 2); });
+    CHECK(moments::error(squares, 1) < 4);
+  };
+  check(densities::Misra1a(), Vector2d(250, 5e-4), 7.2668688436e-6);
+  check(densities::MGH10(), Eigen::Vector3d(0.02, 4000, 250), 23.309021107);
+}
+
+TEST_CASE("a whitened sampler is exact with a wall, a cliff and a known part, however short") {
+  // With the known part, N(−1, 1) cut off below 0, and N(0, 1) cut off above 1.
+  const Density density = [](const VectorXd& x) {
+    if (x[0] < 0) FAIL("left the box");
+    return x[1] > 1 ? -infinity : -x[0];
+  };
+  const Box box{Vector2d(0, -infinity), Vector2d(infinity, infinity)};
+  GPHMC sampler(RBF(), Vector2d(0, 0), {.leapfrog = {.bounds = box}});
+  const auto result =
+      sampler.sample(density, {.exploration = GENERATE(1, 60), .draws = 1000}, &standard_normal);
+  REQUIRE(sampler.whitened());
+  const double hazard = 0.24197072 / 0.84134475;  // φ(1)/Φ(1)
+  const double mean = (0.24197072 / 0.15865525) - 1;
+  CHECK(moments::error(result.draws, 1, 0, mean) < 4);
+  CHECK(moments::error(result.draws, 2, 0, 1 - mean) < 4);
+  CHECK(moments::error(result.draws, 0, 1, -hazard) < 4);
+  CHECK(moments::error(result.draws, 0, 2, 1 - hazard) < 4);
+  CHECK_THAT(refusal([&] { return sampler.surrogate(); }), mentions("whiten = false"));
+}
+
+TEST_CASE("a result says that the plain algorithm fails on a thin ridge") {
+  const auto result = GPHMC(RBF(), densities::Misra1a::optimum(), {.whiten = false})
+                          .sample(Density(densities::value_only(densities::Misra1a())),
+                                  {.exploration = 50, .draws = 200});
+  CHECK_THAT(result.convergence().text(), mentions("have not converged"));
+}
+
+TEST_CASE("a whitening straightens a banana, and can be undone") {
+  Random random;
+  Eigen::MatrixXd draws(2, 4000);
+  for (Eigen::Index i = 0; i < draws.cols(); ++i) {
+    const double x = random.normal();
+    draws.col(i) = Vector2d(5 + (2 * x), (3 * x * x) + (0.1 * random.normal()));
+  }
+  const auto whitening = detail::WhiteningMap::fit(draws).value();
+  const VectorXd far = Vector2d(11, 27.2);
+  CHECK((whitening.whiten(far) - Vector2d(3, 2)).norm() < 0.4);
+  CHECK(whitening.restore(whitening.whiten(far)).isApprox(far));
+}
+
+TEST_CASE("a whitened sampler continues identically after saving and loading") {
+  const Density density = densities::value_only(densities::Banana());
+  GPHMC whole(RBF(), start, {.surrogate = {.max_points = 12}});
+  whole.observe(Vector2d(0, 0), density(Vector2d(0, 0)));
+  auto broken = whole;
+  for (int i = 0; i < 16; ++i) {
+    whole.explore(density);
+    broken = saved_and_loaded(broken);
+    broken.explore(density);
+  }
+  auto chain = whole.freeze();
+  auto resumed = saved_and_loaded(broken.freeze());
+  REQUIRE(resumed.whitened());
+  for (int i = 0; i < 20; ++i)
+    CHECK(resumed.step(density).energy_error == chain.step(density).energy_error);
+  CHECK(resumed.state().position == chain.state().position);
 }
 
 TEST_CASE("a surrogate warps, clips and thins its design") {

@@ -138,7 +138,7 @@ TEST_CASE("a short burn-in copes with scales from 1e-12 to 1e12") {
         return x.dot(gradient) / 2;
       },
       {.burn_in = 10});
-  CHECK(hmc.sample(VectorXd::Zero(3)).convergence().converged());
+  CHECK(hmc.sample(Eigen::Vector3d(0, 1e-300, 0)).convergence().converged());
 }
 
 TEST_CASE("walls reflect exactly under a dense mass, and bound a flat density") {
@@ -160,12 +160,15 @@ TEST_CASE("walls reflect exactly under a dense mass, and bound a flat density") 
 }
 
 /// `Ranges` that forget the Jacobian.
-struct NoJacobian : Ranges {
-  using Ranges::Ranges;
+struct NoJacobian {
+  Ranges ranges;
+
+  [[nodiscard]] VectorXd constrain(const VectorXd& u) const { return ranges.constrain(u); }
+  [[nodiscard]] VectorXd unconstrain(const VectorXd& x) const { return ranges.unconstrain(x); }
   double pull_back(const VectorXd& u, VectorXd& gradient) const {
     VectorXd jacobian_part = VectorXd::Zero(u.size());
-    Ranges::pull_back(u, jacobian_part);
-    Ranges::pull_back(u, gradient);
+    ranges.pull_back(u, jacobian_part);
+    ranges.pull_back(u, gradient);
     gradient -= jacobian_part;
     return 0;
   }
@@ -187,8 +190,7 @@ TEST_CASE("transforms give a gamma, a beta and a mirrored gamma, but not without
   CHECK_THAT(refusal([&] { return hmc.sample(-means); }), mentions("inside its range"));
   CHECK_THAT(refusal([&] { return hmc.sample(start); }), mentions("one range"));
 
-  const NoJacobian broken{Ranges::positive, {2, 6}, {.upper = 1}, Ranges::real};
-  const Draws wrong = HMC(Transformed(potential, broken)).sample(means).draws;
+  const Draws wrong = HMC(Transformed(potential, NoJacobian{ranges})).sample(means).draws;
   for (int i = 0; i < 3; ++i) CHECK(moments::error(wrong.coordinate(i), means[i]) > 4);
 }
 

@@ -29,7 +29,8 @@ TEST_CASE("what release 0.1.0 stored loads, and goes on as it did there") {
 
   Writer writer({"samplers"});
   writer(process, chain, exploring, frozen, mean, ends);
-  CHECK(std::move(writer).finish() == bytes);
+  const std::string rewritten = std::move(writer).finish();
+  CHECK(rewritten == bytes);
 
   const Density density = densities::value_only(banana);
   for (int i = 0; i < 4; ++i) {

@@ -132,7 +132,7 @@ struct MGH10 {
 
 /// The log density of a potential, with its gradient withheld.
 template <class Potential>
-auto value_only(Potential potential) {
+auto value_only(const Potential& potential) {
   return [potential](const Eigen::VectorXd& x) {
     Eigen::VectorXd unused(x.size());
     return -potential(x, unused);

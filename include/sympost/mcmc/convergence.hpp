@@ -52,7 +52,7 @@ inline Convergence check_convergence(const Draws& draws) {
   }
   if (result.r_hat > Convergence::greatest_r_hat) {
     result.problems.push_back("They disagree on coordinate " + std::to_string(least_mixed) +
-                              ": R-hat is " + detail::number_text(result.r_hat, 4) + ".");
+                              ": R-hat is " + detail::number_text(result.r_hat, 5) + ".");
   }
   if (result.effective_size < Convergence::least_effective_size) {
     result.problems.push_back("Coordinate " + std::to_string(least_effective) + " has only " +
@@ -82,7 +82,7 @@ inline Convergence check_convergence(const Draws& draws, const SampleStats& stat
     }
     const double bfmi =
         jumps / static_cast<double>(length - 1) / detail::pooled_variance(stats.energy.col(c));
-    if (bfmi >= Convergence::least_bfmi) continue;
+    if (std::isnan(bfmi) || bfmi >= Convergence::least_bfmi) continue;
     result.problems.push_back("Chain " + std::to_string(c) +
                               " explores the energy slowly: E-BFMI is " +
                               detail::number_text(bfmi, 2) + ".");

@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <sympost/mcmc/expensive_density.hpp>
 #include <sympost/mcmc/surrogate.hpp>
 #include <sympost/mcmc/transition.hpp>
+#include <sympost/mcmc/whitened_proposer.hpp>
 #include <utility>
 
 namespace sympost {
@@ -30,23 +32,6 @@ auto sum_of_potentials(const First& first, const Second& second, Eigen::VectorXd
     return value;
   };
 }
-
-/// The end of a trajectory on a surrogate.
-struct SurrogateProposal {
-  Eigen::VectorXd position;
-  double kinetic_change = 0;
-  double energy_error = infinity;  ///< on the surrogate
-
-  /// Of either sign, so that a trajectory and its reverse are refused alike.
-  [[nodiscard]] bool divergent() const {
-    return std::isnan(energy_error) || std::abs(energy_error) > divergent_energy_error;
-  }
-
-  /// What the acceptance would be if the surrogate were true.
-  [[nodiscard]] double acceptance() const {
-    return divergent() ? 0 : metropolis_acceptance(energy_error);
-  }
-};
 
 /// Runs a trajectory with a fresh momentum, until its last step or until `stop()`.
 template <class Steering, class Known, class Stop>
@@ -96,6 +81,21 @@ Transition accept_jump(GPHMCState<Payload>& state, const Eigen::VectorXd& x,
                                temperature, random);
 }
 
+/// Loading starts from the sampler's kernel, which need not store all of itself.
+template <class Archive, class Kernel>
+void serialize_proposer(Archive& archive, std::optional<WhitenedProposer<Kernel>>& proposer,
+                        bool present, const Kernel& kernel) {
+  if constexpr (Archive::loading) {
+    proposer.reset();
+    if (present) proposer.emplace(WhitenedSurrogate(kernel, {}, {}), Ranges());
+  }
+  if (present) archive(*proposer);
+}
+
+inline void require_plain_surrogate(bool plain) {
+  require(plain, "a whitened sampler has no surrogate in your coordinates; set whiten = false");
+}
+
 }  // namespace detail
 
 template <CovarianceKernel Kernel, class Payload>
@@ -114,9 +114,11 @@ class FrozenGPHMC {
   template <ExpensiveDensity<Payload> Density, DifferentiablePotential Known = FlatPotential>
   Transition step(Density&& density, const Known& known = {}) {
     detail::require(state_.position.size() > 0, "this sampler was neither frozen nor loaded");
-    const auto proposal = detail::surrogate_trajectory(
-        surrogate_, known, state_.position, detail::with_jittered_step(leapfrog_, jitter_, random_),
-        1, random_, [] { return false; });
+    const auto proposal = whitened_ ? whitened_->propose(state_.position, 1, random_)
+                                    : detail::surrogate_trajectory(
+                                          surrogate_, known, state_.position,
+                                          detail::with_jittered_step(leapfrog_, jitter_, random_),
+                                          1, random_, [] { return false; });
     if (proposal.divergent()) return detail::divergent_transition;
     ++evaluations_;
     auto estimate = detail::estimate_density<Payload>(density, proposal.position, random_);
@@ -128,6 +130,7 @@ class FrozenGPHMC {
   template <ExpensiveDensity<Payload> Density>
   Transition jump(Density&& density, const Eigen::VectorXd& x) {
     detail::require(x.size() == state_.position.size(), "points must have the start's dimension");
+    if (whitened_ && !whitened_->reaches(x)) return {};
     ++evaluations_;
     auto estimate = detail::estimate_density<Payload>(density, x, random_);
     return detail::accept_jump(state_, x, std::move(estimate), 1, random_);
@@ -137,14 +140,22 @@ class FrozenGPHMC {
   void reseed(Random random) { random_ = random; }
 
   [[nodiscard]] const GPHMCState<Payload>& state() const { return state_; }
-  [[nodiscard]] const Surrogate<Kernel>& surrogate() const { return surrogate_; }
+  [[nodiscard]] bool whitened() const { return whitened_.has_value(); }
+
+  /// These two describe a sampler that is not `whitened`.
+  [[nodiscard]] const Surrogate<Kernel>& surrogate() const {
+    detail::require_plain_surrogate(!whitened_);
+    return surrogate_;
+  }
   [[nodiscard]] const LeapfrogOptions& leapfrog_options() const { return leapfrog_; }
 
   /// Calls of the density, those of the exploration included.
   [[nodiscard]] std::uint64_t evaluations() const { return evaluations_; }
 
   void serialize(auto& archive) {
+    const bool present = detail::serialize_extension_mark(archive, whitened());
     archive(surrogate_, state_, leapfrog_, jitter_, random_, evaluations_);
+    detail::serialize_proposer(archive, whitened_, present, surrogate_.process().kernel());
   }
 
  private:
@@ -153,6 +164,7 @@ class FrozenGPHMC {
   explicit FrozenGPHMC(Surrogate<Kernel> surrogate) : surrogate_(std::move(surrogate)) {}
 
   Surrogate<Kernel> surrogate_;
+  std::optional<detail::WhitenedProposer<Kernel>> whitened_;
   GPHMCState<Payload> state_;
   LeapfrogOptions leapfrog_;
   double jitter_ = 0;

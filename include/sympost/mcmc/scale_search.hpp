@@ -10,7 +10,8 @@ namespace sympost::detail {
 /// A search for a coordinate's scale starts small, since far steps may overflow.
 inline double first_scale(double coordinate) {
   constexpr double share = 1e-3;
-  return share * (coordinate == 0 ? 1 : std::abs(coordinate));
+  constexpr double least = 1e-15;  // a smaller coordinate may be a rounded zero
+  return share * (coordinate == 0 ? 1 : std::max(std::abs(coordinate), least));
 }
 
 /// For each coordinate, about the distance s over which its gradient changes by 1/s: the standard

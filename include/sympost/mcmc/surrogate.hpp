@@ -109,6 +109,8 @@ class Surrogate {
   }
 
   [[nodiscard]] const GaussianProcess<Kernel>& process() const { return process_; }
+  /// Of the process's points, as they were given.
+  [[nodiscard]] const std::vector<double>& potentials() const { return potentials_; }
 
   template <class Archive>
   void serialize(Archive& archive) {

@@ -25,6 +25,8 @@ concept ParameterTransform =
 struct ParameterRange {
   double lower = -infinity;
   double upper = infinity;
+
+  void serialize(auto& archive) { archive(lower, upper); }
 };
 
 /// A range for each parameter, as in `Ranges{Ranges::real, Ranges::positive, {0, 60}}`. The free
@@ -34,11 +36,21 @@ class Ranges {
   static constexpr ParameterRange real{};
   static constexpr ParameterRange positive{.lower = 0};
 
+  Ranges() = default;
   Ranges(std::initializer_list<ParameterRange> ranges) : Ranges(std::vector(ranges)) {}
   explicit Ranges(std::vector<ParameterRange> ranges) : ranges_(std::move(ranges)) {
     for (const auto& [lower, upper] : ranges_) {
       detail::require(lower < upper, "each range's lower end must be below its upper end");
     }
+  }
+
+  /// Whether x lies strictly inside.
+  [[nodiscard]] bool contain(const Eigen::VectorXd& x) const {
+    check_size(x);
+    for (Eigen::Index i = 0; i < x.size(); ++i) {
+      if (std::isnan(x[i]) || x[i] <= ranges_[i].lower || x[i] >= ranges_[i].upper) return false;
+    }
+    return true;
   }
 
   [[nodiscard]] Eigen::VectorXd constrain(Eigen::VectorXd u) const {
@@ -91,6 +103,8 @@ class Ranges {
     }
     return log_jacobian;
   }
+
+  void serialize(auto& archive) { archive(ranges_); }
 
  private:
   void check_size(const Eigen::VectorXd& v) const {

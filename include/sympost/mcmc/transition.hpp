@@ -51,6 +51,24 @@ inline Transition metropolis_transition(double energy_error, Random& random) {
           .energy_error = energy_error};
 }
 
+/// The end of a trajectory on a surrogate.
+struct SurrogateProposal {
+  Eigen::VectorXd position;
+  double kinetic_change =
+      0;  ///< or whatever else adds to the true potential's change in judging it
+  double energy_error = infinity;  ///< on the surrogate
+
+  /// Of either sign, so that a trajectory and its reverse are refused alike.
+  [[nodiscard]] bool divergent() const {
+    return std::isnan(energy_error) || std::abs(energy_error) > divergent_energy_error;
+  }
+
+  /// What the acceptance would be if the surrogate were true.
+  [[nodiscard]] double acceptance() const {
+    return divergent() ? 0 : metropolis_acceptance(energy_error);
+  }
+};
+
 /// A trajectory of fixed length can return to its start every time; a random step size cannot.
 inline LeapfrogOptions with_jittered_step(LeapfrogOptions options, double jitter, Random& random) {
   options.step_size *= random.uniform(1 - jitter, 1 + jitter);
