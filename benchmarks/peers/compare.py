@@ -19,6 +19,8 @@ PARTS = {
     "memory": ("scaling", "long_run"),
     "compiling": ("compiling", "run"),
     "baselines": ("baselines", "run"),
+    "stan": ("samplers", "run"),
+    "regression": ("regression", "run"),
 }
 
 TOOLS = ["sympost", "sympost-1s", "operon", "gplearn"]
