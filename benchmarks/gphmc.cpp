@@ -45,18 +45,19 @@ struct Cost {
 template <class Potential>
 void compare(const char* name, const Potential& potential, int seeds, int draws) {
   const VectorXd start = VectorXd::Constant(potential.dimension, 1);
+  constexpr int steps = 20;
   double best = infinity;
   for (const double target : {0.65, 0.8, 0.9, 0.95, 0.99, 0.997}) {
     for (const double jitter : {0.2, 0.5, 0.9}) {
-      const HMC hmc(potential, {.jitter = jitter,
+      const HMC hmc(potential, {.leapfrog = {.steps = steps},
+                                .jitter = jitter,
                                 .burn_in = 1000,
                                 .target_acceptance = target,
-                                .no_u_turn = false,
                                 .mass = MassShape::diagonal});
       Cost cost;
       for (std::uint64_t seed = 1; std::cmp_less_equal(seed, seeds); ++seed) {
         const auto result = hmc.sample(start, {.draws = draws, .seed = seed});
-        cost.add(result.transitions.iterations * LeapfrogOptions().steps, result.draws);
+        cost.add(result.transitions.iterations * steps, result.draws);
       }
       best = std::min(best, cost.pooled());
     }
@@ -83,6 +84,7 @@ double random_walk_cost(const Potential& potential, const Draws& exact, double w
                                                                   exact.chains() * exact.length()))
           .value()
           .root;
+  constexpr int steps = 20;
   double best = infinity;
   for (const double scale : {3.4, 2.4, 1.7, 1.2, 0.6, 0.3}) {
     Cost cost;

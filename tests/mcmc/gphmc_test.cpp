@@ -45,7 +45,8 @@ TEMPLATE_TEST_CASE("GPHMC reproduces known moments at a tenth of HMC's cost", ""
   CHECK(result.evaluations == calls);
 
   const auto plain =
-      HMC(target, {.target_acceptance = 0.95, .no_u_turn = false, .mass = MassShape::diagonal})
+      HMC(target,
+          {.leapfrog = {.steps = 20}, .target_acceptance = 0.95, .mass = MassShape::diagonal})
           .sample(start, {.draws = 2500});
   CHECK(10 * static_cast<double>(calls) / least_effective_size(result.draws) <
         20 * 10000 / least_effective_size(plain.draws));
@@ -143,7 +144,48 @@ TEST_CASE("a whitened sampler is exact with a wall, a cliff and a known part, ho
   CHECK(moments::error(result.draws, 2, 0, 1 - mean) < 4);
   CHECK(moments::error(result.draws, 0, 1, -hazard) < 4);
   CHECK(moments::error(result.draws, 0, 2, 1 - hazard) < 4);
-  CHECK_THAT(refusal([&] { return sampler.surrogate(); }), mentions("whiten = false"));
+}
+
+TEST_CASE("a setting of the plain algorithm selects it, and is never ignored") {
+  const Density density = densities::value_only(gaussian);
+  const auto end = [&](const GPHMCOptions& options) {
+    GPHMC sampler(RBF(), Vector2d(9, -9), options);
+    for (int i = 0; i < 20; ++i) sampler.explore(density);
+    CHECK_FALSE(sampler.whitened());
+    return sampler.state().position;
+  };
+  const VectorXd usual = end({.whiten = false});
+  CHECK(end({.leapfrog = {.steps = 20}}) == usual);
+  for (GPHMCOptions options : std::vector<GPHMCOptions>{{.leapfrog = {.step_size = 0.01}},
+                                                        {.leapfrog = {.steps = 5}},
+                                                        {.leapfrog = {.inverse_mass = 2 * start}},
+                                                        {.jitter = 0.1},
+                                                        {.adapt_step_size = false},
+                                                        {.target_acceptance = 0.6},
+                                                        {.optimism = 0},
+                                                        {.stop_sd = 0.1},
+                                                        {.surrogate = {.learn = false}},
+                                                        {.surrogate = {.warp_above = 5}},
+                                                        {.surrogate = {.clip_above = 5}}}) {
+    CHECK(end(options) != usual);
+    options.whiten = true;
+    CHECK_THAT(refusal([&] { return GPHMC(RBF(), start, options); }),
+               mentions(options.plain_setting().value()));
+  }
+  const Density flat = [](const VectorXd& /*x*/) { return 0; };
+  CHECK_THAT(refusal([&] { return GPHMC(RBF(), start, {.whiten = true}).explore(flat); }),
+             mentions("peak"));
+}
+
+TEST_CASE("a whitened sampler's surrogate is in the caller's coordinates") {
+  GPHMC sampler(RBF(), start);
+  for (int i = 0; i < 60; ++i) sampler.explore(Density(densities::value_only(gaussian)));
+  const auto frozen = sampler.freeze();
+  REQUIRE(frozen.whitened());
+  VectorXd guessed(2);
+  VectorXd exact(2);
+  CHECK(frozen.surrogate()(start, guessed) == Approx(gaussian(start, exact)).margin(0.05));
+  CHECK((guessed - exact).norm() < 0.1);
 }
 
 TEST_CASE("a result says that the plain algorithm fails on a thin ridge") {

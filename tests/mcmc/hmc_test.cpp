@@ -13,8 +13,9 @@ const VectorXd start = Vector2d(1, 1);
 TEMPLATE_TEST_CASE("trajectories of fixed length reproduce known moments", "",
                    densities::CorrelatedGaussian, densities::Banana) {
   const TestType target;
-  const HMC<Potential> hmc(target, {.target_acceptance = 0.95, .no_u_turn = false});
+  const HMC<Potential> hmc(target, {.leapfrog = {.steps = 20}, .target_acceptance = 0.95});
   const HMCResult result = hmc.sample(start, {.draws = 5000});
+  CHECK(result.sample_stats.n_steps.maxCoeff() == 20);
   CHECK(moments::worst_error(result.draws, target) < 4);
   for (const auto& summary : summarize(result.draws)) {
     CHECK(summary.r_hat < 1.01);
@@ -24,7 +25,7 @@ TEMPLATE_TEST_CASE("trajectories of fixed length reproduce known moments", "",
 
 TEST_CASE("the test of moments fails without the Metropolis correction") {
   const densities::CorrelatedGaussian target;
-  const LeapfrogOptions coarse{.step_size = 0.55};
+  const LeapfrogOptions coarse{.step_size = 0.55, .steps = 20};
   Random random;
   Draws draws(1, 20000, 2);
   PhasePoint point = phase_point(target, start);
@@ -34,8 +35,7 @@ TEST_CASE("the test of moments fails without the Metropolis correction") {
     draws(0, i) = point.position;
   }
   CHECK(moments::worst_error(draws, target) > 4);
-  const HMC<Potential> hmc(
-      target, {.leapfrog = coarse, .jitter = 0.1, .adapt_step_size = false, .no_u_turn = false});
+  const HMC<Potential> hmc(target, {.leapfrog = coarse, .jitter = 0.1, .adapt_step_size = false});
   CHECK(moments::worst_error(hmc.sample(start, {.draws = 5000}).draws, target) < 4);
 }
 
@@ -57,9 +57,8 @@ TEST_CASE("burn-in finds the scales, and then nothing adapts") {
 
 TEST_CASE("a half normal comes out right by reflection and by rejecting divergences") {
   const bool walls = GENERATE(true, false);
-  HMCOptions options{.leapfrog = {.step_size = 0.05},
-                     .adapt_step_size = false,
-                     .no_u_turn = GENERATE(true, false)};
+  HMCOptions options{.leapfrog = {.step_size = 0.05, .steps = GENERATE(StepCount(), StepCount(20))},
+                     .adapt_step_size = false};
   if (walls) options.leapfrog.bounds = {Vector2d(0, -infinity), Vector2d(infinity, infinity)};
   const HMC<Potential> hmc(
       [](const VectorXd& x, VectorXd& gradient) {
@@ -93,7 +92,7 @@ TEST_CASE("divided steps keep a funnel invariant, and steps sized by the positio
       const double v = 3 * random.normal();
       PhasePoint point = phase_point(funnel, Vector2d(v, std::exp(v / 2) * random.normal()));
       for (int k = 0; k < 3; ++k) {
-        transition(funnel, point, {.step_size = step_size(point.position[0])}, {3, 4}, random);
+        transition(funnel, point, {.step_size = step_size(point.position[0])}, 0, {3, 4}, random);
       }
       changes(i) = point.position[0] - v;
       squares(i) = std::pow(point.position[1], 2) * std::exp(-point.position[0]);
@@ -237,9 +236,8 @@ TEST_CASE("each draw's statistics describe it") {
         ++calls;
         return banana(x, gradient);
       },
-      {.leapfrog = {.step_size = 0.4},
+      {.leapfrog = {.step_size = 0.4, .steps = GENERATE(StepCount(), StepCount(20))},
        .burn_in = 0,
-       .no_u_turn = GENERATE(true, false),
        .check_gradient = false});
   const auto result = hmc.sample(start);
   const SampleStats& stats = result.sample_stats;
@@ -271,6 +269,21 @@ TEST_CASE("HMC refuses bad arguments by name") {
   CHECK_THAT(run({.leapfrog = {.step_size = 0}}, start), mentions("step_size"));
   CHECK_THAT(run({.leapfrog = {.bounds = {2 * start, 3 * start}}}, start), mentions("outside"));
   CHECK_THAT(run({}, 1e200 * start), mentions("finite at the start"));
+}
+
+TEST_CASE("HMC honours or refuses each option of a trajectory") {
+  const Potential banana = densities::Banana();
+  const auto spread = [&](const HMCOptions& options) {
+    const auto sizes = HMC(banana, options).sample(start, {.chains = 1}).sample_stats.step_size;
+    return sizes.maxCoeff() / sizes.minCoeff();
+  };
+  CHECK(spread({}) == 1);
+  CHECK(spread({.jitter = 0.2}) == Approx(1.2 / 0.8).epsilon(0.01));
+  CHECK(spread({.leapfrog = {.steps = 5}}) == Approx(1.5 / 0.5).epsilon(0.02));
+  CHECK_THAT(refusal([&] { return HMC(banana, {.leapfrog = {.steps = 5}, .max_depth = 4}); }),
+             mentions("max_depth"));
+  CHECK_THAT(refusal([&] { return HMC(banana, {.adapt_mass = false, .mass = MassShape::dense}); }),
+             mentions("adapt_mass"));
 }
 
 }  // namespace hmc_test

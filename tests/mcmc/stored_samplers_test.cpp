@@ -49,9 +49,24 @@ TEST_CASE("a no-U-turn chain with a dense mass continues identically after loadi
   Writer writer({"chain"});
   writer(chain);
   const std::string bytes = std::move(writer).finish();
-  auto loaded = HMC(banana, {.burn_in = 0, .no_u_turn = false}).warm_up(start, Random(2));
+  auto loaded = HMC(banana, {.leapfrog = {.steps = 5}, .burn_in = 0}).warm_up(start, Random(2));
   Reader(bytes, {"chain"}, "memory")(loaded);
   for (int i = 0; i < 50; ++i) CHECK(loaded.step().energy == chain.step().energy);
+}
+
+TEST_CASE("options that extend the stored layout load, alone or together") {
+  const bool dense = GENERATE(true, false);
+  GPHMCOptions options{.whiten = GENERATE(std::optional<bool>(), std::optional(false))};
+  options.surrogate.learning.restarts = GENERATE(std::optional<int>(), std::optional(3));
+  if (dense) options.leapfrog.correlation_factor = Eigen::Matrix2d::Identity();
+  Writer writer({"options"});
+  writer(options);
+  const std::string bytes = std::move(writer).finish();
+  GPHMCOptions loaded{.surrogate = {.learning = {.restarts = 5}}, .whiten = true};
+  Reader(bytes, {"options"}, "memory")(loaded);
+  CHECK(loaded.whiten == options.whiten);
+  CHECK(loaded.surrogate.learning.restarts == options.surrogate.learning.restarts);
+  CHECK(loaded.leapfrog.dense() == dense);
 }
 
 }  // namespace stored_samplers_test

@@ -215,17 +215,19 @@ class GaussianProcess {
   /// Maximises the marginal likelihood. The result is never worse than the present hyperparameters.
   LearningStatus learn(const HyperparameterOptions& options = {}) {
     detail::require(options.evaluations > 0, "evaluations must be positive");
-    detail::require(options.restarts >= 0, "restarts must not be negative");
+    const int restarts = options.restarts.value_or(detail::LearningTuning::restarts);
+    detail::require(restarts >= 0, "restarts must not be negative");
     // Targets that all equal the prior mean have no maximum: the variance would fall for ever.
     if (misfit_ == 0) return {.log_marginal_likelihood = log_marginal_likelihood()};
-    if (options.restarts > 0) detail::shape_kernel(kernel_, points_.rows());
+    if (restarts > 0) detail::shape_kernel(kernel_, points_.rows());
     const auto objective = [&](const Eigen::VectorXd& values, Eigen::VectorXd& gradient) {
       set_hyperparameters(values);
       gradient = log_marginal_likelihood_gradient();
       if (!options.noise) gradient[gradient.size() - 1] = 0;
       return log_marginal_likelihood();
     };
-    const auto summit = detail::climb_from_best(objective, starts(options), options.evaluations);
+    const auto summit =
+        detail::climb_from_best(objective, starts(options, restarts), options.evaluations);
     set_hyperparameters(summit.hyperparameters);
     return summit.status;
   }
@@ -260,7 +262,8 @@ class GaussianProcess {
   }
 
   /// The present hyperparameters, a guess from the data's scales, and ever finer ones with scatter.
-  [[nodiscard]] std::vector<Eigen::VectorXd> starts(const HyperparameterOptions& options) const {
+  [[nodiscard]] std::vector<Eigen::VectorXd> starts(const HyperparameterOptions& options,
+                                                    int restarts) const {
     using Tuning = detail::LearningTuning;
     std::vector<Eigen::VectorXd> result{hyperparameters()};
     const Eigen::VectorXd residuals = targets_.array() - offset_;
@@ -269,9 +272,9 @@ class GaussianProcess {
     const double finest = std::pow(size(), -1.0 / static_cast<double>(points_.rows())) / 2;
     const Eigen::VectorXd lengths = std::sqrt(points_.rows()) * detail::coordinate_spreads(points_);
     Random random(options.seed);
-    for (int number = 0; number < options.restarts; ++number) {
+    for (int number = 0; number < restarts; ++number) {
       const double scatter = number == 0 ? 0 : Tuning::scatter;
-      const double share = std::pow(finest, static_cast<double>(number) / options.restarts);
+      const double share = std::pow(finest, static_cast<double>(number) / restarts);
       Kernel kernel = kernel_;
       detail::start_kernel_from(
           kernel, {points_, residuals, share * lengths, spread * spread, scatter, number}, random);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
+#include <sympost/gaussian_process/extension.hpp>
 #include <sympost/gaussian_process/kernel.hpp>
 #include <sympost/gaussian_process/maximize.hpp>
 #include <vector>
@@ -13,9 +15,20 @@ struct HyperparameterOptions {
   int evaluations = 200;  ///< of the marginal likelihood in one climb, at most; each costs O(n³)
   bool noise = true;      ///< learns the noise too, unless it is zero
   /// Starts scaled to the data, which compete with the present hyperparameters. With 0, `learn`
-  /// only climbs from those.
-  int restarts = 8;
+  /// only climbs from those. Unset, it is 8; a sampler's surrogate, which learns often, takes
+  /// fewer.
+  std::optional<int> restarts;
   std::uint64_t seed = 1;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    if (detail::serialize_mark(archive, detail::Extension::restarts, restarts || seed != 1)) {
+      archive(restarts, seed);
+    } else if constexpr (Archive::loading) {
+      *this = {};
+    }
+    archive(evaluations, noise);
+  }
 };
 
 enum class LearningOutcome : unsigned char {
@@ -35,8 +48,9 @@ struct LearningStatus {
 
 namespace detail {
 
-/// Round numbers, set with other tables in view than the benchmark's.
+/// Round numbers, which affect only how often the best maximum is found, and how soon.
 struct LearningTuning {
+  static constexpr int restarts = 8;
   static constexpr int round = 10;  ///< evaluations for each climb, and
   static constexpr int round_per_parameter = 2;
   static constexpr double unreached_rise = 0.05;  ///< nats; a climb that ends with more has stalled

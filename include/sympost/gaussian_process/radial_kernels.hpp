@@ -130,7 +130,7 @@ class RadialKernel {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    const bool open = detail::serialize_extension_mark(archive, open_);
+    const bool open = detail::serialize_mark(archive, detail::Extension::open_kernel, open_);
     archive(logs_);
     if constexpr (Archive::loading) {
       archive.check(logs_.size() > first_length, "a kernel has no length scale");

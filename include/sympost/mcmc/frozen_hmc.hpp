@@ -43,13 +43,13 @@ struct HMCChain {
 
   template <class Potential>
   Transition step(const Potential& potential) {
-    return limits.depth > 0 ? no_u_turn(potential, state, options, limits, random)
+    return limits.depth > 0 ? no_u_turn(potential, state, options, jitter, limits, random)
                             : fixed_length_transition(potential, state, options, jitter, random);
   }
 
   template <class Archive>
   void serialize(Archive& archive) {
-    if (serialize_extension_mark(archive, limits.depth > 0)) {
+    if (serialize_mark(archive, Extension::no_u_turn, limits.depth > 0)) {
       archive(limits);
     } else if constexpr (Archive::loading) {
       limits = {};

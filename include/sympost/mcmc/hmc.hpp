@@ -14,14 +14,16 @@
 namespace sympost {
 
 struct HMCOptions {
-  LeapfrogOptions leapfrog;  ///< its step size and mass are where adaptation starts
-  double jitter =
-      0.5;            ///< a fixed-length trajectory's step is uniform within this share of the size
+  /// Its step size and mass are where adaptation starts. If it gives `steps`, every trajectory has
+  /// so many; otherwise each ends by the no-U-turn criterion.
+  LeapfrogOptions leapfrog;
+  /// Each trajectory's step is uniform within this share of the size. Unset, it is 0.5 for a given
+  /// number of steps, and otherwise 0.
+  std::optional<double> jitter;
   int burn_in = 500;  ///< iterations that adapt and are discarded
   bool adapt_step_size = true;
   bool adapt_mass = true;          ///< only along with the step size, which must follow it
-  double target_acceptance = 0.8;  ///< with `no_u_turn`, burn-in raises it if it meets sharp bends
-  bool no_u_turn = true;           ///< false gives every trajectory `leapfrog.steps` steps
+  double target_acceptance = 0.8;  ///< a no-U-turn burn-in raises it if it meets sharp bends
   int max_depth = 10;              ///< a no-U-turn trajectory has fewer than 2^max_depth steps
   int max_halvings = 8;            ///< of one of its steps, where the target bends sharply
   MassShape mass = MassShape::automatic;
@@ -54,12 +56,19 @@ class HMC {
  public:
   explicit HMC(Potential potential, HMCOptions options = {})
       : potential_(std::move(potential)), options_(std::move(options)) {
-    detail::check_step_tuning(options_.jitter, options_.target_acceptance);
+    detail::check_step_tuning(jitter(), options_.target_acceptance);
     detail::require(options_.burn_in >= 0, "burn_in must not be negative");
     detail::require(options_.max_depth > 0 && options_.max_depth <= Limits::greatest_depth,
                     "max_depth must be from 1 to 30");
     detail::require(options_.max_halvings >= 0 && options_.max_halvings <= Limits::most_halvings,
                     "max_halvings must be from 0 to 20");
+    const HMCOptions usual;
+    detail::require(!fixed_length() || (options_.max_depth == usual.max_depth &&
+                                        options_.max_halvings == usual.max_halvings),
+                    "max_depth and max_halvings do not apply to a given number of leapfrog.steps");
+    detail::require(
+        options_.mass == usual.mass || (options_.adapt_mass && options_.adapt_step_size),
+        "a shape of the mass needs adapt_mass and adapt_step_size");
   }
 
   /// Burns in one chain. Unless it is given, the first mass comes from a search for each
@@ -70,8 +79,8 @@ class HMC {
     const Box& bounds = options_.leapfrog.bounds;
     options_.leapfrog.validate(position);
     detail::HMCChain chain{
-        detail::checked_start(potential, position), options_.leapfrog, options_.jitter, random,
-        options_.no_u_turn ? Limits{options_.max_depth, options_.max_halvings} : Limits{}};
+        detail::checked_start(potential, position), options_.leapfrog, jitter(), random,
+        fixed_length() ? Limits{} : Limits{options_.max_depth, options_.max_halvings}};
     if (options_.check_gradient) sympost::check_gradient(potential, position, bounds);
     if (options_.adapt_step_size && options_.burn_in > 0) {
       if (options_.adapt_mass && chain.options.inverse_mass.size() == 0) {
@@ -136,6 +145,9 @@ class HMC {
   }
 
  private:
+  [[nodiscard]] bool fixed_length() const { return options_.leapfrog.steps.given(); }
+  [[nodiscard]] double jitter() const { return options_.jitter.value_or(fixed_length() ? 0.5 : 0); }
+
   Potential potential_;
   HMCOptions options_;
 };

@@ -34,9 +34,30 @@ struct Box {
   void serialize(auto& archive) { archive(lower, upper); }
 };
 
+/// An `int` that knows whether it was given. If not, it is 20, and a sampler may choose otherwise.
+class StepCount {
+ public:
+  StepCount() = default;
+  StepCount(int count) : count_(count), given_(true) {}  // NOLINT(*-explicit-*)
+  operator int() const { return count_; }                // NOLINT(*-explicit-*)
+
+  [[nodiscard]] bool given() const { return given_; }
+
+  /// Only the number is stored: a sampler has made its choice by then.
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(count_);
+    if constexpr (Archive::loading) given_ = count_ != StepCount();
+  }
+
+ private:
+  int count_ = 20;
+  bool given_ = false;
+};
+
 struct LeapfrogOptions {
   double step_size = 0.1;
-  int steps = 20;
+  StepCount steps;
   Eigen::VectorXd inverse_mass;  ///< diagonal, ideally the target's variances; empty means ones
   Box bounds;
   /// Makes the mass dense: the lower Cholesky factor of the target's correlations. Empty means
@@ -83,7 +104,7 @@ struct LeapfrogOptions {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    if (detail::serialize_extension_mark(archive, dense())) {
+    if (detail::serialize_mark(archive, detail::Extension::dense_mass, dense())) {
       archive(correlation_factor);
     } else if constexpr (Archive::loading) {
       correlation_factor.resize(0, 0);

@@ -31,7 +31,8 @@ class NoUTurn {
  public:
   template <class Potential>
   Transition operator()(const Potential& potential, PhasePoint& state,
-                        const LeapfrogOptions& options, TrajectoryLimits limits, Random& random) {
+                        const LeapfrogOptions& options, double jitter, TrajectoryLimits limits,
+                        Random& random) {
     if (std::cmp_less(spare_.size(), limits.depth)) spare_.resize(limits.depth);
     halvings_ = limits.halvings;
     whole_steps_ = 0;
@@ -40,8 +41,8 @@ class NoUTurn {
     initial_energy_ = state.potential + whole_.begin_at(state, options);
     head_ = tail_ = state;
     head_energy_ = tail_energy_ = initial_energy_;
-    move_ = {.energy = initial_energy_, .step_size = options.step_size};
-    double step = options.step_size;
+    double step = options.step_size * (jitter == 0 ? 1 : random.uniform(1 - jitter, 1 + jitter));
+    move_ = {.energy = initial_energy_, .step_size = step};
     double log_weight = 0;
     for (bool open = true; open;) {
       if (random.chance(0.5)) {

@@ -9,20 +9,12 @@
 
 namespace sympost {
 
-/// As in `HyperparameterOptions`, for one climb without restarts.
-struct SurrogateLearning {
-  int evaluations = 40;
-  bool noise = true;
-
-  void serialize(auto& archive) { archive(evaluations, noise); }
-};
-
 /// Heights are in nats above the lowest potential seen.
 struct SurrogateOptions {
   /// The noise starts high: from a low start, learning tends to interpolate a noisy density.
   GaussianProcessOptions process{.noise = 0.3, .standardize = true};
   bool learn = true;  ///< learns the hyperparameters; false keeps those given
-  SurrogateLearning learning;
+  HyperparameterOptions learning{.evaluations = 40};
   double warp_above = 50;           ///< greater heights h become w (1 + log(h/w)); ∞ for never
   double clip_above = infinity;     ///< the greatest height, after warping
   double zero_density_margin = 10;  ///< density zero stands this far above the highest other point
@@ -97,14 +89,14 @@ class Surrogate {
     learn();
   }
 
-  /// Does nothing if the hyperparameters are fixed or the design is unchanged. It starts from the
-  /// values first given, since an optimum for a few early points can be a trap.
+  /// Does nothing if the hyperparameters are fixed or the design is unchanged. An optimum for a few
+  /// early points can be a trap, so without restarts it climbs from the values first given.
   void learn() {
     if (!options_.learn || learned_at_ == added_) return;
-    process_.set_hyperparameters(first_hyperparameters_);
-    process_.learn({.evaluations = options_.learning.evaluations,
-                    .noise = options_.learning.noise,
-                    .restarts = 0});
+    HyperparameterOptions learning = options_.learning;
+    learning.restarts = learning.restarts.value_or(0);
+    if (learning.restarts == 0) process_.set_hyperparameters(first_hyperparameters_);
+    process_.learn(learning);
     learned_at_ = added_;
   }
 

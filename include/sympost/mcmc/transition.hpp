@@ -54,8 +54,7 @@ inline Transition metropolis_transition(double energy_error, Random& random) {
 /// The end of a trajectory on a surrogate.
 struct SurrogateProposal {
   Eigen::VectorXd position;
-  double kinetic_change =
-      0;  ///< or whatever else adds to the true potential's change in judging it
+  double kinetic_change = 0;       ///< or whatever else is judged with the true potential's change
   double energy_error = infinity;  ///< on the surrogate
 
   /// Of either sign, so that a trajectory and its reverse are refused alike.

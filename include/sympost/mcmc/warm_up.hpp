@@ -10,7 +10,7 @@
 
 namespace sympost::detail {
 
-/// Round numbers, set with the benchmark's posteriors in view. They affect only efficiency.
+/// Round numbers, which affect only efficiency.
 struct WarmUpTuning {
   static constexpr int last_part = 5;  ///< one iteration in so many settles the last step size
   static constexpr int shortest_window = 10;

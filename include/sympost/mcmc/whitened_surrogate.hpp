@@ -19,7 +19,7 @@ class WhitenedSurrogate {
   using Index = Eigen::Index;
   using Vector = Eigen::VectorXd;
 
-  // Round numbers, set with the benchmark's posteriors in view. They affect only efficiency.
+  // Round numbers, which affect only efficiency.
   static constexpr double freedom = 40;  ///< the bowl's degrees
   static constexpr double knee = 5;  ///< nats above the median, beyond which targets are compressed
   static constexpr double depth = 3;   ///< nats that the process may fall below its lowest target
@@ -58,9 +58,9 @@ class WhitenedSurrogate {
 
   /// From the present hyperparameters and from the design's scales.
   void learn() {
-    process_.learn({.evaluations = options_.learning.evaluations,
-                    .noise = options_.learning.noise,
-                    .restarts = 1});
+    HyperparameterOptions learning = options_.learning;
+    learning.restarts = learning.restarts.value_or(1);
+    process_.learn(learning);
   }
 
   [[nodiscard]] const WhiteningMap& whitening() const { return whitening_; }
@@ -114,8 +114,7 @@ class WhitenedSurrogate {
   SurrogateOptions options_;
   GaussianProcess<Kernel> process_;
   WhiteningMap whitening_;
-  std::vector<std::pair<Vector, double>>
-      design_;  ///< points before whitening, and their potentials
+  std::vector<std::pair<Vector, double>> design_;  ///< unwhitened points and their potentials
   double floor_ = -depth;
 };
 

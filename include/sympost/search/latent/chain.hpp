@@ -30,7 +30,7 @@ struct LatentChainOptions {
   std::uint64_t burn_in = 20;       ///< iterations after those that are not samples either
   Eigen::VectorXd start;            ///< if empty, a draw from the latent prior
   std::size_t trace_length = 0;     ///< the states of so many first iterations are kept
-  /// The seed comes from the island, and `whiten` is always off.
+  /// The seed comes from the island.
   GPHMCOptions sampler{.leapfrog = {.step_size = 0.05, .steps = 10},
                        .surrogate = {.learning = {.evaluations = 12}, .max_points = 96}};
 };
@@ -167,7 +167,6 @@ class LatentChain {
   void begin(Random& random) {
     GPHMCOptions options = options_.sampler;
     options.seed = random();
-    options.whiten = false;
     Eigen::VectorXd start = options_.start;
     for (int tries = 0; start.size() == 0; ++tries) {
       detail::require(tries < max_start_draws,
