@@ -84,7 +84,6 @@ double random_walk_cost(const Potential& potential, const Draws& exact, double w
                                                                   exact.chains() * exact.length()))
           .value()
           .root;
-  constexpr int steps = 20;
   double best = infinity;
   for (const double scale : {3.4, 2.4, 1.7, 1.2, 0.6, 0.3}) {
     Cost cost;

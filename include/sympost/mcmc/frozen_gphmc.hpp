@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <sympost/mcmc/exploration.hpp>
+#include <sympost/mcmc/explorer.hpp>
 #include <sympost/mcmc/plain_proposer.hpp>
 #include <sympost/mcmc/whitened_proposer.hpp>
 #include <utility>

@@ -190,8 +190,8 @@ class GPHMC {
  private:
   template <class Action>
   auto visit(const Action& action) {
-    return std::visit([&](detail::Explorer<Kernel> auto& explorer) { return action(explorer); },
-                      explorer_);
+    return std::visit(
+        [&](detail::GPHMCExplorer<Kernel> auto& explorer) { return action(explorer); }, explorer_);
   }
 
   detail::ExplorationPlan plan() {
@@ -201,7 +201,7 @@ class GPHMC {
   double temperature() { return options_.temperature.value_or(plan().temperature); }
 
   template <class Known>
-  detail::Exploration<Kernel, Known> exploration(const Known& known) {
+  detail::ExplorerView<Kernel, Known> exploration(const Known& known) {
     return {options_, surrogate_, known, state_.position, temperature()};
   }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <span>
 #include <sympost/mcmc/adaptation.hpp>
-#include <sympost/mcmc/exploration.hpp>
+#include <sympost/mcmc/explorer.hpp>
 #include <sympost/mcmc/plain_proposer.hpp>
 #include <sympost/mcmc/surrogate_tuning.hpp>
 #include <vector>
@@ -47,7 +47,7 @@ class PlainExplorer {
 
   /// The step size adapts to the trajectory's error on the surrogate.
   template <class Kernel, class Known>
-  SurrogateProposal propose(const Exploration<Kernel, Known>& at, Random& random) {
+  SurrogateProposal propose(const ExplorerView<Kernel, Known>& at, Random& random) {
     const GPHMCOptions& options = at.options;
     GaussianProcessPrediction prediction;
     const auto optimistic = [&](const Vector& x, Vector& gradient) {
@@ -70,7 +70,7 @@ class PlainExplorer {
   }
 
   template <class Kernel, class Known>
-  PlainProposer freeze(const Exploration<Kernel, Known>& at, Random& random) const {
+  PlainProposer freeze(const ExplorerView<Kernel, Known>& at, Random& random) const {
     const GPHMCOptions& options = at.options;
     LeapfrogOptions tuned = options.leapfrog;
     if (!options.adapt_step_size) return {tuned, options.jitter};

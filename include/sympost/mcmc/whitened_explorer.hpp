@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 #include <sympost/mcmc/diagnostics.hpp>
-#include <sympost/mcmc/exploration.hpp>
+#include <sympost/mcmc/explorer.hpp>
 #include <sympost/mcmc/peak_search.hpp>
 #include <sympost/mcmc/warm_up.hpp>
 #include <sympost/mcmc/whitened_proposer.hpp>
@@ -46,8 +46,8 @@ class WhitenedExplorer {
   /// Nothing if the target has no peak. `go_on` can end the climb early.
   template <class Known>
   static std::optional<WhitenedExplorer> seek(
-      const Exploration<Kernel, Known>& at, const std::function<double(const Vector&)>& log_density,
-      const std::function<bool()>& go_on) {
+      const ExplorerView<Kernel, Known>& at,
+      const std::function<double(const Vector&)>& log_density, const std::function<bool()>& go_on) {
     const Box& bounds = at.options.leapfrog.bounds;
     std::vector<ParameterRange> intervals(at.position.size());
     for (Eigen::Index i = 0; i < bounds.lower.size(); ++i) {
@@ -104,7 +104,7 @@ class WhitenedExplorer {
   static void arrive(const Vector& /*x*/) {}
 
   template <class Known>
-  SurrogateProposal propose(const Exploration<Kernel, Known>& at, Random& random) {
+  SurrogateProposal propose(const ExplorerView<Kernel, Known>& at, Random& random) {
     add_waiting(at.known);
     const auto fewest = (Tuning::points_per_dimension * at.position.size()) + Tuning::spare_points;
     const std::int64_t due = settled_at_ + (settled_at_ / Tuning::growth_part);
@@ -113,7 +113,7 @@ class WhitenedExplorer {
   }
 
   template <class Known>
-  WhitenedProposer<Kernel> freeze(const Exploration<Kernel, Known>& at, Random& random) {
+  WhitenedProposer<Kernel> freeze(const ExplorerView<Kernel, Known>& at, Random& random) {
     add_waiting(at.known);
     settle(at.position, random);
     return proposer_;

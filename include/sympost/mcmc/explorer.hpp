@@ -18,7 +18,7 @@ struct ExplorationPlan {
 
 /// Where an exploration stands.
 template <class Kernel, class Known>
-struct Exploration {
+struct ExplorerView {
   const GPHMCOptions& options;
   const Surrogate<Kernel>& surrogate;  ///< in the caller's coordinates
   const Known& known;
@@ -27,8 +27,8 @@ struct Exploration {
 };
 
 template <class P, class Kernel>
-concept Proposer = requires(const P& proposer, const Surrogate<Kernel>& surrogate,
-                            const Eigen::VectorXd& x, double temperature, Random& random) {
+concept GPHMCProposer = requires(const P& proposer, const Surrogate<Kernel>& surrogate,
+                                 const Eigen::VectorXd& x, double temperature, Random& random) {
   {
     proposer.propose(surrogate, FlatPotential(), x, temperature, random)
   } -> std::same_as<SurrogateProposal>;
@@ -37,15 +37,15 @@ concept Proposer = requires(const P& proposer, const Surrogate<Kernel>& surrogat
 };
 
 template <class E, class Kernel>
-concept Explorer = requires(E& explorer, const Exploration<Kernel, FlatPotential>& at,
-                            const Eigen::VectorXd& x, double log_density, Random& random) {
+concept GPHMCExplorer = requires(E& explorer, const ExplorerView<Kernel, FlatPotential>& at,
+                                 const Eigen::VectorXd& x, double log_density, Random& random) {
   { explorer.plan(x.size()) } -> std::same_as<ExplorationPlan>;
   { explorer.start_near(x, Box()) } -> std::same_as<Eigen::VectorXd>;
   { explorer.reaches(x) } -> std::same_as<bool>;
   explorer.observe(x, log_density);  // each value of the density
   explorer.arrive(x);                // each move of the chain
   { explorer.propose(at, random) } -> std::same_as<SurrogateProposal>;
-  { explorer.freeze(at, random) } -> Proposer<Kernel>;
+  { explorer.freeze(at, random) } -> GPHMCProposer<Kernel>;
 };
 
 /// A payload comes only with an estimate, whose noise hides the derivatives that a whitening needs.
