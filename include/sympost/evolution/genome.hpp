@@ -11,13 +11,13 @@
 #include <sympost/core/math.hpp>
 #include <sympost/core/random.hpp>
 #include <sympost/evolution/growth.hpp>
+#include <sympost/evolution/mapping.hpp>
 #include <sympost/grammar/derivation.hpp>
 #include <utility>
 #include <vector>
 
 namespace sympost {
 
-using Codon = std::uint32_t;
 using Genome = std::vector<Codon>;
 
 /// A genome and what it maps to. An invalid one has no derivation, and never a fitness.
@@ -48,17 +48,15 @@ struct GenomeLimits {
 };
 
 /// The genomes of a grammar, and the mapping of grammatical evolution (O'Neill and Ryan, 2001): the
-/// leftmost non-terminal takes the alternative numbered by the next codon, modulo their count. As
+/// leftmost non-terminal takes the alternative that the next codon chooses under a `Mapping`. As
 /// in PonyGE2 (Fenton and others, 2017), a sole alternative uses a codon too. Disabled rules are
-/// not counted as alternatives; other probabilities play no part.
+/// not counted as alternatives.
 class GenomeSpace {
  public:
-  explicit GenomeSpace(const RuleSet& rules, GenomeLimits limits = {})
+  explicit GenomeSpace(const RuleSet& rules, GenomeLimits limits = {}, const AnyMapping& mapping = ModuloMapping{})
       : limits_(validated(limits)), grower_(rules, limits.max_depth) {
     for (std::uint32_t symbol = 0; symbol < rules.nonterminal_count(); ++symbol) {
-      if (grower_.alternatives(symbol).size() <= limits.codon_size) continue;
-      throw InputError({rules.source()}, "codon_size is less than the number of alternatives of " +
-                                             detail::in_quotes(rules.name(symbol)));
+      add_wheel(symbol, mapping);
     }
     if (grower_.min_rules(RuleSet::start(), limits.max_depth) > rule_budget()) {
       throw InputError({rules.source()}, "nothing can be derived within a depth of " +
@@ -94,9 +92,8 @@ class GenomeSpace {
            open.back().second < limits_.max_depth) {
       const auto [symbol, depth] = open.back();
       open.pop_back();
-      const auto alternatives = grower_.alternatives(symbol);
       const Codon codon = genome[result.used_codons() % genome.size()];
-      result.derivation.push_back(alternatives[codon % alternatives.size()]);
+      result.derivation.push_back(grower_.alternatives(symbol)[wheels_[symbol].choice(codon)]);
       const auto& children = rules().rule(result.derivation.back()).children;
       for (auto i = children.size(); i-- > 0;) open.emplace_back(children[i], depth + 1);
       result.depth = std::max(result.depth, depth + 1);
@@ -118,12 +115,11 @@ class GenomeSpace {
     for (const RuleId id : derivation) {
       detail::require(id < rules().rules().size() && rules().rule(id).enabled(),
                       "no codon stands for a disabled or unknown rule");
-      const auto alternatives = grower_.alternatives(rules().rule(id).left);
-      const std::size_t count = alternatives.size();
+      const std::uint32_t symbol = rules().rule(id).left;
+      const auto alternatives = grower_.alternatives(symbol);
       const auto choice = static_cast<std::size_t>(std::ranges::lower_bound(alternatives, id) -
                                                    alternatives.begin());
-      const std::size_t multiples = (limits_.codon_size - choice + count - 1) / count;
-      genome.push_back(static_cast<Codon>(choice + (count * random.below(multiples))));
+      genome.push_back(wheels_[symbol].random_codon(choice, random));
     }
     return genome;
   }
@@ -138,6 +134,12 @@ class GenomeSpace {
       add(rule.left, rule.enabled(), rule.right.size());
       for (const Symbol symbol : rule.right) add(symbol.terminal, symbol.index);
     }
+    for (std::uint32_t symbol = 0; symbol < wheels_.size(); ++symbol) {
+      for (std::size_t i = 0; i < grower_.alternatives(symbol).size(); ++i) {
+        // Single slots are left out, so that populations stored by 0.1.0 agree.
+        if (wheels_[symbol].slots(i) > 1) add(symbol, i, wheels_[symbol].slots(i));
+      }
+    }
     return hash;
   }
 
@@ -147,8 +149,23 @@ class GenomeSpace {
     return limits;
   }
 
+  void add_wheel(std::uint32_t symbol, const AnyMapping& mapping) {
+    const auto alternatives = grower_.alternatives(symbol);
+    if (alternatives.size() > limits_.codon_size) {
+      throw InputError({rules().source()}, "codon_size is less than the number of alternatives of " +
+                                             detail::in_quotes(rules().name(symbol)));
+    }
+    std::vector<double> probabilities;
+    for (const RuleId id : alternatives) probabilities.push_back(rules().rule(id).probability);
+    const auto& wheel = wheels_.emplace_back(mapping, probabilities, limits_.codon_size);
+    for (std::size_t i = 0; i < alternatives.size(); ++i) {
+      grower_.set_weight(alternatives[i], wheel.slots(i));
+    }
+  }
+
   GenomeLimits limits_;
   TreeGrower grower_;
+  std::vector<detail::CodonWheel> wheels_;  ///< by non-terminal
 };
 
 }  // namespace sympost

@@ -25,14 +25,14 @@ struct Growth {
 
 /// Grows random derivation trees within a depth and a size. Open non-terminals are expanded in
 /// random order (Fagan, Fenton and O'Neill, "Exploring position independent initialisation in
-/// grammatical evolution", 2016), by a uniform choice among the rules that can still finish.
+/// grammatical evolution", 2016), by a weighted choice among the rules that can still finish.
 class TreeGrower {
  public:
   static constexpr std::size_t depth_limit = 1000;
 
   /// Depths beyond `max_depth` count as `max_depth`.
   TreeGrower(RuleSet rules, std::size_t max_depth)
-      : rules_(std::move(rules)), max_depth_(max_depth), enabled_(rules_.nonterminal_count()) {
+      : rules_(std::move(rules)), max_depth_(max_depth), enabled_(rules_.nonterminal_count()), weights_(rules_.rules().size(), 1) {
     detail::require_rules(rules_);
     detail::require(max_depth <= depth_limit, "max_depth must be at most 1000");
     for (std::uint32_t symbol = 0; symbol < enabled_.size(); ++symbol) {
@@ -45,6 +45,12 @@ class TreeGrower {
   }
 
   [[nodiscard]] const RuleSet& rules() const { return rules_; }
+
+  /// Every rule's weight is 1 until it is set.
+  void set_weight(RuleId id, double weight) {
+    detail::require(id < weights_.size() && weight > 0, "a weight needs a rule, and to be positive");
+    weights_[id] = weight;
+  }
 
   /// The enabled rules of a non-terminal.
   [[nodiscard]] std::span<const RuleId> alternatives(std::uint32_t nonterminal) const {
@@ -67,6 +73,7 @@ class TreeGrower {
     bool deepen = growth.method != GrowthMethod::grow;
     std::vector<Node> nodes{{nonterminal, growth.depth}};
     std::vector<RuleId> candidates;
+    std::vector<double> odds;
     for (std::vector<std::size_t> open{0}; !open.empty();) {
       std::swap(random.pick(open), open.back());
       Node& node = nodes[open.back()];
@@ -74,7 +81,9 @@ class TreeGrower {
       const std::size_t depth = node.depth;
       spare += min_rules(node.symbol, depth);
       find_candidates(node, spare, deepen, candidates);
-      const RuleId id = node.rule = random.pick(candidates);
+      odds.clear();
+      for (const RuleId candidate : candidates) odds.push_back(weights_[candidate]);
+      const RuleId id = node.rule = candidates[random.categorical(odds)];
       spare -= min_rules_with(id, depth);
       node.first_child = nodes.size();
       for (const std::uint32_t child : rules_.rule(id).children) {
@@ -172,6 +181,7 @@ class TreeGrower {
   RuleSet rules_;
   std::size_t max_depth_;
   std::vector<std::vector<RuleId>> enabled_;
+  std::vector<double> weights_;  ///< by rule
   std::vector<std::vector<std::size_t>> sizes_;  ///< by depth and non-terminal
   std::vector<std::size_t> heights_;  ///< each rule's greatest depth; `never` if it is recursive
 };

@@ -65,6 +65,7 @@ struct PopulationOptions {
   /// Phenotypes whose fitness is remembered. Use 0 if the fitness is noisy, changes over time, or
   /// depends on more of a derivation than its yield.
   std::size_t cache_size = 100'000;
+  AnyMapping mapping = ModuloMapping{};
 };
 
 }  // namespace sympost

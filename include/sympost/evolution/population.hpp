@@ -55,7 +55,7 @@ class Population {
   explicit Population(const RuleSet& rules, PopulationOptions options = {},
                       Random random = Random())
       : options_(std::move(options)),
-        space_(rules, options_.limits),
+        space_(rules, options_.limits, options_.mapping),
         random_(random),
         cache_(options_.cache_size) {
     detail::require(options_.size >= 2, "a population needs at least two individuals");
@@ -147,7 +147,7 @@ class Population {
   }
 
   /// Load into a population that was constructed with the same rules and options. Other rules,
-  /// limits or sizes are refused; other operators cannot be detected.
+  /// limits, mappings or sizes are refused; other operators cannot be detected.
   template <class Archive>
   void serialize(Archive& archive) {
     const std::uint64_t expected = detail::hash_combine(space_.fingerprint(), options_.size);
@@ -155,7 +155,7 @@ class Population {
     archive(fingerprint);
     if constexpr (Archive::loading) {
       if (fingerprint != expected) {
-        archive.fail("holds a population of another grammar, size or limits");
+        archive.fail("holds a population of another grammar, size, limits or mapping");
       }
     }
     archive(random_, totals_, cache_);
