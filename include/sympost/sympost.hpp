@@ -6,6 +6,7 @@
 #include <sympost/evolution/evolve.hpp>
 #include <sympost/fit.hpp>
 #include <sympost/gaussian_process/combined_kernels.hpp>
+#include <sympost/gaussian_process/expected_improvement.hpp>
 #include <sympost/grammar/bnf.hpp>
 #include <sympost/grammar/masker.hpp>
 #include <sympost/io/export/latex.hpp>

@@ -65,7 +65,8 @@ TEST_CASE("encoding draws exactly the codons that map to a rule") {
   CHECK(codons(ModuloMapping{}) == "acdacdacdac");
   CHECK(codons(ProbabilisticMapping{}) == "aaaaaaacccd");
   CHECK(codons(own({1, 3, 4})) == "acccddddacc");
-  for (const auto& bad : std::vector<std::vector<Codon>>{{1, 1}, {1, 0, 1}, {4, 4, 4}, {~0U, 1, 1}}) {
+  for (const auto& bad :
+       std::vector<std::vector<Codon>>{{1, 1}, {1, 0, 1}, {4, 4, 4}, {~0U, 1, 1}}) {
     CHECK_THAT(refusal([&] { return codons(own(bad)); }), mentions("each alternative a slot"));
   }
 }

@@ -53,7 +53,8 @@ struct GenomeLimits {
 /// not counted as alternatives.
 class GenomeSpace {
  public:
-  explicit GenomeSpace(const RuleSet& rules, GenomeLimits limits = {}, const AnyMapping& mapping = ModuloMapping{})
+  explicit GenomeSpace(const RuleSet& rules, GenomeLimits limits = {},
+                       const AnyMapping& mapping = ModuloMapping{})
       : limits_(validated(limits)), grower_(rules, limits.max_depth) {
     for (std::uint32_t symbol = 0; symbol < rules.nonterminal_count(); ++symbol) {
       add_wheel(symbol, mapping);
@@ -152,8 +153,9 @@ class GenomeSpace {
   void add_wheel(std::uint32_t symbol, const AnyMapping& mapping) {
     const auto alternatives = grower_.alternatives(symbol);
     if (alternatives.size() > limits_.codon_size) {
-      throw InputError({rules().source()}, "codon_size is less than the number of alternatives of " +
-                                             detail::in_quotes(rules().name(symbol)));
+      throw InputError({rules().source()},
+                       "codon_size is less than the number of alternatives of " +
+                           detail::in_quotes(rules().name(symbol)));
     }
     std::vector<double> probabilities;
     for (const RuleId id : alternatives) probabilities.push_back(rules().rule(id).probability);

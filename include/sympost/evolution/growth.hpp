@@ -32,7 +32,10 @@ class TreeGrower {
 
   /// Depths beyond `max_depth` count as `max_depth`.
   TreeGrower(RuleSet rules, std::size_t max_depth)
-      : rules_(std::move(rules)), max_depth_(max_depth), enabled_(rules_.nonterminal_count()), weights_(rules_.rules().size(), 1) {
+      : rules_(std::move(rules)),
+        max_depth_(max_depth),
+        enabled_(rules_.nonterminal_count()),
+        weights_(rules_.rules().size(), 1) {
     detail::require_rules(rules_);
     detail::require(max_depth <= depth_limit, "max_depth must be at most 1000");
     for (std::uint32_t symbol = 0; symbol < enabled_.size(); ++symbol) {
@@ -48,7 +51,8 @@ class TreeGrower {
 
   /// Every rule's weight is 1 until it is set.
   void set_weight(RuleId id, double weight) {
-    detail::require(id < weights_.size() && weight > 0, "a weight needs a rule, and to be positive");
+    detail::require(id < weights_.size() && weight > 0,
+                    "a weight needs a rule, and to be positive");
     weights_[id] = weight;
   }
 
@@ -181,7 +185,7 @@ class TreeGrower {
   RuleSet rules_;
   std::size_t max_depth_;
   std::vector<std::vector<RuleId>> enabled_;
-  std::vector<double> weights_;  ///< by rule
+  std::vector<double> weights_;                  ///< by rule
   std::vector<std::vector<std::size_t>> sizes_;  ///< by depth and non-terminal
   std::vector<std::size_t> heights_;  ///< each rule's greatest depth; `never` if it is recursive
 };

@@ -21,9 +21,10 @@ using Codon = std::uint32_t;
 /// each at least one slot on a wheel, and at most `codon_size` slots in all. A codon takes the slot
 /// of its number, modulo their count, and trees are grown with the same odds.
 template <class T>
-concept Mapping = requires(const T& slots, std::span<const double> probabilities, Codon codon_size) {
-  { slots(probabilities, codon_size) } -> std::convertible_to<std::vector<Codon>>;
-};
+concept Mapping =
+    requires(const T& slots, std::span<const double> probabilities, Codon codon_size) {
+      { slots(probabilities, codon_size) } -> std::convertible_to<std::vector<Codon>>;
+    };
 
 /// One slot for each alternative, whatever its probability (O'Neill and Ryan, 2001).
 struct ModuloMapping {
