@@ -12,7 +12,7 @@ int main(int argc, char** argv) try {
   if (chosen == bench::registry().end()) {
     std::cout << "usage: ./run bench NAME [--quick] [--threads N] [ARGUMENT...]\n\n";
     for (const auto& [name, benchmark] : bench::registry()) {
-      std::cout << "  " << std::left << std::setw(18) << name << benchmark.summary << '\n';
+      std::cout << "  " << std::left << std::setw(19) << name << benchmark.summary << '\n';
     }
     return words.empty() ? 0 : 2;
   }

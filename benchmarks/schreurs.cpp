@@ -65,7 +65,7 @@ Study study(int function, const Scale& scale, const std::filesystem::path& folde
     return ranked;
   };
   result.evolved =
-      runs("ge", scale.runs, [&](auto seed) { return evolve_once(landscape, scale, seed); });
+      runs("ge", scale.runs, [&](auto seed) { return evolve_once(landscape, Setup(scale), seed); });
   const double seconds = median_seconds(result.evolved);
   result.fitted =
       runs("auto", scale.auto_runs, [&](auto seed) { return fit_once(landscape, seconds, seed); });

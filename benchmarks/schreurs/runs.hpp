@@ -30,10 +30,11 @@ struct Scale {
   std::size_t auto_runs = 3;
 };
 
-/// Instance 0 of a BBOB function at uniform points of [−5, 5]², scaled to [0, 1].
+/// An instance of a BBOB function at uniform points of [−5, 5]², scaled to [0, 1].
 class Landscape {
  public:
-  Landscape(int function, Eigen::Index points) : number(function), function_(function, 0, 2) {
+  Landscape(int function, Eigen::Index points, int instance = 0)
+      : number(function), function_(function, instance, 2) {
     Random random(function);
     Eigen::MatrixXd x(points, 2);
     Eigen::VectorXd y(points);
@@ -81,22 +82,31 @@ struct Run {
   void serialize(auto& archive) { archive(best, history, seconds); }
 };
 
-inline Run evolve_once(const Landscape& landscape, const Scale& scale, std::uint64_t seed) {
-  const std::filesystem::path folder = SYMPOST_SOURCE_DIR "/examples/grammars";
-  auto options =
-      GrammaticalOptions::from(read_ponyge_parameters(read_file(folder / "schreurs.txt")));
-  options.generations = scale.generations;
-  options.population.size = scale.population;
-  options.single_precision = true;
+/// The thesis's settings, and one of the example grammars.
+struct Setup {
+  Grammar<std::string> grammar;
+  GrammaticalOptions options;
 
+  explicit Setup(const Scale& scale, const std::string& grammar_file = "schreurs.bnf") {
+    const std::filesystem::path folder = SYMPOST_SOURCE_DIR "/examples/grammars";
+    grammar = read_bnf(read_file(folder / grammar_file));
+    options = GrammaticalOptions::from(read_ponyge_parameters(read_file(folder / "schreurs.txt")));
+    options.generations = scale.generations;
+    options.population.size = scale.population;
+    options.single_precision = true;
+  }
+
+  [[nodiscard]] std::size_t individuals() const {
+    return (options.generations.value() + 1) * options.population.size;
+  }
+};
+
+inline Run evolve_once(const Landscape& landscape, const Setup& setup, std::uint64_t seed) {
   const double began = processor_seconds();
-  Prior prior(Vocabulary(landscape.train.names), read_bnf(read_file(folder / "schreurs.bnf")));
+  Prior prior(Vocabulary(landscape.train.names), setup.grammar);
   Search search(std::make_shared<const Problem>(landscape.train, std::move(prior)),
-                GrammaticalEvolution(options),
-                {.evaluations = (scale.generations + 1) * scale.population,
-                 .seed = seed,
-                 .threads = 1,
-                 .islands = 1});
+                GrammaticalEvolution(setup.options),
+                {.evaluations = setup.individuals(), .seed = seed, .threads = 1, .islands = 1});
   search.run();
   const auto& engine = *search.engines()[0].get<GrammaticalEvolution>();
   return {engine.champion(), engine.history(), processor_seconds() - began};
