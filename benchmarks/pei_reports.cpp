@@ -5,33 +5,36 @@
 #include <array>
 #include <iterator>
 #include <string>
-#include <sympost/core/file.hpp>
 #include <vector>
 
 #include "pei/figures.hpp"
-#include "pei/results.hpp"
-#include "registry.hpp"
+#include "pei/report.hpp"
 
 namespace pei::reports {
 
-struct Report {
-  std::string tables;
-  std::string figure;
-};
-
-using Arguments = std::vector<std::string>;
-
-constexpr auto other_colour = "#f0e442";
-constexpr auto invalid_colour = "#bbb";
-
-std::string row(const std::vector<std::string>& cells) {
-  std::string text = "|";
-  for (const std::string& cell : cells) text += " " + cell + " |";
-  return text + "\n";
-}
-
-std::string heading(const std::vector<std::string>& cells) {
-  return "\n" + row(cells) + row(std::vector<std::string>(cells.size(), "---"));
+/// A column for each latent size, whose models stand together.
+std::string loss_curves(const std::vector<Training>& models, std::size_t depths) {
+  std::vector<TitledPlot> plots;
+  for (const auto& [name, part] : {std::pair{"divergence", &Losses::divergence},
+                                   {"reconstruction", &Losses::reconstruction},
+                                   {"total", &Losses::total}}) {
+    const bool top = plots.empty();
+    for (std::size_t first = 0; first < models.size(); first += depths) {
+      Plot plot({.x = {"step"}, .y = {name, !top}, .width = 270, .height = 220});
+      if (top && first == 0) plot.line({.label = "validation", .dashed = true});
+      for (std::size_t i = depths; i-- > 0;) {
+        const Training& model = models[first + i];
+        PlotSeries curve{.x = model.steps, .y = model.validation.*part, .colour = plot_colours[i]};
+        plot.line(
+            series_of({"", curve.x, curve.y}, {.colour = curve.colour, .size = 1, .dashed = true}));
+        curve.y = model.training.*part;
+        if (top && first == 0) curve.label = fmt::format("{} layers", model.layers);
+        plot.line(curve);
+      }
+      plots.push_back({top ? fmt::format("latent size {}", models[first].latent_size) : "", plot});
+    }
+  }
+  return panels(plots, models.size() / depths);
 }
 
 Report grid(const Session& session, const Arguments& /*unused*/) {
@@ -47,27 +50,24 @@ Report grid(const Session& session, const Arguments& /*unused*/) {
     }
     table += row(cells);
   }
-  std::vector<TitledPlot> plots;
-  for (const auto& [name, part] : {std::pair{"divergence", &Losses::divergence},
-                                   {"reconstruction", &Losses::reconstruction},
-                                   {"total", &Losses::total}}) {
-    const bool top = plots.empty();
-    for (std::size_t first = 0; first < models.size(); first += 4) {
-      Plot plot({.x = {"step"}, .y = {name, !top}, .width = 270, .height = 220});
-      if (top && first == 0) plot.line({.label = "validation", .dashed = true});
-      for (std::size_t i = 4; i-- > 0;) {
-        const Training& model = models[first + i];
-        PlotSeries curve{.x = model.steps, .y = model.validation.*part, .colour = plot_colours[i]};
-        plot.line(
-            series_of({"", curve.x, curve.y}, {.colour = curve.colour, .size = 1, .dashed = true}));
-        curve.y = model.training.*part;
-        if (top && first == 0) curve.label = fmt::format("{} layers", model.layers);
-        plot.line(curve);
-      }
-      plots.push_back({top ? fmt::format("latent size {}", models[first].latent_size) : "", plot});
-    }
+  return {table, loss_curves(models, 4)};
+}
+
+Report grammar_grid(const Session& session, const Arguments& /*unused*/) {
+  std::string table =
+      "The last losses, and then percentages:\n" +
+      heading({"model", "latent size", "layers", "training", "validation", "exact round trips",
+               "same neighbour", "valid decodes", "new formulas", "distinct new ones"});
+  std::vector<Training> models;
+  for (const auto& [grammar, model, purity, valid, novel, distinct] : train_grammar_grid(session)) {
+    table += fmt::format(
+        "| {} | {} | {} | {:.2f} | {:.2f} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {:.0f} |\n",
+        grammar ? "Grammar" : "Character", model.latent_size, model.layers,
+        model.training.total.back(), model.validation.total.back(), 100 * model.round_trips,
+        100 * purity, 100 * valid, 100 * novel, 100 * distinct);
+    if (grammar) models.push_back(model);
   }
-  return {table, panels(plots, 4)};
+  return {table, loss_curves(models, 3)};
 }
 
 Report beta(const Session& session, const Arguments& /*unused*/) {
@@ -115,14 +115,17 @@ Report picture(const Session& session, const Arguments& /*unused*/) {
   return {table, panels(plots, 2)};
 }
 
+/// For the formulas of Dataset 1, any other, and none.
+constexpr std::array decode_colours{plot_colours[0], plot_colours[1], plot_colours[2],
+                                    plot_colours[3], plot_colours[5], other_colour,
+                                    invalid_colour};
+
 Report map(const Session& session, const Arguments& /*unused*/) {
   const LatentMap result = map_space(session);
-  const std::array colours{plot_colours[0], plot_colours[1], plot_colours[2], plot_colours[3],
-                           plot_colours[5], other_colour,    invalid_colour};
   Plot whole = latent_plane(520, 400);
   Plot middle = whole;
-  paint(whole, result.whole, colours, 0.55);
-  paint(middle, result.middle, colours, 0.55, false);
+  paint(whole, result.whole, decode_colours, 0.55);
+  paint(middle, result.middle, decode_colours, 0.55, false);
   Cloud early = result.path;
   early.x.resize(early.x.size() * 3 / 10);
   early.y.resize(early.x.size());
@@ -165,6 +168,36 @@ Report process(const Session& session, const Arguments& /*unused*/) {
     plot.points(runs);
   }
   return {tables, plot.svg()};
+}
+
+Report surfaces(const Session& session, const Arguments& /*unused*/) {
+  const Surfaces result = survey_surfaces(session);
+  std::string table = heading({"mean", "length", "box that the process knows, %",
+                               "box in the lowest band, %", "samples of the truth, %"});
+  Plot decodes = latent_plane(330, 250);
+  paint(decodes, result.decodes, decode_colours, 0.55);
+  std::vector<TitledPlot> plots{{"Greedy decodes", decodes}};
+  for (const Surface& surface : result.surfaces) {
+    const char* mean = surface.zero_mean ? "zero" : "average";
+    table += fmt::format("| {} | {} | {:.0f} | {:.0f} | {:.0f} |\n", mean, surface.length,
+                         100 * surface.known_share,
+                         100 * (surface.heights.cells.array() == 0).cast<double>().mean(),
+                         100 * surface.truth_share);
+    constexpr std::array blues{"#2171b5", "#6baed6", "#9ecae1", "#c6dbef", "#deebf7", "#f7fbff"};
+    Plot plot = latent_plane(330, 250);
+    for (std::size_t i = blues.size(); plots.size() == 1 && i-- > 0;) {
+      plot.band({.label = surface.heights.names[i], .colour = blues[i]});
+    }
+    paint(plot, surface.heights, blues, 1, false);
+    const bool path_key = plots.size() == 2;
+    plot.line(series_of(surface.exploration,
+                        {.label = path_key ? "exploration" : "", .opacity = 0.6, .size = 0.5}));
+    plot.points(
+        series_of(thinned(surface.samples, 0, 7),
+                  {.label = path_key ? "samples" : "", .colour = plot_colours[1], .size = 1.5}));
+    plots.push_back({fmt::format("Mean: {}; length: {}", mean, surface.length), plot});
+  }
+  return {table, panels(plots, 3)};
 }
 
 std::string law_table(const std::vector<LangmuirStudy>& studies) {
@@ -287,28 +320,16 @@ Report comparison(const Session& session, const Arguments& arguments) {
       plot.svg()};
 }
 
-bench::Registration experiment(const std::string& name, const std::string& summary,
-                               Report (*make)(const Session&, const Arguments&)) {
-  return {name, summary, [=](const bench::Settings& settings) {
-            Session session{settings.quick, settings.threads,
-                            settings.arguments.empty() ? "build/pei" : settings.arguments[0]};
-            if (settings.quick) session.folder /= "quick";
-            const Report report = make(session, settings.arguments);
-            sympost::write_file(session.folder / (name + ".md"), report.tables);
-            sympost::write_file(session.folder / (name + ".svg"), report.figure);
-            fmt::print(
-                "{}\nTables and figures are in {}; delete its folder runs to measure again.\n",
-                report.tables, session.folder.string());
-          }};
-}
-
 [[maybe_unused]] const std::array registrations{
     experiment("pei_grid", "Pei's losses by latent size and depth [FOLDER]", grid),
+    experiment("pei_grammar_grid", "Pei's Grammar VAE by latent size and depth [FOLDER]",
+               grammar_grid),
     experiment("pei_beta", "Pei's latent plane for four values of β [FOLDER]", beta),
     experiment("pei_tsne", "Pei's t-SNE picture of 16 latent dimensions [FOLDER]", picture),
     experiment("pei_map", "Pei's map of decodes, with a chain's path [FOLDER]", map),
     experiment("pei_process", "Pei's Gaussian process: its mean and length scale [FOLDER]",
                process),
+    experiment("pei_surfaces", "Pei's pictures of the Gaussian process's mean [FOLDER]", surfaces),
     experiment("pei_langmuir", "Pei's Langmuir prior against a flat one [FOLDER]", langmuir),
     experiment("pei_comparison",
                "latent, auto, genetic and sindy on Pei's problems [FOLDER [SEEDS]]", comparison)};

@@ -40,6 +40,52 @@ Cloud positions(const LatentChainRecord& record) {
   return cloud;
 }
 
+/// `LatentChain` keeps its process to itself, so this drives the same sampler by hand.
+Surface surface(const Stage& stage, const Session& session, Surface result) {
+  const auto chain = protocol(iterations(session), {.adapt = true, .jump = false});
+  GPHMCOptions options = chain.sampler;
+  options.surrogate.learn = false;
+  options.surrogate.process.mean = result.zero_mean ? PriorMean::zero : PriorMean::average;
+  LatentSpace::Workspace decoding;
+  ScorerWorkspace scoring;
+  const auto density = [&](const Eigen::VectorXd& z, Random& /*random*/) {
+    DensityEstimate<Derivation> estimate{.payload =
+                                             stage.space->decode_greedy(z, decoding).sequence};
+    if (estimate.payload.empty()) return estimate;
+    Formula formula = stage.problem->prior().formula(estimate.payload);
+    estimate.log_density =
+        stage.problem->scorer().frozen_score(formula, stage.seed, scoring).log_evidence;
+    return estimate;
+  };
+  GPHMC<RBF, Derivation> explorer(RBF(result.length), chain.start, options);
+  result.exploration.add(chain.start);
+  for (std::uint64_t i = 0; i < chain.exploration; ++i) {
+    if (explorer.explore(density).accepted) result.exploration.add(explorer.state().position);
+  }
+  auto frozen = explorer.freeze();
+  const Derivation truth = derivations(dataset1)[1];
+  const std::size_t samples = chain.trace_length - chain.exploration;
+  for (std::size_t i = 0; i < samples; ++i) {
+    frozen.step(density);
+    result.samples.add(frozen.state().position);
+    if (frozen.state().payload == truth) result.truth_share += 1 / static_cast<double>(samples);
+  }
+
+  const auto& process = frozen.surrogate().process();
+  const double lowest = process.targets().minCoeff();
+  const double prior_sd = process.predict(Eigen::Vector2d(1e3, 1e3)).sd;
+  constexpr std::array levels{10.0, 50.0, 100.0, 200.0, 400.0};
+  result.heights = {{-5, -5}, {15, 8}, {fmt::format("below {}", levels[0])}};
+  for (const double level : levels) result.heights.names.push_back(fmt::format("above {}", level));
+  const int side = session.quick ? 20 : 80;
+  result.heights.survey(side, [&](const Eigen::VectorXd& z) {
+    const auto prediction = process.predict(z);
+    if (prediction.sd < prior_sd / 2) result.known_share += 1.0 / (side * side);
+    return std::ranges::lower_bound(levels, prediction.mean - lowest) - levels.begin();
+  });
+  return result;
+}
+
 LawShares normalised(LawShares weights) {
   const double total = weights[0] + weights[1] + weights[2];
   for (double& weight : weights) weight /= total;
@@ -204,6 +250,22 @@ std::vector<ProcessSetting> vary_process(const Session& session) {
       }
     }
     return settings;
+  });
+}
+
+Surfaces survey_surfaces(const Session& session) {
+  using namespace sampler;
+  return bench::cached(session.raw("surfaces"), [&] {
+    const Stage stage = dataset1_stage(session, 1);
+    Surfaces result{decoded_regions(*stage.space, derivations(dataset1), dataset1,
+                                    {{-5, -5}, {15, 8}}, session)};
+    for (const double length : {0.5, 3.0}) {
+      result.surfaces.push_back(surface(stage, session, {true, length}));
+    }
+    for (const double length : {0.3, 0.5, 1.0, 1.5, 3.0, 5.0}) {
+      result.surfaces.push_back(surface(stage, session, {false, length}));
+    }
+    return result;
   });
 }
 

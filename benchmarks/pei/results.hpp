@@ -101,6 +101,20 @@ struct Training {
   }
 };
 
+/// A model of Dataset 2, with how it clusters and what it generates.
+struct Generator {
+  bool grammar = true;  ///< or else a Character VAE
+  Training training;
+  double purity = 0;  ///< as in `Picture`
+  /// Of the sampled decodes of standard normal draws: the formulas, those that are not in the
+  /// corpus, and those of them that had not come before.
+  double valid = 0;
+  double novel = 0;
+  double distinct = 0;
+
+  void serialize(auto& archive) { archive(grammar, training, purity, valid, novel, distinct); }
+};
+
 struct Picture {
   double spread = 1;  ///< of the draws, as a multiple of the encoder's
   std::vector<Cloud> clouds;
@@ -135,6 +149,27 @@ struct ProcessSetting {
   Criteria without_jumps, with_jumps;
 
   void serialize(auto& archive) { archive(zero_mean, length, without_jumps, with_jumps); }
+};
+
+/// The frozen process of one chain.
+struct Surface {
+  bool zero_mean = false;
+  double length = 0;
+  Regions heights;  ///< of its mean, above its lowest design point
+  Cloud exploration, samples;
+  double known_share = 0;  ///< of the box, where its sd is less than half of the prior's
+  double truth_share = 0;  ///< of the samples
+
+  void serialize(auto& archive) {
+    archive(zero_mean, length, heights, exploration, samples, known_share, truth_share);
+  }
+};
+
+struct Surfaces {
+  Regions decodes;
+  std::vector<Surface> surfaces;
+
+  void serialize(auto& archive) { archive(decodes, surfaces); }
 };
 
 using LawShares = std::array<double, 3>;  ///< of the three laws of Dataset 3
@@ -191,10 +226,12 @@ struct Comparison {
 };
 
 std::vector<Training> train_grid(const Session& session);
+std::vector<Generator> train_grammar_grid(const Session& session);
 std::vector<Training> train_betas(const Session& session);
 std::vector<Picture> picture_space(const Session& session);
 LatentMap map_space(const Session& session);
 std::vector<ProcessSetting> vary_process(const Session& session);
+Surfaces survey_surfaces(const Session& session);
 std::vector<LangmuirStudy> study_langmuir(const Session& session);
 Comparison compare_engines(const Session& session, std::uint64_t seeds);
 

@@ -85,18 +85,32 @@ inline Grammar<std::string> langmuir_grammar() {
   return read_nltk(read_file(SYMPOST_SOURCE_DIR "/examples/grammars/langmuir.grammar"));
 }
 
-/// Of Dataset 1 or 2, in `expression_grammar()`.
-inline std::vector<Derivation> derivations(std::span<const Target> targets) {
-  const auto grammar = expression_grammar();
+/// Table 5.1 with what Dataset 4 needs.
+inline Grammar<std::string> extended_grammar() {
+  return read_nltk(read_file(SYMPOST_SOURCE_DIR "/examples/grammars/pei_extended.grammar"));
+}
+
+/// A target's terminals, with its powers of x written as products.
+inline std::vector<std::string> symbols_of(const Target& target) {
+  std::vector<std::string> symbols;
+  for (std::string_view rest = target.text; !rest.empty();) {
+    if (rest.starts_with("**")) {
+      for (char power = '1'; power < rest[2]; ++power) symbols.insert(symbols.end(), {"*", "x"});
+      rest.remove_prefix(3);
+      continue;
+    }
+    const std::size_t letters = std::min(rest.find_first_of("()+-*/123"), rest.size());
+    symbols.emplace_back(rest.substr(0, std::max<std::size_t>(letters, 1)));
+    rest.remove_prefix(symbols.back().size());
+  }
+  return symbols;
+}
+
+inline std::vector<Derivation> derivations(
+    std::span<const Target> targets, const Grammar<std::string>& grammar = expression_grammar()) {
   std::vector<Derivation> result;
   for (const Target& target : targets) {
-    std::vector<std::string> symbols;
-    for (std::string_view rest = target.text; !rest.empty();) {
-      const std::size_t letters = std::min(rest.find_first_of("()+*/123"), rest.size());
-      symbols.emplace_back(rest.substr(0, std::max<std::size_t>(letters, 1)));
-      rest.remove_prefix(symbols.back().size());
-    }
-    result.push_back(parse(grammar, symbols).value().derivation);
+    result.push_back(parse(grammar, symbols_of(target)).value().derivation);
   }
   return result;
 }
