@@ -25,7 +25,7 @@ double mass_from_one(const Prior& prior, const std::string& text, std::size_t bu
   const Derivation derivation = prior.derive(read_formula(text, prior.vocabulary())).value();
   detail::PriorMass mass(prior, prior.formula(derivation).key());
   mass.add(derivation);
-  mass.add_reorderings(budget);
+  mass.add_respellings({}, budget);
   return std::exp(mass.log_mass() - prior.log_probability(derivation));
 }
 
@@ -46,12 +46,13 @@ TEST_CASE("prior mass never exceeds the truth, and equals it once every derivati
       prior_of("E -> E '+' E | E '*' E | 'sin(' E ')' | 'var' | '2'", 7, {"x", "z"}));
   const auto all = by_brute_force(prior);
   REQUIRE(all.size() > 100);
+  const detail::Paddings paddings(prior);
   double excess = 0;
   double error = 0;
   for (const auto& [key, derived] : all) {
     detail::PriorMass mass(prior, key);
     mass.add(derived.derivations.back());
-    mass.add_reorderings(10);
+    mass.add_respellings(paddings, 10);
     excess = std::max(excess, mass.log_mass() - derived.log_mass);
     for (const Derivation& derivation : derived.derivations) mass.add(derivation);
     error = std::max(error, std::abs(mass.log_mass() - derived.log_mass));
@@ -78,6 +79,24 @@ TEST_CASE("reorderings count only as far as a user's grammar derives them") {
   const std::string uneven = "S -> 'a*b' [0.75] | B [0.25]\nB -> 'b*a'";
   CHECK(mass_from_one(prior_of(uneven, 2, names), "a*b", 100) == Approx(4.0 / 3));
   CHECK(mass_from_one(prior_of(uneven, 1, names), "a*b", 100) == Approx(1));
+}
+
+TEST_CASE("any one derivation leads to all that differ by paddings, groupings and order") {
+  const auto [grammar, text, derivations] = GENERATE(table<std::string, std::string, std::size_t>(
+      {{"S -> S '*' T | T\nT -> '(' S ')' | 'sin(' S ')' | 'var' | '1'", "sin(a)", 7},
+       {"E -> E '+' E | E '*' E | 'var'", "a + b*c", 8}}));
+  const Prior prior = prior_of(grammar, 6, {"a", "b", "c"});
+  const std::uint64_t key = canonical(read_formula(text, prior.vocabulary())).key();
+  const Derived truth = by_brute_force(prior).at(key);
+  REQUIRE(truth.derivations.size() == derivations);
+  const detail::Paddings paddings(prior);
+  for (const Derivation& derivation : truth.derivations) {
+    detail::PriorMass mass(prior, key);
+    mass.add(derivation);
+    CHECK(mass.log_mass() < truth.log_mass - 0.1);
+    mass.add_respellings(paddings, 1000);
+    CHECK(mass.log_mass() == Approx(truth.log_mass));
+  }
 }
 
 }  // namespace prior_mass_test

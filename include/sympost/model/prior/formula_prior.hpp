@@ -35,16 +35,22 @@ class FormulaPrior {
                                      problem_->prior().experts().log_grammar_share());
   }
 
-  /// The same for the catalogue, all of these derivations and their reorderings, of which at most
-  /// `parses` are found by parsing.
+  /// For `total`. Finding them takes a moment.
+  [[nodiscard]] Paddings paddings() const {
+    const Prior& prior = problem_->prior();
+    return by_grammar() && !prior.has_default_skeleton() ? Paddings(prior) : Paddings();
+  }
+
+  /// The same for the catalogue, all of these derivations and their respellings, for which at
+  /// most `trials` texts are tried.
   [[nodiscard]] double total(const Formula& formula, std::span<const Derivation> derivations,
-                             std::size_t parses) const {
+                             const Paddings& paddings, std::size_t trials) const {
     if (!by_grammar() || derivations.empty()) return with_factors(formula, listed(formula));
     const Prior& prior = problem_->prior();
     PriorMass mass(prior, prior.formula(derivations[0]).key());
     for (const Derivation& derivation : derivations) mass.add(derivation);
     // In the default grammar, the orbits hold every reordering.
-    if (!prior.has_default_skeleton()) mass.add_reorderings(parses);
+    if (!prior.has_default_skeleton()) mass.add_respellings(paddings, trials);
     return with_factors(
         formula, log_add(mass.log_mass() + prior.experts().log_grammar_share(), listed(formula)));
   }

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <span>
 #include <sympost/model/prior/orbit.hpp>
+#include <sympost/model/prior/padding.hpp>
+#include <sympost/model/prior/regrouping.hpp>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -84,7 +86,7 @@ class OperandSwaps {
 };
 
 /// A lower bound on a formula's prior: the sum over the derivations that were met and those of
-/// their reorderings that the grammar derives within its cap, each once, at its own probability.
+/// their respellings that the grammar derives within its cap, each once, at its own probability.
 class PriorMass {
  public:
   PriorMass(const Prior& prior, std::uint64_t formula_key)
@@ -94,41 +96,68 @@ class PriorMass {
 
   /// Counts a derivation of the formula with its whole orbit, unless that has been counted.
   void add(const Derivation& derivation) {
+    tried_.insert(hash_of(derivation));
+    if (const auto tokens = prior_->token_grammar().tokens(derivation))
+      texts_.insert(hash_of(*tokens));
     const OrbitFinder finder(*prior_, derivation, formula_key_);
     if (full_orbits_.contains(finder.full_key())) return;
     const Orbit orbit = finder.find();
     if (!orbits_.insert(orbit.key).second) return;
     if (orbit.full) full_orbits_.insert(orbit.key);
-    log_mass_ = log_add(log_mass_, prior_->log_probability(derivation) + std::log(orbit.size));
-    representatives_.push_back(derivation);
+    const double log_mass = prior_->log_probability(derivation) + std::log(orbit.size);
+    log_mass_ = log_add(log_mass_, log_mass);
+    waiting_.emplace_back(log_mass, derivation);
+    std::ranges::push_heap(waiting_);
   }
 
-  /// Also counts reorderings that no orbit holds, such as `a/c*b` for `a*b/c` where `*` and `/`
-  /// belong to different rules. It parses at most `budget` texts.
-  void add_reorderings(std::size_t budget) {
+  /// Also counts what no orbit holds: reorderings such as `a/c*b` for `a*b/c`, where `*` and `/`
+  /// belong to different rules, other derivations of one text, and those with more or fewer
+  /// paddings. It goes on from the most probable, and tries at most `budget` texts.
+  void add_respellings(const Paddings& paddings, std::size_t budget) {
     const TokenGrammar& grammar = prior_->token_grammar();
-    std::unordered_set<std::uint64_t> seen;
-    for (const Derivation& derivation : representatives_) {
-      if (const auto tokens = grammar.tokens(derivation)) seen.insert(hash_of(*tokens));
-    }
-    // NOLINTNEXTLINE(modernize-loop-convert): `add` lengthens the list
-    for (std::size_t next = 0; next < representatives_.size() && budget > 0; ++next) {
-      const auto tokens = grammar.tokens(representatives_[next]);
-      if (!tokens) continue;
-      const OperandSwaps swaps(*tokens);
-      for (const std::vector<Token>& text : swaps.texts()) {
-        if (budget == 0 || !seen.insert(hash_of(text)).second) continue;
-        --budget;
-        const auto found = grammar.parse(text);
-        if (found && prior_->size(*found) <= prior_->max_rules() &&
-            prior_->formula(*found).key() == formula_key_) {
-          add(*found);
+    const auto add_if_same = [&](const Derivation& derivation) {
+      if (prior_->size(derivation) <= prior_->max_rules() &&
+          prior_->formula(derivation).key() == formula_key_) {
+        add(derivation);
+      }
+    };
+    const auto attempt = [&](const Derivation& changed) {
+      if (budget == 0 || !tried_.insert(hash_of(changed)).second) return;
+      --budget;
+      add_if_same(changed);
+    };
+    while (budget > 0 && !waiting_.empty() && waiting_.front().first > log_mass_ - negligible) {
+      std::ranges::pop_heap(waiting_);
+      const Derivation from = std::move(waiting_.back().second);
+      waiting_.pop_back();
+      if (const auto tokens = grammar.tokens(from)) {
+        const OperandSwaps swaps(*tokens);
+        for (const std::vector<Token>& text : swaps.texts()) {
+          if (budget == 0 || !texts_.insert(hash_of(text)).second) continue;
+          --budget;
+          const auto found = grammar.parse(text);
+          if (!found) continue;
+          add_if_same(*found);
+          // Within one orbit, `u*1` shows its padding and `1*u` does not.
+          paddings.for_each_removal(*prior_, *found, attempt);
         }
       }
+      for_each_regrouping(prior_->rules(), from, attempt);
+      paddings.for_each_removal(*prior_, from, attempt);
+      paddings.for_each_addition(*prior_, from, attempt);
     }
   }
 
  private:
+  /// Nats below the mass so far. Paddings would otherwise lead on without end.
+  static constexpr double negligible = 10;
+
+  static std::uint64_t hash_of(const Derivation& derivation) {
+    std::uint64_t hash = 0;
+    for (const RuleId id : derivation) hash = hash_combine(hash, id);
+    return hash;
+  }
+
   static std::uint64_t hash_of(std::span<const Token> tokens) {
     std::uint64_t hash = 0;
     for (const auto& [kind, node, offset] : tokens) {
@@ -145,7 +174,9 @@ class PriorMass {
   double log_mass_ = -infinity;
   std::unordered_set<std::uint64_t> orbits_;
   std::unordered_set<std::uint64_t> full_orbits_;
-  std::vector<Derivation> representatives_;  ///< one of each orbit
+  std::unordered_set<std::uint64_t> tried_;  ///< derivations
+  std::unordered_set<std::uint64_t> texts_;
+  std::vector<std::pair<double, Derivation>> waiting_;  ///< a heap of one from each orbit, by mass
 };
 
 }  // namespace sympost::detail

@@ -78,6 +78,7 @@ SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& 
   const detail::FormulaPrior prior(problem, !options.grammar_prior ? Basis::equal
                                             : by_size              ? Basis::size
                                                                    : Basis::grammar);
+  const detail::Paddings paddings = prior.paddings();
   std::vector<std::string> warnings(formulas.size());
   parallel_for(formulas.size(), options.threads, [&](std::size_t i) {
     detail::Family& family = families[i];
@@ -88,7 +89,7 @@ SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& 
     if (family.formula.size() != formulas[i].size())
       warnings[i] = detail::moved_origin_message(problem, formulas[i], family.formula);
     family.members.push_back(i);
-    family.log_prior = prior.total(formulas[i], derivations[i], detail::parses_of_given);
+    family.log_prior = prior.total(formulas[i], derivations[i], paddings, detail::parses_of_given);
     if (!options.grammar_prior) family.log_prior -= std::log(formulas.size());
   });
   std::vector<std::string> failures;

@@ -28,9 +28,9 @@ namespace detail {
 struct ReadingTuning {
   static constexpr std::size_t usual_rows = 500;
   static constexpr double tail = 1e-5;            ///< the share of the mass that is only counted
-  static constexpr std::size_t recounted = 1000;  ///< entries whose reorderings are counted
-  /// The parsing of reorderings, in squared rules, that the entries share by their probability.
-  static constexpr double parsing = 4e6;
+  static constexpr std::size_t recounted = 1000;  ///< entries whose respellings are counted
+  /// The parsing of respellings, in squared rules, that those entries share.
+  static constexpr double parsing = 8e6;
   static constexpr double fewest_rules = 10;
   static constexpr double parse_rounding = 0.9;  ///< a tenth of a parse buys a whole one
 
@@ -70,7 +70,8 @@ class PosteriorReader {
         findings_(&findings),
         threads_(options.threads),
         spaces_(thread_count(threads_)),
-        ledger_(findings.groups[0]) {
+        ledger_(findings.groups[0]),
+        paddings_(FormulaPrior::of_search(problem, findings.run.prior_by_size).paddings()) {
     ledger_.merge(findings.groups[1]);
   }
 
@@ -134,9 +135,14 @@ class PosteriorReader {
       }
       mass += std::exp(entry->log_posterior() - log_total);
     }
-    parallel_for(std::min(Tuning::recounted, spellings.size()), threads_, [&](std::size_t i) {
-      const double share = std::exp(entries[i]->log_posterior() - log_total);
-      spellings[i].log_prior = prior_with_reorderings(*entries[i], share);
+    // What a count misses falls about as 1/effort, so the least error in all takes effort ∝ √p.
+    std::vector<double> efforts(std::min(Tuning::recounted, spellings.size()));
+    double all_efforts = 0;
+    for (std::size_t i = 0; i < efforts.size(); ++i) {
+      all_efforts += efforts[i] = std::exp((entries[i]->log_posterior() - log_total) / 2);
+    }
+    parallel_for(efforts.size(), threads_, [&](std::size_t i) {
+      spellings[i].log_prior = prior_with_respellings(*entries[i], efforts[i] / all_efforts);
     });
     return spellings;
   }
@@ -160,7 +166,7 @@ class PosteriorReader {
       if (problem_->scorer().score(fitted, Effort::thorough(), random, spaces_[0]).finite())
         continue;
       family.log_prior =
-          FormulaPrior::of_search(*problem_, false).total(fitted, {&derivation, 1}, 0);
+          FormulaPrior::of_search(*problem_, false).total(fitted, {&derivation, 1}, {}, 0);
       family.members.push_back(i);
       contents.formulas.push_back(describe(family, log_total, false));
       contents.diagnostics.warnings.push_back(zero_evidence_message(*problem_, family.formula));
@@ -179,14 +185,14 @@ class PosteriorReader {
                                " rows; check the grammar, or run longer");
   }
 
-  /// `share` is the entry's probability so far, and buys it that share of the parsing.
-  [[nodiscard]] double prior_with_reorderings(const LedgerEntry& entry, double share) const {
+  /// `share` is the entry's part of the parsing.
+  [[nodiscard]] double prior_with_respellings(const LedgerEntry& entry, double share) const {
     const std::vector<Derivation> derivations = entry.derivations();
     const double rules =
         std::max<double>(Tuning::fewest_rules, derivations.empty() ? 0 : derivations[0].size());
     const double parses = (Tuning::parsing * share / (rules * rules)) + Tuning::parse_rounding;
     return FormulaPrior::of_search(*problem_, findings_->run.prior_by_size)
-        .total(entry.formula, derivations, static_cast<std::size_t>(parses));
+        .total(entry.formula, derivations, paddings_, static_cast<std::size_t>(parses));
   }
 
   /// Keeps the higher evidence. A converged fit's constants stand even if theirs is a little lower,
@@ -338,6 +344,7 @@ class PosteriorReader {
 
   std::vector<ScorerWorkspace> spaces_;
   Ledger ledger_;
+  Paddings paddings_;
   std::vector<Variant> probable_;
   double log_tail_ = -infinity;  ///< the mass of the entries that are only counted
 };

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <sympost/search/chains/order_free_hash.hpp>
 #include <sympost/search/rounds/memo.hpp>
 #include <sympost/search/tree_moves.hpp>
 #include <vector>
@@ -14,6 +16,9 @@ namespace sympost::detail {
 /// of promising ones, and some draws from the prior, for modes that no edit leads to. A chain keeps
 /// returning to what it knows, so it is slow to meet the many derivations that each hold little.
 /// This is exploration. The islands of a group share the derivations out by their hashes.
+///
+/// It seeks functions, since the posterior counts their spellings for itself. So it edits one
+/// derivation of each, and scores one order of a text's terms and factors.
 class Neighbours {
  public:
   Neighbours() {
@@ -27,16 +32,15 @@ class Neighbours {
   void begin_round(Island& island) {
     parents_.clear();
     stored_.clear();
+    functions_ = {};
     const std::size_t most = std::min<std::size_t>(
         max_parents, std::max<std::size_t>(parents_of_all_islands / island.island_count(),
                                            parents_per_evaluation * island.remaining()));
     const auto leaders = island.ledger().best(most / 2);
     lead_ = leaders.empty() ? -infinity : leaders[0]->score.log_evidence;
     for (const LedgerEntry* entry : leaders) {
-      if (parents_.size() >= most) break;
-      for (const auto& [log_prior, derivation] : entry->origins) {
-        if (!derivation.empty()) add_parent(derivation, log_prior, entry->score.log_evidence);
-      }
+      const auto& [log_prior, derivation] = entry->derived();
+      if (!derivation.empty()) add_parent(derivation, log_prior, entry->score.log_evidence);
     }
     island.add_work((parent_work * parents_.size()) + (entry_work * island.ledger().size()));
   }
@@ -52,7 +56,7 @@ class Neighbours {
     }
     if (!chosen) return island.count();
     const auto [log_prior, log_evidence] = island.weigh(*chosen);
-    edits_.store(hash_of(*chosen), 0);
+    edits_.store(class_of(island.prior(), *chosen), 0);
     if (log_evidence == -infinity) return;
     add_parent(*chosen, log_prior, log_evidence);
   }
@@ -85,11 +89,26 @@ class Neighbours {
   static constexpr std::uint64_t parent_work = 60;
   static constexpr std::uint64_t entry_work = 10;
   static constexpr std::uint64_t try_work = 400;
+  static constexpr std::uint64_t class_work = 200;
 
   static std::uint64_t hash_of(const Derivation& derivation) {
     std::uint64_t hash = 0;
     for (const RuleId id : derivation) hash = (hash + id + 1) * 0x9E3779B97F4A7C15ULL;
     return scramble(hash);
+  }
+
+  /// The same for derivations that use the same rules, in any order.
+  static std::uint64_t hash_of_rules(const Derivation& derivation) {
+    std::uint64_t sum = 0;
+    for (const RuleId id : derivation) sum += scramble(id + 1U);
+    return scramble(sum);
+  }
+
+  /// The same for those of them that differ only in the order or grouping of terms and factors.
+  static std::uint64_t class_of(const Prior& prior, const Derivation& derivation) {
+    const auto tokens = prior.token_grammar().tokens(derivation);
+    return tokens ? hash_combine(OrderFreeHash(*tokens).read(), hash_of_rules(derivation))
+                  : hash_of(derivation);
   }
 
   /// Far flatter than the posterior, since good formulas often lie next to poor ones: a root of the
@@ -100,6 +119,9 @@ class Neighbours {
   }
 
   void add_parent(const Derivation& derivation, double log_prior, double log_evidence) {
+    const std::uint64_t function = scramble(std::bit_cast<std::uint64_t>(log_evidence));
+    if (functions_.find(function) != nullptr) return;
+    functions_.store(function, true);
     const std::uint64_t hash = hash_of(derivation);
     const std::uint32_t* known = edits_.find(hash);
     const std::uint32_t edits = known == nullptr ? 0 : *known;
@@ -124,10 +146,12 @@ class Neighbours {
     return std::move(proposal->derivation);
   }
 
-  bool wanted(const Island& island, const Derivation& derivation) {
+  bool wanted(Island& island, const Derivation& derivation) {
     const std::size_t team = (island.island_count() + 1 - (island.number() % 2)) / 2;
-    const std::uint64_t hash = hash_of(derivation);
-    return (hash >> 32U) % team == island.number() / 2 && edits_.find(hash) == nullptr;
+    if ((hash_of_rules(derivation) >> 32U) % team != island.number() / 2) return false;
+    if (edits_.find(hash_of(derivation)) != nullptr) return false;
+    island.add_work(class_work);
+    return edits_.find(class_of(island.prior(), derivation)) == nullptr;
   }
 
   std::vector<WeightedMove> moves_ = tree_moves();
@@ -136,7 +160,8 @@ class Neighbours {
   std::vector<RuleId> stored_;   ///< their derivations, end to end
   Derivation scratch_;
   double lead_ = -infinity;
-  Memo<std::uint32_t> edits_;  ///< of each derivation known to be scored, by its hash
+  Memo<bool> functions_;       ///< of this round's parents; equal evidence stands for one function
+  Memo<std::uint32_t> edits_;  ///< of each parent by its hash, and 0 for each class that was scored
 };
 
 }  // namespace sympost::detail
