@@ -1,6 +1,8 @@
+#include <set>
 #include <support/catch.hpp>
 #include <support/exact_posterior.hpp>
 #include <support/simulate.hpp>
+#include <sympost/model/prior/formula_prior.hpp>
 #include <sympost/search/chains.hpp>
 #include <sympost/search/mixture.hpp>
 #include <sympost/search/prior_sampling.hpp>
@@ -86,23 +88,28 @@ TEST_CASE("the cold chain visits derivations as often as the exact posterior say
         exact::tolerance);
 }
 
-/// The exact probability of the derivations that a short run did not meet.
+/// The exact probability that a short run's formulas and the spellings counted for them leave out.
 double missed_mass(double exploration) {
   const auto problem = doubtful(ambiguous, 7);
-  auto truth = exact::posterior(problem->prior(), exact::frozen_evidence(*problem));
+  const Prior& prior = problem->prior();
   Search search(problem, TemperedChains({.exploration = exploration}),
                 {.evaluations = 8000, .threads = 1});
-  for (const Ledger& ledger : search.run().groups) {
-    for (const LedgerEntry& entry : ledger.entries()) {
-      for (const Origin& origin : entry.origins) truth.erase(origin.derivation);
-    }
+  Ledger ledger = search.run().groups[0];
+  ledger.merge(search.findings().groups[1]);
+  const auto counter = detail::FormulaPrior::of_search(*problem, false);
+  double missed = 1;
+  std::set<std::uint64_t> counted;
+  for (const auto& [derivation, probability] :
+       exact::posterior(prior, exact::frozen_evidence(*problem))) {
+    const LedgerEntry* entry = ledger.find(prior.formula(derivation).key());
+    if (entry == nullptr || !counted.insert(entry->formula.key()).second) continue;
+    const double log_prior = counter.total(entry->formula, entry->derivations(), {}, 1000);
+    missed -= probability * std::exp(log_prior - prior.log_probability(derivation));
   }
-  double missed = 0;
-  for (const auto& [derivation, probability] : truth) missed += probability;
   return missed;
 }
 
-TEST_CASE("exploration at least halves the mass that the ledger misses") {
+TEST_CASE("exploration at least halves the mass that a search misses") {
   CHECK(missed_mass(0.7) < missed_mass(0) / 2);
 }
 

@@ -101,8 +101,9 @@ class FamilySorter {
   static constexpr double visible_share = 0.995;  ///< of the probability
   /// How far the log-likelihood of two spellings may differ, in nats, with constants and without.
   static constexpr double fitted_reach = 0.15;
-  static constexpr double same_price = 1;  ///< in nats
   static constexpr double fixed_reach = 1e-3;
+  /// In nats. A small power makes no other curve, but `exp(u/4)**4` pays log 4 less than `exp(u)`.
+  static constexpr double same_price = 2;
   static constexpr double shortfall = 0.25;   ///< the nats by which a fit may have stopped short
   static constexpr double same_value = 1e-8;  ///< as a share of its size
   static constexpr int neighbours_each_side = 100;
