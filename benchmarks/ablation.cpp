@@ -20,10 +20,8 @@ using namespace sympost;
 
 std::vector<std::pair<std::string, AnyEngine>> variants() {
   std::vector<std::pair<std::string, AnyEngine>> all{
-      {"auto", auto_engine()},
-      {"auto without the latent explorer", auto_engine({.explorer_share = 0})},
-      {"auto without the latent move", auto_engine({.move_weight = 0})},
-      {"tree (auto without both)", tree_engine()},
+      {"tree", tree_engine()},
+      {"auto, given the embedded model", auto_engine({.model = embedded_model()})},
       {"tree without relaxed exponents", tree_engine({.climb = {.relaxation = false}})},
       {"tree without algebraic edits", tree_engine({.climb = {.algebra = false}})},
       {"climbing alone", Climb()},
@@ -37,22 +35,6 @@ std::vector<std::pair<std::string, AnyEngine>> variants() {
     all.emplace_back("chains without " + name, TemperedChains(options));
   }
   return all;
-}
-
-/// With its decimal numbers fitted; infinite if the grammar does not derive it.
-double log_posterior_of(const bench::Law& law, const Problem& problem) {
-  auto sum = detail::algebra::to_sum(read_formula(law.formula, problem.vocabulary()));
-  const detail::Skeleton& skeleton = problem.prior().skeletons().at(0);
-  detail::algebra::conform(sum, skeleton);
-  const auto derivation = detail::SumDeriver(skeleton).derive(sum);
-  if (!derivation) return infinity;
-  Formula formula = detail::algebra::to_formula(sum);
-  Random random;
-  ScorerWorkspace space;
-  return problem.prior().log_probability(*derivation) +
-         problem.scorer()
-             .score(formula, {.starts = 5, .iterations = 50}, random, space)
-             .log_evidence;
 }
 
 /// The CPU seconds until the goal was met, or infinity.
@@ -89,7 +71,7 @@ void run(const bench::Settings& settings) {
   for (const bench::Law& law : laws) {
     auto problem =
         std::make_shared<const Problem>(law.simulate(200, 0.01, 1), Prior(Vocabulary(law.inputs)));
-    const double goal = log_posterior_of(law, *problem) - 1;
+    const double goal = bench::log_posterior_of(law, *problem) - 1;
     if (std::isfinite(goal)) tasks.emplace_back(std::move(problem), goal);
   }
   fmt::print(

@@ -10,26 +10,12 @@
 #include <sympost/model/default_grammar.hpp>
 #include <sympost/search/latent/training.hpp>
 
+#include "embedded_recipe.hpp"
 #include "registry.hpp"
 
 namespace embed_model {
 
 using namespace sympost;
-
-LatentModelOptions<> recipe(const bench::Settings& settings) {
-  return {.network = {.latent_size = 20,
-                      .max_length = 40,
-                      .channels = 24,
-                      .encoder_width = 128,
-                      .decoder_width = 80},
-          .corpus = {.size = settings.quick ? 2000U : 1'000'000U, .distinct = false},
-          .training = {.steps = settings.quick ? 20U : 20'000U,
-                       .batch_size = 192,
-                       .shards = 2,
-                       .learning_rate = 6e-3,
-                       .validation_share = 0,
-                       .threads = settings.threads}};
-}
 
 /// A compiler need not accept a literal of more than 65,536 characters, so there are several.
 std::string header_for(const std::string& bytes) {
@@ -70,8 +56,8 @@ void report_reconstruction(const GrammarVAE& model, std::size_t shortest, std::s
 
 void run(const bench::Settings& settings) {
   const std::clock_t start = std::clock();
-  const std::string bytes =
-      save_model(train_model(default_grammar(), recipe(settings)), WeightPrecision::half);
+  const std::string bytes = save_model(
+      train_model(default_grammar(), bench::embedded_recipe(settings)), WeightPrecision::half);
   const auto model = load_model<GrammarVAE>(bytes);
   const std::string header = header_for(bytes);
   fmt::print("{} weights, a header of {} bytes, {:.0f} CPU seconds\n", model.weights().size(),

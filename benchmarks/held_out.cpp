@@ -8,7 +8,7 @@
 #include <memory>
 #include <string>
 #include <sympost/core/file.hpp>
-#include <sympost/search/latent.hpp>
+#include <sympost/search/engines.hpp>
 #include <sympost/search/prior_sampling.hpp>
 #include <sympost/search/search.hpp>
 #include <vector>
@@ -122,6 +122,8 @@ void run(const bench::Settings& settings) {
   report("latent, without the explorer's process",
          latent_engine({.model = model, .explorer = {.guide = {.depth = 0}}}));
   report("latent, Pei's chain alone", latent_engine({.model = model, .chain_share = 1}));
+  report("tree", tree_engine());
+  report("auto, given the model", auto_engine({.model = model}));
 }
 
 const bench::Registration registration("held_out",

@@ -4,6 +4,7 @@
 #include <sstream>
 #include <string>
 #include <sympost/core/file.hpp>
+#include <sympost/model/prior/conform.hpp>
 #include <sympost/model/problem.hpp>
 #include <vector>
 
@@ -32,6 +33,23 @@ struct Law {
     return data;
   }
 };
+
+/// With its decimal numbers fitted; infinite if the grammar does not derive it.
+inline double log_posterior_of(const Law& law, const sympost::Problem& problem) {
+  using namespace sympost;
+  auto sum = detail::algebra::to_sum(read_formula(law.formula, problem.vocabulary()));
+  const detail::Skeleton& skeleton = problem.prior().skeletons().at(0);
+  detail::algebra::conform(sum, skeleton);
+  const auto derivation = detail::SumDeriver(skeleton).derive(sum);
+  if (!derivation) return infinity;
+  Formula formula = detail::algebra::to_formula(sum);
+  Random random;
+  ScorerWorkspace space;
+  return problem.prior().log_probability(*derivation) +
+         problem.scorer()
+             .score(formula, {.starts = 5, .iterations = 50}, random, space)
+             .log_evidence;
+}
 
 /// From a file with a header and lines of `name <tab> formula <tab> x:low:high y:low:high …`.
 inline std::vector<Law> read_laws(const std::string& path) {

@@ -4,7 +4,7 @@
 #include <support/derivations.hpp>
 #include <sympost/io/csv.hpp>
 #include <sympost/search/chains.hpp>
-#include <sympost/search/mixture.hpp>
+#include <sympost/search/engines.hpp>
 
 #include "fixtures.hpp"
 
@@ -99,6 +99,19 @@ TEST_CASE("training suits the language and the budget", "[latent]") {
   CHECK(steps("pei.grammar", latent_engine(), 10'000'000) > 2000);
   CHECK(steps("pei.grammar", latent_engine(), 1000) < 100);
   CHECK(steps("pei.grammar", mixed_engine(), 1000) == 0);
+}
+
+TEST_CASE("auto uses a latent space only if it is given a model", "[latent]") {
+  const auto problem = problem_of(simulate({.formula = "x/y + 1", .names = {"x", "y"}}));
+  const auto found_by = [&](const AnyEngine& engine, int threads = 1) {
+    return bytes_of(Search(problem, engine, {.evaluations = 1500, .threads = threads}).run());
+  };
+  const std::string plain = found_by(tree_engine());
+  CHECK((found_by(auto_engine()) == plain));
+  const AnyEngine given = auto_engine({.model = embedded_model()});
+  const std::string decoded = found_by(given);
+  CHECK((decoded != plain));
+  CHECK((found_by(given, 2) == decoded));
 }
 
 TEST_CASE("threads and a resume do not change a latent search", "[latent]") {

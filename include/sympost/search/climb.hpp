@@ -22,6 +22,10 @@ struct ClimbOptions {
   bool algebra = true;
   bool relaxation = true;  ///< fitting many exponents at once, as part of those
   std::vector<Edit> edits = algebraic_edits();
+  // Raising these two narrows the search, which suits edits that take small steps.
+  int tournament = 1;  ///< a parent is the most probable of so many draws
+  /// Of the ledger's leaders, which a climb that began from the ledger takes up in each round.
+  std::size_t followed = 0;
 };
 
 namespace detail {
@@ -60,6 +64,7 @@ class Climb {
   explicit Climb(ClimbOptions options = {})
       : options_(std::move(options)), algebra_(std::move(options_.edits)) {
     detail::require(!options_.moves.empty(), "climbing needs at least one move");
+    detail::require(options_.tournament > 0, "tournament must be positive");
   }
 
   [[nodiscard]] std::string name() const { return options_.name; }
@@ -82,7 +87,7 @@ class Climb {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(archive_, seen_, fruitless_, patience_, restarts_, variant_changes_);
+    archive(archive_, seen_, fruitless_, patience_, restarts_, variant_changes_, from_ledger_);
     for (WeightedMove& move : options_.moves) archive(move.move);
     if constexpr (Archive::loading) {
       archive.check(archive_.valid_for(*problem_), "a formula is invalid");
@@ -100,6 +105,8 @@ class Climb {
       seen_ = {};
       restarts_ = 0;
     }
+    if (restarts_ > 0 && from_ledger_ && options_.followed > 0)
+      take_leaders(island, options_.followed, options_.followed);
     move_weights_.clear();
     for (WeightedMove& move : options_.moves) {
       move.move.adapt(island);
@@ -112,16 +119,17 @@ class Climb {
     if (archive_.empty() || random.chance(Tuning::fresh_share)) {
       return consider(island, island.prior().sample(random), nullptr);
     }
-    detail::Archive::Member& member = archive_.draw(random);
+    detail::Archive::Member& member = archive_.draw(random, options_.tournament);
     const double share = island.prior().has_default_skeleton() ? Tuning::algebra_share
                                                                : Tuning::algebra_share_in_holes;
-    if (options_.algebra && random.chance(share)) {
+    const bool can_move = std::ranges::max(move_weights_) > 0;
+    if (options_.algebra && (!can_move || random.chance(share))) {
       auto child = algebra_.propose(member, archive_, island);
       if (!child) return island.count();
       return consider(island, std::move(child->derivation), std::move(child->formula),
                       child->log_orders);
     }
-    if (std::ranges::max(move_weights_) == 0) return island.count();
+    if (!can_move) return island.count();
     const Candidate& parent = member.candidate;
     AnyMove& move = options_.moves[random.categorical(move_weights_)].move;
     auto proposal = detail::checked_proposal(move, island.prior(), parent.derivation, random);
@@ -134,10 +142,15 @@ class Climb {
     archive_.clear();
     fruitless_ = 0;
     patience_ += patience_ / Tuning::patience_growth;
-    if (restarts_++ > 0 && !island.random().chance(Tuning::restart_from_ledger)) return;
+    from_ledger_ = restarts_++ == 0 || island.random().chance(Tuning::restart_from_ledger);
+    if (from_ledger_) take_leaders(island, Tuning::restart_leaders, Tuning::restart_reach);
+  }
+
+  /// Up to `count` that have a derivation, from among the first `reach`.
+  void take_leaders(Island& island, std::size_t count, std::size_t reach) {
     std::size_t taken = 0;
-    for (const LedgerEntry* entry : island.ledger().best(Tuning::restart_reach)) {
-      const auto candidate = taken < Tuning::restart_leaders ? island.recall(*entry) : std::nullopt;
+    for (const LedgerEntry* entry : island.ledger().best(reach)) {
+      const auto candidate = taken < count ? island.recall(*entry) : std::nullopt;
       if (!candidate) continue;
       archive_.offer(*candidate);
       ++taken;
@@ -188,6 +201,7 @@ class Climb {
   std::uint64_t fruitless_ = 0;  ///< the work since the last clear improvement
   std::uint64_t patience_ = Tuning::patience;
   int restarts_ = 0;
+  bool from_ledger_ = false;
   std::uint64_t variant_changes_ = 0;
 };
 

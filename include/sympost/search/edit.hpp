@@ -12,6 +12,7 @@
 namespace sympost {
 namespace detail {
 struct StandardEdit;
+struct LatentEdit;
 }  // namespace detail
 
 /// What an edit works on: the whole formula or, under a template, what fills one hole.
@@ -23,7 +24,8 @@ class EditTarget {
         columns_(pieces.columns()),
         vocabulary_(&vocabulary),
         random_(&random),
-        editor_(sites, pieces, random) {}
+        editor_(sites, pieces, random),
+        sites_(&sites) {}
 
   /// With the fitted values of its constants.
   [[nodiscard]] Formula formula() const { return detail::algebra::to_formula(*sum_); }
@@ -39,14 +41,21 @@ class EditTarget {
     *sum_ = detail::algebra::to_sum(formula, true);
   }
 
+  /// Counts what a costly edit has spent, in the units of `Island::add_work`.
+  void add_work(std::uint64_t work) { work_ += work; }
+  [[nodiscard]] std::uint64_t work() const { return work_; }
+
  private:
   friend struct detail::StandardEdit;
+  friend struct detail::LatentEdit;
 
   detail::algebra::Sum* sum_;
   std::span<const std::size_t> columns_;
   const Vocabulary* vocabulary_;
   Random* random_;
   detail::algebra::Editor editor_;
+  detail::algebra::Sites* sites_;
+  std::uint64_t work_ = 0;
 };
 
 /// Climbing draws a kind first, and then an edit of that kind.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <sympost/search/latent/chain.hpp>
+#include <sympost/search/latent/climb.hpp>
 #include <sympost/search/latent/explorer.hpp>
 #include <sympost/search/latent/move.hpp>
 #include <sympost/search/latent/source.hpp>
@@ -16,15 +17,17 @@ namespace sympost {
 struct LatentOptions {
   LatentModel model;  ///< if none, the embedded model where it fits, and otherwise one is trained
   double training_share = 1.0 / 3;  ///< of the run's budget, at most
-  /// Of the work, for Pei's chain; the explorer has the rest. 1 is the thesis's method alone.
+  /// Of the work, for Pei's chain; the search has the rest. 1 is the thesis's method alone.
   double chain_share = 0.1;
   LatentChainOptions chain;
   LatentExplorerOptions explorer;
+  /// Whether to climb by `latent_edits`, where the grammar has any, in place of the explorer.
+  bool by_terms = true;
 };
 
 /// Searches the latent space of a VAE by Hamiltonian dynamics on a Gaussian process, after Pei's
-/// thesis on Bayesian symbolic regression in a latent space. A `LatentChain` samples it and a
-/// `LatentExplorer` looks near the best formulas; both feed the ledger.
+/// thesis on Bayesian symbolic regression in a latent space. A `LatentChain` samples it, and
+/// `latent_climb` or a `LatentExplorer` looks near the best formulas; both feed the ledger.
 template <CovarianceKernel Kernel = RBF>
 class LatentEngine {
  public:
@@ -51,13 +54,17 @@ class LatentEngine {
   }
 
   void run(Island& island) {
-    auto& [chain, explorer] = parts_.value();
+    LatentChain<Kernel>& chain = parts_.value().chain;
     const double share = options_.chain_share;
     while (!island.done()) {
       const bool chains_turn = share == 1 || (share > 0 && lead_ < 0 &&
                                               chain.evaluations_per_step() <= island.remaining());
       const std::uint64_t before = island.work();
-      chains_turn ? chain.step(island) : explorer.step(island);
+      if (chains_turn) {
+        chain.step(island);
+      } else {
+        island.limit_work(1, [&] { parts_->search.run(island); });
+      }
       lead_ += static_cast<double>(island.work() - before) * (chains_turn ? 1 - share : -share);
     }
   }
@@ -66,20 +73,23 @@ class LatentEngine {
   void serialize(Archive& archive) {
     archive(source_, lead_);
     if constexpr (Archive::loading) assemble();
-    auto& [chain, explorer] = parts_.value();
-    archive(chain, explorer);
+    auto& [chain, search] = parts_.value();
+    archive(chain, search);
   }
 
  private:
   struct Parts {
     LatentChain<Kernel> chain;
-    LatentExplorer<Kernel> explorer;
+    AnyEngine search;
   };
 
   void assemble() {
-    parts_ = Parts{LatentChain<Kernel>(space(), options_.chain, kernel_),
-                   LatentExplorer<Kernel>(space(), options_.explorer, kernel_)};
+    AnyEngine search = LatentExplorer<Kernel>(space(), options_.explorer, kernel_);
+    if (options_.by_terms && problem_->prior().has_default_skeleton())
+      search = latent_climb(space());
+    parts_ = Parts{LatentChain<Kernel>(space(), options_.chain, kernel_), std::move(search)};
     parts_->chain.prepare(*problem_, {.seed = seed_});
+    parts_->search.prepare(*problem_, {.seed = seed_});
   }
 
   LatentOptions options_;

@@ -178,7 +178,9 @@ class AlgebraicStep {
       sites_.collect(sum);
       if (std::ranges::any_of(sites_.sums, &Sum::empty) || donor.empty()) return false;
       EditTarget target(sites_, pieces, island.prior().vocabulary(), random);
-      if (edits_[choice.edits[random.categorical(choice.weights)]].apply(target)) return true;
+      const bool applied = edits_[choice.edits[random.categorical(choice.weights)]].apply(target);
+      island.add_work(target.work());
+      if (applied) return true;
       sum = original;
     }
     return false;

@@ -89,8 +89,8 @@ class Archive {
   }
 
   /// A parent: likelier the simpler it is, the better for its complexity, and the less it was
-  /// tried.
-  Member& draw(Random& random) {
+  /// tried. Of a `tournament` of such draws, the most probable wins.
+  Member& draw(Random& random, int tournament = 1) {
     weights_.clear();
     double record = -infinity;
     double simplicity = 1;
@@ -107,10 +107,15 @@ class Archive {
         weights_.push_back(simplicity * behind / discount);
       }
     }
-    const std::size_t drawn = random.categorical(weights_);
-    Member& member = cells_[drawn / Tuning::cell_size][drawn % Tuning::cell_size];
-    ++member.tries;
-    return member;
+    Member* winner = nullptr;
+    do {
+      const std::size_t drawn = random.categorical(weights_);
+      Member& member = cells_[drawn / Tuning::cell_size][drawn % Tuning::cell_size];
+      if (winner == nullptr || member.candidate.log_posterior() > winner->candidate.log_posterior())
+        winner = &member;
+    } while (--tournament > 0);
+    ++winner->tries;
+    return *winner;
   }
 
   [[nodiscard]] bool valid_for(const Problem& problem) const {

@@ -19,14 +19,16 @@ struct TreeOptions {
 SYMPOST_API Mixture tree_engine(const TreeOptions& options = {}, std::string name = "tree");
 
 struct AutoOptions {
-  LatentModel model;  ///< if none, the embedded model where it fits, and otherwise one is trained
+  LatentModel model;  ///< if none, no latent space is used; it may be `embedded_model()`
   TreeOptions tree;
-  double explorer_share = 0.05;  ///< the latent explorer's work, beside 1 for the tree engine; or 0
-  double move_weight = 0.02;     ///< the exact latent move's, beside 1 for the tree moves; or 0
+  double edit_weight = 0.1;  ///< a factor on the weights of `latent_edits` in climbing; or 0
+  /// Under a grammar that has no such edits, the latent explorer's work, beside 1 for the tree
+  /// engine; or 0.
+  double explorer_share = 0.05;
 };
 
-/// The tree engine, with the exact latent move in its chains and the latent explorer beside it. It
-/// does without those two if it cannot learn a user's grammar in a tenth of the run.
+/// The tree engine, and proposals from a latent space if it is given a model. At equal time the
+/// embedded model's edits find no more laws, so they are not the default.
 SYMPOST_API AnyEngine auto_engine(const AutoOptions& options = {});
 
 }  // namespace sympost

@@ -18,6 +18,7 @@ struct LatentSpaceOptions {
   LatentModel model;  ///< if none, the embedded model where it fits, and otherwise one is trained
   double training_share = 0.1;  ///< of the run's budget, at most
   bool required = false;        ///< false does without a space if the share is too small to learn
+  bool given_only = false;      ///< true does without a space unless `model` holds one
 };
 
 namespace detail {
@@ -47,6 +48,8 @@ class LatentSpaceSource {
     trains_ = false;
     if (const AnyVAE* given = options_.model.vae()) {
       space_ = std::make_shared<const LatentSpace>(*given, prior, options_.model.name());
+    } else if (options_.given_only) {
+      return;
     } else if (embedded_model_serves(prior.grammar())) {
       space_ = std::make_shared<const LatentSpace>(embedded_model(), prior);
     } else {
@@ -57,7 +60,7 @@ class LatentSpaceSource {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    const std::uint64_t own = trains_ ? 0 : hash_of_weights();
+    const std::uint64_t own = trains_ || !space_ ? 0 : hash_of_weights();
     std::uint64_t stored = own;
     std::string trained;
     if (trains_ && space_) trained = save_model(std::get<GrammarVAE>(space_->model()));

@@ -34,13 +34,13 @@ class LatentSpace {
   LatentSpace(const AnyVAE& model, const Prior& prior, const std::string& name = "the model")
       : numbers_(std::visit([&](const auto& vae) { return matched(vae, prior, name); }, model)),
         model_(std::visit([&](const auto& vae) { return adapted(vae, prior); }, model)),
-        grammar_(prior.grammar()),
-        max_rules_(prior.max_rules()) {
-    if (std::holds_alternative<CharacterVAE>(model_)) parser_.emplace(grammar_);
+        prior_(prior) {
+    if (std::holds_alternative<CharacterVAE>(model_)) parser_.emplace(prior_.grammar());
     std::visit([&](const auto& vae) { measure(vae); }, model_);
   }
 
   [[nodiscard]] const AnyVAE& model() const { return model_; }
+  [[nodiscard]] const Prior& prior() const { return prior_; }
   [[nodiscard]] Eigen::Index dimension() const { return dimension_; }
 
   /// Whether the derivation is short enough to be encoded, and uses no rule that is disabled or
@@ -81,7 +81,7 @@ class LatentSpace {
     if (const auto* vae = std::get_if<GrammarVAE>(&model_)) {
       return vae->log_probability(numbers_.to_model(derivation), z, workspace.rules);
     }
-    const Sequence string = spell(grammar_, derivation);
+    const Sequence string = spell(prior_.grammar(), derivation);
     if (parsed(string, workspace) != derivation) return -infinity;
     return std::get<CharacterVAE>(model_).log_probability(numbers_.to_model(string), z,
                                                           workspace.symbols);
@@ -149,7 +149,7 @@ class LatentSpace {
   static AnyVAE adapted(const CharacterVAE& vae, const Prior& /*prior*/) { return vae; }
 
   [[nodiscard]] Sequence string_of(const Derivation& derivation) const {
-    return numbers_.to_model(spell(grammar_, derivation));
+    return numbers_.to_model(spell(prior_.grammar(), derivation));
   }
 
   /// The work for each symbol follows from the multiplications that it takes.
@@ -187,14 +187,13 @@ class LatentSpace {
   [[nodiscard]] Derivation parsed(const Sequence& string, Workspace& workspace) const {
     workspace.work += string.size() * Work::parsing;
     auto parse = parser_->parse(std::vector<std::uint32_t>(string.begin(), string.end()));
-    if (!parse || parse->derivation.size() > max_rules_) return {};
+    if (!parse || parse->derivation.size() > prior_.max_rules()) return {};
     return std::move(parse->derivation);
   }
 
   detail::Renumbering numbers_;
   AnyVAE model_;
-  Grammar<std::string> grammar_;
-  std::size_t max_rules_;
+  Prior prior_;
   std::optional<Parser> parser_;
   Eigen::Index dimension_ = 0;
   std::uint64_t encoding_work_ = 0;
