@@ -28,5 +28,5 @@ install_packages() {
 
 library_packages=(g++ cmake ninja-build libeigen3-dev libxsimd-dev
   libboost-math-dev nlohmann-json3-dev)
-program_packages=(libcli11-dev libfmt-dev)
-test_packages=(libxtensor-dev catch2 librapidcheck-dev python3-numpy git)
+program_packages=(libcli11-dev libfmt-dev libxtensor-dev)
+test_packages=(catch2 librapidcheck-dev python3-numpy git)

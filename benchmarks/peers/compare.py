@@ -10,6 +10,7 @@ from pathlib import Path
 PARTS = {
     "recovery": ("recovery", "run"),
     "curves": ("curves", "run"),
+    "intervals": ("intervals", "run"),
     "evaluation": ("formulas", "evaluation"),
     "fitting": ("formulas", "fitting"),
     "networks": ("networks", "run"),

@@ -5,6 +5,7 @@
 #include <string>
 #include <sympost/core/file.hpp>
 #include <sympost/io/json.hpp>
+#include <sympost/io/npy.hpp>
 #include <sympost/io/report.hpp>
 #include <utility>
 
@@ -61,6 +62,7 @@ void write_results(const Results& results, const sympost::Prior& prior) {
   };
   write(options.json, [&] { return json_text(results); });
   write(options.stats, [&] { return results.evolution.statistics; });
+  write(options.draws, [&] { return sympost::to_npy(results.posterior.draws()); });
   write(options.figure, [&] { return sympost::to_figure(results.posterior, results.data); });
   write(options.report, [&] { return report_text(results, prior); });
   print(options.json == "-" ? json_text(results) : summary(results));

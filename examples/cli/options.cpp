@@ -173,6 +173,10 @@ void declare_outputs(Declarations& declare, Options& o) {
                o.json);
   declare.text("--report", "FILE.html", "A page with plots that needs no network", o.report);
   declare.text("--figure", "FILE.svg", "The main plot, for a paper", o.figure);
+  declare.text("--draws", "FILE.npy", "The first formula's constants, as [chain, draw, constant]",
+               o.draws);
+  declare.flag("--linearise", "Sample no constants, even where their posterior is skewed",
+               o.linearise);
 }
 
 void declare_fit(Declarations declare, Options& o) {
@@ -337,7 +341,7 @@ void refuse_repeats(const CLI::App& app) {
 std::string repeat_command(const CLI::App& command) {
   const std::vector<std::string> left_out{"--time",   "--evaluations", "--threads", "--checkpoint",
                                           "--resume", "--save-every",  "--json",    "--report",
-                                          "--figure", "--stats"};
+                                          "--figure", "--stats",       "--draws"};
   std::string files;
   std::string flags;
   for (const CLI::Option* option : command.get_options()) {

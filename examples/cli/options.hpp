@@ -83,6 +83,8 @@ struct Options {
   std::string json;  ///< "-" for standard output, in place of the table
   std::string report;
   std::string figure;
+  std::string draws;
+  bool linearise = false;
 
   std::string result;
   std::vector<GridAxis> grid;

@@ -60,6 +60,7 @@ void check_outputs(const Options& options) {
   const std::vector<NamedFile> outputs{{"--json", options.json == "-" ? "" : options.json},
                                        {"--report", options.report},
                                        {"--figure", options.figure},
+                                       {"--draws", options.draws},
                                        {"--stats", options.stats},
                                        {"--checkpoint", options.checkpoint},
                                        {"--out", options.out}};

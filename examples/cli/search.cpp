@@ -69,6 +69,7 @@ sympost::FitOptions model_options(const Options& options, const sympost::Dataset
   fit.seed = options.seed;
   fit.threads = options.threads;
   fit.count_copies = options.count_copies;
+  fit.linearise = options.linearise;
   fit.guesses = options.guesses;
   fit.catalogue = read_catalogue(options);
   fit.scoring.likelihood = noise_of(options, data);
@@ -117,7 +118,7 @@ std::optional<Outcome> search(sympost::Dataset data, const Options& options,
   const sympost::Findings& findings = rounds.run();
   Evolution evolution = gather_evolution(options, rounds.engines(), fit.cluster);
   if (fit.cluster.rank != 0) return std::nullopt;
-  return outcome(problem, sympost::make_posterior(*problem, findings, {.threads = fit.threads}),
+  return outcome(problem, sympost::make_posterior(*problem, findings, {fit.threads, fit.linearise}),
                  std::move(evolution));
 }
 

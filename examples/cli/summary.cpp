@@ -107,7 +107,8 @@ std::string ranking(const Results& results) {
 std::string leading_constants(const sympost::Posterior& posterior) {
   const FittedFormula& best = posterior.best();
   if (best.constants.empty()) return "";
-  std::vector<Cells> rows{{"name", "value", "standard error", "95% interval"}};
+  std::vector<Cells> rows{
+      {"name", "value", "standard error", best.sample ? "95% interval (sampled)" : "95% interval"}};
   for (const sympost::FittedConstant& constant : best.constants) {
     const auto [value, error, interval] = sympost::constant_texts(constant);
     rows.push_back({constant.name, value, error, interval});

@@ -26,6 +26,14 @@ done
 sympost score line.csv --formula 'a*x' --prior 'a=lognormal(1,0.0001)' --sigma 1 --json s.json
 check "near(constants('s.json')['a']['value'], math.e, 1e-4)"
 
+sympost score line.csv --formula 'a*x + b' --sigma 0.2 --bound b=0:inf --draws d.npy --json s.json
+has out "(sampled)"
+check "
+import numpy
+draws = numpy.load('d.npy')
+assert draws.shape[::2] == (4, 2) and draws[..., 1].min() > 0
+near(numpy.quantile(draws[..., 0], 0.975), constants('s.json')['a']['upper'])"
+
 sympost score line.csv --formula 'a*x' --noise relative --json s.json
 check "near(constants('s.json')['a']['value'], (2.1 + 3.9 / 2 + 6.2 / 3 + 7.8 / 4) / 4, 1e-4)"
 

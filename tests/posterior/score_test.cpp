@@ -24,7 +24,7 @@ TEST_CASE("intervals stop at bounds, and a constant that cannot be identified ha
   const FittedConstant free = scored(data, {"a*x"}).best().constants[0];
   const double bound = free.value - free.sd.value();
   const Scoring bounded{.constants = {{"a", ConstantPrior::bounded(bound, infinity)}}};
-  CHECK(scored(data, {"a*x"}, bounded).best().constants[0].lower == bound);
+  CHECK(scored(data, {"a*x"}, bounded, {}, {.linearise = true}).best().constants[0].lower == bound);
 
   const Posterior redundant = scored(data, {"a*b*x + c"});
   CHECK_FALSE(redundant.best().constants[0].sd);

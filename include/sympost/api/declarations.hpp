@@ -52,6 +52,7 @@ struct FitOptions {
   std::optional<Catalogue> catalogue;
   std::vector<std::string> guesses;  ///< formulas to start from
   bool count_copies = false;         ///< whether rows that look pasted twice count twice
+  bool linearise = false;  ///< samples no constants, even where their posterior is not Gaussian
 };
 
 /// The grammar's prior that the options describe, over a vocabulary.

@@ -13,7 +13,7 @@ namespace sympost {
 
 SYMPOST_API Search make_search(std::shared_ptr<const Problem> problem, const FitOptions& options) {
   constexpr double reading_share = 1.0 / 8;
-  constexpr double most_reading_seconds = 0.3;
+  constexpr double most_reading_seconds = 0.5;
   const double seconds =
       options.seconds == 0 && options.evaluations == 0 ? default_seconds : options.seconds;
   return {std::move(problem),
@@ -33,7 +33,7 @@ SYMPOST_API Search make_search(std::shared_ptr<const Problem> problem, const Fit
 SYMPOST_API Posterior fit(Dataset data, const FitOptions& options) {
   const auto problem = make_problem(std::move(data), options);
   Search search = make_search(problem, options);
-  return make_posterior(*problem, search.run(), {.threads = options.threads});
+  return make_posterior(*problem, search.run(), {options.threads, options.linearise});
 }
 
 }  // namespace sympost

@@ -42,7 +42,8 @@ SYMPOST_API Posterior score(Dataset data, const std::vector<std::string>& formul
                {.seed = options.seed,
                 .threads = options.threads,
                 .grammar_prior = grammar_given,
-                .models = std::move(models)});
+                .models = std::move(models),
+                .linearise = options.linearise});
 }
 
 }  // namespace sympost

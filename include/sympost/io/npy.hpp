@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
+#include <string>
 #include <sympost/core/file.hpp>
 #include <sympost/io/xtensor.hpp>
 #include <sympost/mcmc/draws.hpp>
@@ -18,9 +19,12 @@ inline xt::xtensor<double, 3, xt::layout_type::row_major> to_xtensor(const Draws
   return tensor;
 }
 
-/// Writes NumPy's format, whole or not at all. The axes are in the order that ArviZ expects.
+/// NumPy's format. The axes are in the order that ArviZ expects.
+inline std::string to_npy(const Draws& draws) { return xt::dump_npy(to_xtensor(draws)); }
+
+/// Writes that, whole or not at all.
 inline void write_npy(const std::filesystem::path& path, const Draws& draws) {
-  write_file(path, xt::dump_npy(to_xtensor(draws)));
+  write_file(path, to_npy(draws));
 }
 
 }  // namespace sympost

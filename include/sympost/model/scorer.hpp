@@ -19,6 +19,10 @@
 
 namespace sympost {
 
+namespace detail {
+class ConstantDensity;
+}
+
 /// Scratch space for a `Scorer`; give each thread its own.
 struct ScorerWorkspace : detail::FitWorkspace {
   /// A count of the arithmetic done through it, in units of roughly a nanosecond.
@@ -137,6 +141,8 @@ class Scorer {
                                             ScorerWorkspace& space) const;
 
  private:
+  friend class detail::ConstantDensity;
+
   static constexpr int frozen_starts = 2;
   static constexpr double wide_starts = 0.2;
   static constexpr double negligible = 15;  ///< in nats

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <sympost/mcmc/draws.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
 #include <sympost/posterior/noise_model.hpp>
 #include <sympost/posterior/run_record.hpp>
@@ -44,6 +45,7 @@ struct PosteriorContents {
   Diagnostics diagnostics;
   std::vector<Outlier> outliers;
   std::vector<std::pair<double, double>> input_ranges;  ///< or empty
+  Draws draws;
 };
 
 }  // namespace sympost

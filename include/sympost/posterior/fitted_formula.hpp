@@ -22,13 +22,20 @@ SYMPOST_API Eigen::VectorXd formula_values(const Formula& formula, const Vocabul
 }  // namespace detail
 
 /// The standard error and the 95% interval are absent if the data cannot identify the constant, or
-/// if its formula is too far down the list to have a `covariance_root`.
+/// if its formula is too far down the list to have a `covariance_root`. The standard error is
+/// always the linearised one; the interval comes from draws if the formula has a `sample`.
 struct FittedConstant {
   std::string name;
   double value = not_a_number;
   std::optional<double> sd;
   std::optional<double> lower;
   std::optional<double> upper;
+};
+
+/// The draws that a formula's predictions average over.
+struct ConstantDraws {
+  Eigen::MatrixXd constants;  ///< a draw in each column
+  Eigen::VectorXd noise;      ///< the estimate of the noise level under each
 };
 
 /// One formula of a posterior. It is a function that any thread may call, and a copy outlives the
@@ -62,6 +69,8 @@ struct FittedFormula {
   std::vector<std::uint32_t> strays;
   std::string name;  ///< in the catalogue, if it is there
   std::vector<std::string> synonyms;
+  /// Only a leading formula has it, and only if its linearisation does not hold.
+  std::optional<ConstantDraws> sample;
 
   /// The expected measurement, on a matrix of rows by inputs in the order of the data's columns.
   /// NaN where it is undefined.

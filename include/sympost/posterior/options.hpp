@@ -7,7 +7,8 @@
 namespace sympost {
 
 struct PosteriorOptions {
-  int threads = 0;  ///< 0 for all cores; the result does not depend on it
+  int threads = 0;         ///< 0 for all cores; the result does not depend on it
+  bool linearise = false;  ///< samples no constants, even where their posterior is not Gaussian
 };
 
 /// What a catalogue knows about a formula that is compared.
@@ -22,6 +23,7 @@ struct ComparisonOptions {
   /// Whether the formulas take the problem's prior. Otherwise they are equally probable beforehand.
   bool grammar_prior = false;
   std::vector<KnownModel> models;  ///< by formula, or empty
+  bool linearise = false;
 };
 
 }  // namespace sympost

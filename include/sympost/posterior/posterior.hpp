@@ -72,6 +72,10 @@ class Posterior {
   }
   [[nodiscard]] const Diagnostics& diagnostics() const { return contents_.diagnostics; }
 
+  /// Of the first formula's constants, under its most probable noise model. A result file does not
+  /// hold them.
+  [[nodiscard]] const Draws& draws() const { return contents_.draws; }
+
   /// Averages over formulas and constants at each row of `x`, whose columns are those of the data.
   [[nodiscard]] Prediction predict(const Eigen::MatrixXd& x,
                                    const PredictOptions& options = {}) const {

@@ -92,17 +92,29 @@ class JsonField {
   std::string path_;
 };
 
-inline Eigen::MatrixXd read_covariance_root(const JsonField& field, std::size_t constants) {
+/// A row for each constant, of at most `widest` numbers.
+inline Eigen::MatrixXd read_rows(const JsonField& field, std::size_t constants,
+                                 std::size_t widest) {
   const auto rows = field.items();
   field.expect(rows.size() == constants, "a list with a row for each constant");
-  const std::size_t rank = rows.empty() ? 0 : std::min(constants, rows[0].items().size());
-  Eigen::MatrixXd root(constants, rank);
-  for (Eigen::Index i = 0; i < root.rows(); ++i) {
+  const std::size_t width = rows.empty() ? 0 : std::min(widest, rows[0].items().size());
+  Eigen::MatrixXd matrix(constants, width);
+  for (Eigen::Index i = 0; i < matrix.rows(); ++i) {
     const auto row = rows[i].items();
-    rows[i].expect(row.size() == rank, "a list of " + std::to_string(rank) + " numbers");
-    for (Eigen::Index j = 0; j < root.cols(); ++j) root(i, j) = row[j].number();
+    rows[i].expect(row.size() == width, "a list of " + std::to_string(width) + " numbers");
+    for (Eigen::Index j = 0; j < matrix.cols(); ++j) matrix(i, j) = row[j].number();
   }
-  return root;
+  return matrix;
+}
+
+inline ConstantDraws read_draws(const JsonField& entry, std::size_t constants) {
+  const auto noise = entry["noise_draws"].items();
+  ConstantDraws draws{read_rows(entry["draws"], constants, noise.size()),
+                      Eigen::VectorXd(noise.size())};
+  entry["noise_draws"].expect(!noise.empty() && draws.constants.cols() == draws.noise.size(),
+                              "a list with a number for each draw");
+  for (Eigen::Index j = 0; j < draws.noise.size(); ++j) draws.noise[j] = noise[j].number(0);
+  return draws;
 }
 
 /// What the formulas of a result share.
@@ -148,8 +160,9 @@ inline std::vector<FittedFormula> read_fitted_formulas(const JsonField& list,
       fitted.form = to_text(fitted.formula, *vocabulary, {.values = false});
     }
     if (const JsonField root = entry["covariance_root"]; !root.null()) {
-      fitted.covariance_root = read_covariance_root(root, fitted.constants.size());
+      fitted.covariance_root = read_rows(root, fitted.constants.size(), fitted.constants.size());
     }
+    if (entry.has("draws")) fitted.sample = read_draws(entry, fitted.constants.size());
     if (entry.has("name")) {
       fitted.name = entry["name"].text();
       fitted.synonyms = entry["synonyms"].texts();

@@ -31,6 +31,7 @@ inline Json json_of(const FittedFormula& fitted, const Dataset* test = nullptr) 
   }
   entry["size"] = fitted.size;
   entry["spellings"] = fitted.spellings;
+  entry["sampled"] = fitted.sample.has_value();
   Json& constants = entry["constants"] = Json::array();
   for (const auto& [name, value, sd, lower, upper] : fitted.constants) {
     constants.push_back({{"name", name},
@@ -40,6 +41,15 @@ inline Json json_of(const FittedFormula& fitted, const Dataset* test = nullptr) 
                          {"upper", json_of(upper)}});
   }
   return entry;
+}
+
+inline Json rows_of(const Eigen::MatrixXd& matrix) {
+  Json rows = Json::array();
+  for (Eigen::Index i = 0; i < matrix.rows(); ++i) {
+    Json& row = rows.emplace_back(Json::array());
+    for (Eigen::Index j = 0; j < matrix.cols(); ++j) row.push_back(matrix(i, j));
+  }
+  return rows;
 }
 
 /// With all that it takes to rebuild the formula.
@@ -53,13 +63,10 @@ inline Json whole_json_of(const FittedFormula& fitted, const Dataset* test = nul
   Json& alternatives = entry["alternatives"] = Json::array();
   for (const FittedFormula& other : fitted.alternatives)
     alternatives.push_back(whole_json_of(other));
-  Json& rows = entry["covariance_root"];
-  if (!fitted.covariance_root) return entry;
-  rows = Json::array();
-  const Eigen::MatrixXd& root = *fitted.covariance_root;
-  for (Eigen::Index i = 0; i < root.rows(); ++i) {
-    Json& row = rows.emplace_back(Json::array());
-    for (Eigen::Index j = 0; j < root.cols(); ++j) row.push_back(root(i, j));
+  entry["covariance_root"] = fitted.covariance_root ? rows_of(*fitted.covariance_root) : Json();
+  if (fitted.sample) {
+    entry["draws"] = rows_of(fitted.sample->constants);
+    entry["noise_draws"] = std::vector(fitted.sample->noise.begin(), fitted.sample->noise.end());
   }
   return entry;
 }

@@ -121,9 +121,9 @@ class VariantFit {
     return std::span(space_.residuals).first(means.size());
   }
 
-  /// By Fisher's information at the fit.
-  ConstantCovariance covariance(const Formula& formula, double noise) {
-    const auto means = predict(formula);
+  /// Weighted by Fisher's information at the last prediction.
+  WeightedRows informed_rows(double noise) {
+    const std::vector<double>& means = space_.means;
     const AnyLikelihood& likelihood = target_.likelihood();
     space_.weights.assign(rows().y.size(), 0);
     for (std::size_t i = 0; i < means.size(); ++i) {
@@ -133,8 +133,13 @@ class VariantFit {
                                           : std::sqrt(likelihood.information(means[i], scale));
     }
     for (const std::uint32_t row : strays_) space_.weights[row] = 0;
-    auto root = information_root(formula, weighted(rows().y.data(), space_.weights.data()), 1,
-                                 space_.priors, space_.fitter.projection());
+    return weighted(rows().y.data(), space_.weights.data());
+  }
+
+  ConstantCovariance covariance(const Formula& formula, double noise) {
+    predict(formula);
+    auto root = information_root(formula, informed_rows(noise), 1, space_.priors,
+                                 space_.fitter.projection());
     root.lengths.resize(formula.constant_count());
     if (root.columns.size() == 0) root.columns.setZero(1, formula.constant_count());
     return constant_covariance(std::move(root), formula.constants(), space_.priors);

@@ -10,6 +10,8 @@
 #include <sympost/model/prior/formula_prior.hpp>
 #include <sympost/posterior/checks/warnings.hpp>
 #include <sympost/posterior/checks/zero_evidence.hpp>
+#include <sympost/posterior/draws/leading_draws.hpp>
+#include <sympost/posterior/draws/sample_leaders.hpp>
 #include <sympost/posterior/families/describe.hpp>
 #include <sympost/posterior/options.hpp>
 #include <sympost/posterior/posterior.hpp>
@@ -21,6 +23,7 @@ namespace sympost {
 namespace detail {
 
 inline constexpr std::size_t parses_of_given = 2000;  ///< of a formula's reorderings
+inline constexpr double sampling_of_given = 2e9;      ///< in about nanoseconds
 
 /// Under the grammar, where a constant that is used once may also stand for its `const`.
 inline std::optional<Derivation> derive_given(const Prior& prior, const Formula& formula) {
@@ -93,7 +96,6 @@ SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& 
     if (!options.grammar_prior) family.log_prior -= std::log(formulas.size());
   });
   std::vector<std::string> failures;
-  double log_total = -infinity;
   for (detail::Family& family : families) {
     if (family.log_prior == -infinity) {
       failures.push_back(to_text(family.formula, problem.vocabulary(), {.values = false}) +
@@ -101,11 +103,16 @@ SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& 
     } else if (!family.score.finite()) {
       failures.push_back(detail::zero_evidence_message(problem, family.formula));
     }
-    log_total = log_add(log_total, family.log_posterior());
   }
   if (failures.size() == families.size()) throw InputError({problem.data().source}, failures[0]);
 
   detail::sort_by_posterior(families);
+  if (!options.linearise) {
+    const detail::SamplingPlan plan{detail::sampling_of_given, 0, options.seed, options.threads};
+    detail::LeaderSampler(problem.scorer(), families, plan).run();
+  }
+  double log_total = -infinity;
+  for (const auto& family : families) log_total = log_add(log_total, family.log_posterior());
   auto contents = detail::describe_families(problem, families, log_total, families.size(),
                                             families.size(), options.threads);
   for (std::size_t i = 0; i < options.models.size(); ++i) {
@@ -130,6 +137,7 @@ SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& 
   diagnostics.warnings.insert(diagnostics.warnings.end(), warnings.begin(), warnings.end());
   detail::warn_of_noise(problem, contents);
   detail::warn_of_formulas(problem, contents, 0);
+  detail::add_leading_draws(problem.scorer(), families[0], options.seed, contents);
   return Posterior(std::move(contents));
 }
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <sympost/core/parallel.hpp>
 #include <sympost/core/ranking.hpp>
+#include <sympost/mcmc/diagnostics.hpp>
 #include <sympost/posterior/families/families.hpp>
 #include <sympost/posterior/prediction/student_mixture.hpp>
 #include <sympost/posterior/test_errors.hpp>
@@ -85,6 +86,9 @@ class FormulaDescriber {
         finish_exact_fit(fitted, *problem_->scorer().likelihood(score.variant).link);
     }
     list_constants(fitted, identified);
+    if (const SampledConstants* sampled = family.sample_of(score.variant);
+        sampled && with_covariance)
+      use_draws(fitted, *sampled);
     give_own_names(fitted);
     fitted.text = to_text(fitted.formula, *fitted.vocabulary);
     fitted.form = to_text(fitted.formula, *fitted.vocabulary, {.values = false});
@@ -166,6 +170,21 @@ class FormulaDescriber {
       constant.lower = std::max(node.value - reach, prior.lower);
       constant.upper = std::min(node.value + reach, prior.upper);
     }
+  }
+
+  /// A less probable formula keeps fewer draws, since predictions pay for each.
+  static void use_draws(FittedFormula& fitted, const SampledConstants& sampled) {
+    constexpr double fewest_kept = 64;
+    for (std::size_t k = 0; k < fitted.constants.size(); ++k) {
+      const Eigen::MatrixXd chains = sampled.draws.coordinate(static_cast<Eigen::Index>(k));
+      fitted.constants[k].lower = pooled_quantile(chains, 0.025);
+      fitted.constants[k].upper = pooled_quantile(chains, 0.975);
+    }
+    const auto& [constants, noise] = sampled.kept;
+    const auto all = static_cast<double>(noise.size());
+    const auto count = static_cast<Eigen::Index>(
+        std::min(all, std::max(fewest_kept, all * std::sqrt(fitted.probability))));
+    fitted.sample = {constants.leftCols(count), noise.head(count)};
   }
 
   const Problem* problem_;

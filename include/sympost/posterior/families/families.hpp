@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <sympost/formula/canonical.hpp>
+#include <sympost/posterior/draws/sampled_constants.hpp>
 #include <sympost/posterior/families/same_family.hpp>
 #include <tuple>
 #include <utility>
@@ -24,6 +26,13 @@ struct Spelling : FormulaFits {
 /// any, and the prior mass of all.
 struct Family : Spelling {
   std::vector<std::size_t> members;
+  bool nonlinear = false;  ///< a linearisation of it was found not to hold
+  std::map<Variant, std::shared_ptr<const SampledConstants>> samples;
+
+  [[nodiscard]] const SampledConstants* sample_of(const Variant& variant) const {
+    const auto found = samples.find(variant);
+    return found == samples.end() ? nullptr : found->second.get();
+  }
 };
 
 /// The order in which spellings are shown: the fewest constants, then a user's names for them, then

@@ -11,6 +11,8 @@
 #include <sympost/model/prior/formula_prior.hpp>
 #include <sympost/posterior/checks/search.hpp>
 #include <sympost/posterior/checks/zero_evidence.hpp>
+#include <sympost/posterior/draws/leading_draws.hpp>
+#include <sympost/posterior/draws/sample_leaders.hpp>
 #include <sympost/posterior/families/customary.hpp>
 #include <sympost/posterior/families/describe.hpp>
 #include <sympost/posterior/findings.hpp>
@@ -51,6 +53,12 @@ struct ReadingTuning {
   static constexpr Effort polish{.iterations = 50, .tolerance = 1e-10};
   static constexpr Effort polish_first{.iterations = 200, .tolerance = 1e-10};
 
+  /// The work of sampling constants, in about nanoseconds.
+  static constexpr double sampling_per_proposal = 500;
+  static constexpr double least_sampling = 6e7;
+  static constexpr double most_sampling = 2e9;
+  static constexpr double least_sampled = 0.01;  ///< the probability of a fit
+
   static constexpr double most_rivals = 30;  ///< in a grammar whose every formula is listed
 
   static constexpr double listed_share = 0.9999;
@@ -69,6 +77,7 @@ class PosteriorReader {
       : problem_(&problem),
         findings_(&findings),
         threads_(options.threads),
+        linearise_(options.linearise),
         spaces_(thread_count(threads_)),
         ledger_(findings.groups[0]),
         paddings_(FormulaPrior::of_search(problem, findings.run.prior_by_size).paddings()) {
@@ -89,6 +98,7 @@ class PosteriorReader {
     polish_shown(families);
     snap_shown(families);
     sort_by_posterior(families);
+    if (!linearise_) LeaderSampler(problem_->scorer(), families, sampling_plan()).run();
 
     double log_total = log_tail_;
     for (const Family& family : families) log_total = log_add(log_total, family.log_posterior());
@@ -106,6 +116,7 @@ class PosteriorReader {
     compare_groups(*findings_, spellings, families, contents.diagnostics);
     const LedgerEntry& first = *ledger_.find(spellings[families[0].members[0]].formula.key());
     judge_search(*problem_, contents, problem_->prior().size(first.derived().derivation));
+    add_leading_draws(problem_->scorer(), families[0], findings_->run.seed, contents);
     if (findings_->run.exhausted) list_without_evidence(contents, log_total);
     return Posterior(std::move(contents));
   }
@@ -114,6 +125,16 @@ class PosteriorReader {
   /// `count` on the usual rows and less in proportion beyond, but at least 1.
   [[nodiscard]] std::size_t for_rows(std::size_t count) const {
     return std::clamp<std::size_t>(count * Tuning::usual_rows / problem_->data().rows(), 1, count);
+  }
+
+  /// The work follows the search's, and never the clock, so that a run can be repeated.
+  [[nodiscard]] SamplingPlan sampling_plan() const {
+    const RunRecord& run = findings_->run;
+    const double share = Tuning::sampling_per_proposal * static_cast<double>(run.evaluations) *
+                         (1 + (static_cast<double>(problem_->data().rows()) / Tuning::usual_rows));
+    return {run.exhausted ? Tuning::most_sampling
+                          : std::clamp(share, Tuning::least_sampling, Tuning::most_sampling),
+            Tuning::least_sampled, run.seed, threads_};
   }
 
   /// The entries that hold all but the tail of the mass, and the best of each size.
@@ -341,6 +362,7 @@ class PosteriorReader {
   const Problem* problem_;
   const Findings* findings_;
   int threads_;
+  bool linearise_;
 
   std::vector<ScorerWorkspace> spaces_;
   Ledger ledger_;

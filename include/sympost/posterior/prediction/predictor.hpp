@@ -11,6 +11,7 @@
 #include <sympost/model/forward/predictions.hpp>
 #include <sympost/posterior/contents.hpp>
 #include <sympost/posterior/prediction.hpp>
+#include <sympost/posterior/prediction/strata.hpp>
 #include <sympost/posterior/prediction/student_mixture.hpp>
 #include <utility>
 #include <vector>
@@ -18,7 +19,8 @@
 namespace sympost::detail {
 
 /// Linearised in its constants, each formula gives a Student-t distribution for the curve and one
-/// for a new measurement. The prediction is their mixture.
+/// for a new measurement. One with draws gives such a pair for each stratum of them. The prediction
+/// is their mixture.
 class Predictor {
  public:
   explicit Predictor(const PosteriorContents& posterior)
@@ -47,8 +49,12 @@ class Predictor {
     };
     for (Fit& fit : fits_) {
       // Heavy tails and an uncertain scale both thicken the tails; their reciprocal degrees add.
-      const double combined = 1 / ((1 / fit.fitted->degrees) + (1 / fit.noise->degrees));
-      fit.curve = table(fit.fitted->degrees);
+      // Given a draw, the constants take no degrees of freedom.
+      const auto& sample = fit.fitted->sample;
+      const double degrees =
+          fit.fitted->degrees + static_cast<double>(sample ? sample->constants.rows() : 0);
+      const double combined = 1 / ((1 / degrees) + (1 / fit.noise->degrees));
+      fit.curve = table(degrees);
       fit.measurement = table(std::max(1.0, combined));
     }
     const Eigen::VectorXd blank = Eigen::VectorXd::Constant(x.rows(), not_a_number);
@@ -144,33 +150,64 @@ class Predictor {
       if (place != missing) rows.col(j) = x.col(place).segment(begin, count);
     }
     Predictions predictions(formulas_[0].forward, formulas_[0].vocabulary->operators());
-    Eigen::MatrixXd jacobian;
     std::vector<std::vector<StudentComponent>> curves(count);
     std::vector<std::vector<StudentComponent>> measurements(count);
     for (const Fit& fit : fits_) {
-      const FittedFormula& fitted = *fit.fitted;
-      const Eigen::VectorXd means = predictions(fit.formula, rows, jacobian);
-      const Eigen::MatrixXd spread = jacobian.lazyProduct(*fitted.covariance_root);
-      for (Eigen::Index i = 0; i < count; ++i) {
+      const auto add = [&](Eigen::Index i, const Stratum& part) {
         const double bar = sigma.size() > 0 ? sigma[begin + i] : fit.noise->level;
-        double curve = spread.cols() > 0 ? spread.row(i).norm() : 0;
-        if (std::isinf(curve)) curve = spread.row(i).hypotNorm();  // its square overflowed
         const Link& link = fit.noise->link;
-        // On a link, a spread as large as the value is far from linear, and its logarithm is
-        // nearer.
-        if (!link.identity())
-          curve = means[i] == 0 && link.knee == 0 ? 0 : std::asinh(curve * link.slope(means[i]));
         const double noise =
-            scatter(*fit.noise, means[i], fitted.noise * (fit.noise->known ? bar : 1));
-        const double total = means[i] == 0 && link.knee == 0 ? 0 : std::hypot(curve, noise);
-        if (!std::isfinite(means[i] + total)) continue;
-        curves[i].push_back({fit.probability, means[i], curve, fit.curve, link});
-        measurements[i].push_back({fit.probability, means[i], total, fit.measurement, link});
+            scatter(*fit.noise, part.centre, part.noise * (fit.noise->known ? bar : 1));
+        const bool zero = part.centre == 0 && link.knee == 0;
+        const double total = zero ? 0 : std::hypot(part.spread, noise);
+        if (!std::isfinite(part.centre + total)) return;
+        const double weight = fit.probability * part.share;
+        curves[i].push_back({weight, part.centre, zero ? 0 : part.spread, fit.curve, link});
+        measurements[i].push_back({weight, part.centre, total, fit.measurement, link});
+      };
+      if (fit.fitted->sample) {
+        add_drawn(fit, rows, predictions, add);
+      } else {
+        add_linearised(fit, rows, predictions, add);
       }
     }
     for (Eigen::Index i = 0; i < count; ++i) {
       keep_one_sign(curves[i], measurements[i]);
       mix(curves[i], measurements[i], begin + i, result);
+    }
+  }
+
+  static void add_linearised(const Fit& fit, const Eigen::MatrixXd& rows, Predictions& predictions,
+                             const auto& add) {
+    Eigen::MatrixXd jacobian;
+    const Eigen::VectorXd means = predictions(fit.formula, rows, jacobian);
+    const Eigen::MatrixXd spread = jacobian.lazyProduct(*fit.fitted->covariance_root);
+    const Link& link = fit.noise->link;
+    for (Eigen::Index i = 0; i < rows.rows(); ++i) {
+      double curve = spread.cols() > 0 ? spread.row(i).norm() : 0;
+      if (std::isinf(curve)) curve = spread.row(i).hypotNorm();  // its square overflowed
+      // On a link, a spread as large as the value is far from linear, and its logarithm is nearer.
+      if (!link.identity()) curve = std::asinh(curve * link.slope(means[i]));
+      add(i, {1, means[i], curve, fit.fitted->noise});
+    }
+  }
+
+  static void add_drawn(const Fit& fit, const Eigen::MatrixXd& rows, Predictions& predictions,
+                        const auto& add) {
+    const auto& [constants, noise] = *fit.fitted->sample;
+    Formula formula = fit.formula;
+    Eigen::MatrixXd means(noise.size(), rows.rows());
+    for (Eigen::Index j = 0; j < noise.size(); ++j) {
+      formula.set_constants(std::span(constants.col(j).data(), constants.rows()));
+      means.row(j) = predictions(formula, rows).transpose();
+    }
+    std::vector<DrawnValue> values;
+    std::vector<Stratum> strata;
+    for (Eigen::Index i = 0; i < rows.rows(); ++i) {
+      values.clear();
+      for (Eigen::Index j = 0; j < noise.size(); ++j) values.push_back({means(j, i), noise[j]});
+      stratify(values, fit.noise->link, strata);
+      for (const Stratum& part : strata) add(i, part);
     }
   }
 
