@@ -42,8 +42,9 @@ sympost_add_bodies(model -O3 api/problem posterior/prediction/values)
 sympost_add_bodies(networks -O3 vae/instances)
 sympost_add_bodies(search -O2 api/latent_map api/run search/engines/assemblies)
 sympost_add_bodies(posterior -O2 api/score posterior/families/comparison
-  posterior/families/posterior_reader posterior/prediction/predictor)
-sympost_add_bodies(tables -O2 io/csv/roles io/csv/table_reader)
+  posterior/families/posterior_reader posterior/prediction/predictor
+  posterior/derived/estimator posterior/derived/planner)
+sympost_add_bodies(tables -O2 io/csv/to_dataset io/csv/table_reader)
 sympost_add_bodies(results -O1 io/export/languages io/json/reader io/json/writer io/report/page
   io/report/plots)
 

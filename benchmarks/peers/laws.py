@@ -60,7 +60,7 @@ def read_laws(path: Path) -> list[Law]:
     """A header, and then lines of `name <tab> formula <tab> x:low:high y:low:high ...`."""
     laws = []
     for line in path.read_text().splitlines()[1:]:
-        name, formula, inputs = line.split("\t")
+        name, formula, inputs = line.split("\t")[:3]
         fields = np.array([field.split(":") for field in inputs.split()])
         laws.append(Law(name, formula, fields[:, 0].tolist(), fields[:, 1:].astype(float)))
     return laws

@@ -12,6 +12,8 @@ std::vector<std::string> engine_names();
 
 void run_fit(const Options& options);  ///< and `score`
 void run_predict(const Options& options);
+void run_estimate(const Options& options);
+void run_next(const Options& options);
 void run_export(const Options& options);
 void run_train(const Options& options);
 void run_grammar(const Options& options);

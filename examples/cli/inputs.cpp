@@ -12,6 +12,7 @@
 #include <sympost/grammar/nltk.hpp>
 #include <sympost/io/csv.hpp>
 #include <sympost/io/csv/mentions.hpp>
+#include <sympost/model/catalogue/proportions.hpp>
 #include <utility>
 
 namespace cli {
@@ -73,7 +74,8 @@ sympost::Dataset to_dataset(sympost::Table table, const sympost::CsvOptions& col
 /// Those of `score`'s formulas that are written out, unlike the names of models.
 std::vector<std::string> written_formulas(const Options& options) {
   const auto given = read_catalogue(options);
-  const sympost::Catalogue& catalogue = given ? *given : sympost::default_catalogue();
+  const sympost::Catalogue& catalogue =
+      given ? *given : sympost::detail::catalogue_of_proportions();
   std::vector<std::string> formulas = options.formulas;
   std::erase_if(formulas, [&](const std::string& text) { return catalogue.find(text) != nullptr; });
   return formulas;
@@ -84,10 +86,18 @@ bool fits_only_written_formulas(const Options& options) {
   return options.command == "score" && written_formulas(options) == options.formulas;
 }
 
+/// Given formulas and the baselines' engines fit only the columns that they are told to.
+bool takes_categories(const Options& options) {
+  return options.command == "fit" && options.input_sigmas.empty() &&
+         options.noise != "correlated" && options.engine != "ge" && options.engine != "genetic" &&
+         options.engine != "sindy";
+}
+
 /// Every text in which the user may have named a column.
 std::vector<std::string> formula_texts(const Options& options, std::size_t columns) {
   std::vector<std::string> texts = written_formulas(options);
   texts.insert(texts.end(), options.guesses.begin(), options.guesses.end());
+  if (!options.formula_template.empty()) texts.push_back(options.formula_template);
   texts.insert(texts.end(), options.library.begin(), options.library.end());
   if (const auto grammar = read_grammar(options, columns)) {
     // No input has the last column's index, so only a range over all columns reaches it.
@@ -130,7 +140,11 @@ sympost::Dataset read_data(const Options& options) {
                                     .inputs = input_names(options.inputs, table),
                                     .sigma_column = options.sigma_column,
                                     .formulas = formula_texts(options, table.columns.size()),
-                                    .formulas_only = fits_only_written_formulas(options)};
+                                    .formulas_only = fits_only_written_formulas(options),
+                                    .group = options.group,
+                                    .trials = options.trials,
+                                    .input_sigmas = options.input_sigmas,
+                                    .categories = takes_categories(options)};
   return to_dataset(std::move(table), columns, options);
 }
 
@@ -140,7 +154,22 @@ std::optional<sympost::Dataset> read_test_data(const Options& options,
   sympost::Table table = read_table(options.test, options);
   const std::string sigma = table.contains(data.sigma_name) ? data.sigma_name : "";
   const std::vector<std::string> needed = needed_inputs(options, data);
-  auto test = to_dataset(std::move(table), {data.target, needed, sigma}, options);
+  sympost::CsvOptions columns{data.target, needed, sigma};
+  columns.trials = data.trials_name;
+  columns.formulas = sympost::Vocabulary(needed).variables();  // which keeps them numbers
+  std::vector<sympost::TableColumn> categories;
+  for (const sympost::Category& category : data.categories) {
+    if (table.contains(category.name)) categories.push_back(table.column(category.name));
+  }
+  const std::vector<std::size_t> lines = table.lines;
+  auto test = to_dataset(std::move(table), columns, options);
+  for (const sympost::TableColumn& column : categories) {
+    std::vector<std::string> levels;
+    levels.reserve(test.lines.size());
+    for (const std::size_t line : test.lines)
+      levels.push_back(column.level(std::ranges::lower_bound(lines, line) - lines.begin()));
+    test.add_category(column.name, levels);
+  }
   if (needed != data.names) {
     Eigen::MatrixXd all = Eigen::MatrixXd::Zero(test.x.rows(), data.x.cols());
     for (Eigen::Index j = 0; j < test.x.cols(); ++j)

@@ -28,6 +28,8 @@ int main(int argc, char** argv) {
       {"fit", cli::run_fit},
       {"score", cli::run_fit},
       {"predict", cli::run_predict},
+      {"estimate", cli::run_estimate},
+      {"next", cli::run_next},
       {"export", cli::run_export},
       {"train", cli::run_train},
       {"grammar", cli::run_grammar},

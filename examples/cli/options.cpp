@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <limits>
 #include <sympost/core/file.hpp>
 #include <sympost/core/suggest.hpp>
@@ -117,6 +118,8 @@ void declare_data(Declarations& declare, Options& o) {
                    [&](auto& text) {
                      for (auto& name : read_list(text)) o.inputs.push_back(std::move(name));
                    });
+  declare.text("--group", "COLUMN", "Tells apart runs that share a form, such as subjects",
+               o.group);
   declare.text("--test", "DATA", "Also give each formula's error on this file", o.test);
   declare.flag("--keep-summaries", "Fit rows such as Total and Mean too", o.table.keep_summaries);
   declare.flag("--count-copies", "Count rows that look pasted twice as measurements",
@@ -128,9 +131,13 @@ void declare_data(Declarations& declare, Options& o) {
   declare.text("--sigma-column", "COLUMN", "The standard deviation of each measurement",
                o.sigma_column);
   declare.choice(
-      "--noise", {"auto", "gaussian", "student", "relative", "lognormal", "correlated"},
+      "--noise",
+      {"auto", "gaussian", "student", "relative", "lognormal", "correlated", "poisson", "binomial"},
       "auto, the default of fit, weighs several kinds and stray rows; score takes gaussian",
       [&](auto& text) { o.noise = text; });
+  declare.text("--trials", "COLUMN", "Of which the target counts the successes", o.trials);
+  declare.repeated("--input-sigma", "x=0.1,T=COLUMN", "The standard deviations of inputs",
+                   [&](auto& text) { read_input_sigmas(text, o); });
 }
 
 void declare_operators(Declarations& declare, Options& o) {
@@ -158,6 +165,13 @@ void declare_knowledge(Declarations& declare, Options& o) {
   declare.repeated("--prior", "'K=LAW(A,B)'",
                    "normal(MEAN,SD), lognormal(MEAN,SD) or uniform(LOW,HIGH)",
                    [&](auto& text) { read_prior(text, o); });
+  const auto list_into = [](std::vector<std::string>& names) {
+    return [&names](auto& text) { std::ranges::move(read_list(text), std::back_inserter(names)); };
+  };
+  declare.repeated("--shared", "K,...", "Named constants that all groups share",
+                   list_into(o.sharing.shared));
+  declare.repeated("--separate", "K,...", "Named constants that each group has for itself",
+                   list_into(o.sharing.separate));
 }
 
 void declare_work(Declarations& declare, Options& o) {
@@ -182,6 +196,8 @@ void declare_outputs(Declarations& declare, Options& o) {
 void declare_fit(Declarations declare, Options& o) {
   declare_data(declare, o);
   declare_knowledge(declare, o);
+  declare.text("--template", "F", "A formula with holes to fill, such as 'V*f(s)/(1 + g(i))'",
+               o.formula_template);
   declare.repeated("--guess", "F", "A formula to start from, such as 'a*x/(b + x)'",
                    [&](auto& text) { o.guesses.push_back(text); });
   declare.group("Search");
@@ -229,15 +245,53 @@ void declare_result(Declarations& declare, Options& o) {
   declare.text("RESULT", " ", "The file that fit or score wrote with --json", o.result)->required();
 }
 
-void declare_predict(Declarations declare, Options& o) {
+void declare_level(Declarations& declare, Options& o) {
+  declare.add("--level", "P", "The probability of the intervals (default: 0.9)",
+              [&](auto& text) { o.level = read_share(text); });
+}
+
+void declare_new_rows(Declarations& declare, Options& o) {
   declare_result(declare, o);
   declare.text("DATA", " ", "A table with the inputs' columns, or - for standard input", o.data);
   declare.repeated("--grid", "x=0:10:101",
                    "Instead of DATA: FIRST:LAST:POINTS or a value, by input",
                    [&](auto& text) { read_grid(text, o); });
-  declare.add("--level", "P", "The probability of the intervals (default: 0.9)",
-              [&](auto& text) { o.level = read_share(text); });
+}
+
+void declare_predict(Declarations declare, Options& o) {
+  declare_new_rows(declare, o);
+  declare_level(declare, o);
   declare_layout(declare, o);
+}
+
+void declare_next(Declarations declare, Options& o) {
+  declare_new_rows(declare, o);
+  declare.count("--count", "Measurements to plan (default: 1)", o.count, 1, most_measurements);
+  declare_layout(declare, o);
+}
+
+void declare_estimate(Declarations declare, Options& o) {
+  using Kind = AskedQuantity::Kind;
+  declare_result(declare, o);
+  declare.group("Quantities");
+  declare.repeated("--where", "Y|50%",
+                   "The input at which the curve reaches Y, or that share of its rise",
+                   [&](auto& text) { read_where(text, o); });
+  declare.flag("--peak", "The place and the height of its maximum", o.peak);
+  declare.repeated("--area", "LOW:HIGH", "The area under it", [&](auto& text) {
+    const auto [low, high] = read_range(text);
+    o.quantities.push_back({Kind::area, low, high});
+  });
+  declare.repeated("--slope", "X", "Its slope there", [&](auto& text) {
+    o.quantities.push_back({Kind::slope, read_input_value(text)});
+  });
+  declare.group("The curve");
+  declare.text("--along", "COLUMN", "The input that it runs along, if several matter", o.along);
+  declare.repeated("--at", "T=300", "The values of the others",
+                   [&](auto& text) { read_at(text, o); });
+  declare.add("--within", "LOW:HIGH", "The range to search (default: the data's)",
+              [&](auto& text) { o.within = read_range(text); });
+  declare_level(declare, o);
 }
 
 void declare_export(Declarations declare, Options& o) {
@@ -278,6 +332,13 @@ void declare_commands(CLI::App& app, Options& o) {
   declare_predict(command("predict", "Predict with intervals, averaged over formulas and constants",
                           "sympost predict result.json --grid x=0:10:101 --grid T=300"),
                   o);
+  declare_estimate(
+      command("estimate", "Read a number such as an EC50 from the curve, with its interval",
+              "sympost estimate result.json --where 50%"),
+      o);
+  declare_next(command("next", "Choose the measurements that would best tell the formulas apart",
+                       "sympost next result.json --grid x=0:10:101 --count 3"),
+               o);
   declare_export(command("export", "Write a formula as Python, C++ or LaTeX",
                          "sympost export result.json --as python > law.py"),
                  o);
@@ -305,8 +366,12 @@ void refuse_contradictions(const Options& o) {
   require(!o.resume || !o.checkpoint.empty(), "--resume needs --checkpoint FILE");
   require(int{o.data == "-"} + int{o.test == "-"} + int{o.result == "-"} < 2,
           "only one file can come from standard input");
-  require(o.command != "predict" || o.data.empty() != o.grid.empty(),
-          "predict needs either a DATA file or --grid");
+  require((o.command != "predict" && o.command != "next") || o.data.empty() != o.grid.empty(),
+          o.command + " needs either a DATA file or --grid");
+  require(o.command != "estimate" || o.peak || !o.quantities.empty(),
+          "estimate needs --where, --peak, --area or --slope");
+  require(o.trials.empty() || o.noise.empty() || o.noise == "auto" || o.noise == "binomial",
+          "--trials needs --noise binomial");
   for (const char* kind : {".png", ".pdf", ".jpg", ".jpeg", ".eps"}) {
     require(!o.figure.ends_with(kind),
             "--figure writes SVG; name the file .svg and convert it, as with rsvg-convert");

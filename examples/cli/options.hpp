@@ -7,7 +7,9 @@
 #include <optional>
 #include <string>
 #include <sympost/io/csv/options.hpp>
+#include <sympost/model/category.hpp>
 #include <sympost/model/constant_prior.hpp>
+#include <utility>
 #include <vector>
 
 namespace sympost {
@@ -23,6 +25,7 @@ inline constexpr std::size_t most_rules = 1000;
 inline constexpr std::size_t most_formulas = 1'000'000;
 inline constexpr std::size_t most_latent_size = 1024;
 inline constexpr std::size_t most_degree = 499;
+inline constexpr std::size_t most_measurements = 1000;
 
 /// One input's evenly spaced values.
 struct GridAxis {
@@ -30,6 +33,14 @@ struct GridAxis {
   double first = 0;
   double last = 0;
   std::size_t points = 0;
+  std::string level;  ///< a single value as it was written
+};
+
+struct AskedQuantity {
+  enum class Kind : std::uint8_t { where, share, area, slope };
+  Kind kind;
+  double value;
+  double end = 0;
 };
 
 /// The command line, checked. Each command reads its own members; an empty text means "not given".
@@ -47,6 +58,11 @@ struct Options {
   std::optional<double> sigma;
   std::string sigma_column;
   std::string noise;
+  std::string trials;
+  std::map<std::string, sympost::InputSigma> input_sigmas;
+  std::string group;
+  sympost::Sharing sharing;
+  std::string formula_template;
   bool flat_constants = false;
   std::map<std::string, sympost::ConstantPrior> constants;
 
@@ -91,6 +107,12 @@ struct Options {
   double level = 0.9;
   std::string language;
   std::size_t rank = 1;
+  std::vector<AskedQuantity> quantities;
+  bool peak = false;
+  std::string along;
+  std::optional<std::pair<double, double>> within;
+  std::map<std::string, std::string> at;
+  std::size_t count = 1;
 
   std::string corpus;
   std::string vae = "grammar";

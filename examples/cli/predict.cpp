@@ -4,233 +4,113 @@
 
 #include <algorithm>
 #include <cmath>
+#include <initializer_list>
 #include <iterator>
 #include <string>
-#include <sympost/io/csv/dates.hpp>
+#include <sympost/io/csv/contents.hpp>
 #include <sympost/io/export.hpp>
-#include <sympost/io/json.hpp>
+#include <sympost/posterior/estimate.hpp>
+#include <sympost/posterior/next.hpp>
 #include <utility>
 #include <vector>
 
 #include "commands.hpp"
 #include "console.hpp"
-#include "inputs.hpp"
+#include "new_rows.hpp"
+#include "values.hpp"
 
 namespace cli {
 namespace {
 
-using sympost::InputError;
-using sympost::Posterior;
-using sympost::Table;
-
-Posterior read_posterior(const Options& options) {
-  return sympost::read_result(read_text(options.result), source_name(options.result));
-}
-
-/// Rounded to 15 digits of the ends, so that 0 and 0.3 are just that.
-std::vector<double> points_of(const GridAxis& axis) {
-  constexpr double digits = 14;  // after the first
-  const double size = std::max(std::abs(axis.first), std::abs(axis.last));
-  const double scale = std::pow(10, digits - std::floor(std::log10(size)));
-  std::vector<double> points(axis.points, axis.last);
-  points[0] = axis.first;
-  for (std::size_t i = 1; i + 1 < points.size(); ++i) {
-    const double share = static_cast<double>(i) / static_cast<double>(points.size() - 1);
-    const double point = std::lerp(axis.first, axis.last, share);
-    points[i] = std::isfinite(scale) ? (std::round(point * scale) / scale) + 0.0 : point;
+/// The last fields of a line. One that is not finite stays empty.
+void end_line(std::string& text, int digits, std::initializer_list<double> values) {
+  for (const double value : values) {
+    if (std::isfinite(value)) fmt::format_to(std::back_inserter(text), "{:.{}g}", value, digits);
+    text += ',';
   }
-  return points;
+  text.back() = '\n';
 }
 
-/// Every combination of the axes' values, with the last axis changing fastest.
-Table grid_table(const std::vector<GridAxis>& axes) {
-  Table table{.source = "--grid"};
-  std::size_t rows = 1;
-  for (const GridAxis& axis : axes) rows *= axis.points;
-  table.lines.resize(rows);
-  std::size_t stride = rows;
-  for (const GridAxis& axis : axes) {
-    if (table.contains(axis.name)) throw InputError({"--grid"}, axis.name + " is given twice");
-    stride /= axis.points;
-    sympost::TableColumn& column = table.columns.emplace_back();
-    column.name = axis.name;
-    const std::vector<double> points = points_of(axis);
-    for (std::size_t i = 0; i < rows; ++i) {
-      column.values.push_back(points[i / stride % axis.points]);
-    }
+std::vector<sympost::AnyQuantity> quantities_of(const Options& options) {
+  std::vector<sympost::AnyQuantity> quantities;
+  for (const auto& [kind, value, end] : options.quantities) {
+    using enum AskedQuantity::Kind;
+    if (kind == where) quantities.emplace_back(sympost::Where{value});
+    if (kind == share) quantities.emplace_back(sympost::WhereShare{value});
+    if (kind == area) quantities.emplace_back(sympost::Area{value, end});
+    if (kind == slope) quantities.emplace_back(sympost::Slope{value});
   }
-  return table;
-}
-
-Eigen::VectorXd column_of(const Table& table, const std::string& name) {
-  const std::vector<double>& values = table.values(name);
-  return Eigen::Map<const Eigen::VectorXd>(values.data(), std::ssize(values));
-}
-
-/// An input's column is found by its name, or else by its alias. Null if none can be read.
-const sympost::TableColumn* input_column(const Table& table, const sympost::Vocabulary& vocabulary,
-                                         std::size_t input) {
-  const std::string& name = vocabulary.columns()[input];
-  const auto found =
-      std::ranges::find(table.columns, table.contains(name) ? name : vocabulary.variables()[input],
-                        &sympost::TableColumn::name);
-  return found != table.columns.end() && found->problem.empty() ? &*found : nullptr;
-}
-
-/// The inputs that formulas use, and their values.
-struct Inputs {
-  std::vector<std::size_t> numbers;
-  Eigen::MatrixXd x;
-};
-
-/// One that hardly matters may be absent.
-Inputs used_inputs(const Table& table, const Posterior& posterior) {
-  const sympost::Vocabulary& vocabulary = posterior.vocabulary();
-  constexpr double needed_probability = 0.01;
-  Inputs inputs;
-  std::vector<std::string> names;
-  for (std::size_t j = 0; j < vocabulary.columns().size(); ++j) {
-    const bool used = std::ranges::any_of(
-        posterior.formulas(), [&](const auto& fitted) { return fitted.formula.uses(j); });
-    if (posterior.input_probabilities()[j] < needed_probability &&
-        (!used || input_column(table, vocabulary, j) == nullptr))
-      continue;
-    const std::string& name = vocabulary.columns()[j];
-    const std::string& alias = vocabulary.variables()[j];
-    names.push_back(!table.contains(name) && table.contains(alias) ? alias : name);
-    inputs.numbers.push_back(j);
-  }
-  inputs.x.resize(std::ssize(table.lines), std::ssize(names));
-  for (Eigen::Index j = 0; j < inputs.x.cols(); ++j) inputs.x.col(j) = column_of(table, names[j]);
-  return inputs;
-}
-
-/// Empty if the rows have none; a missing one is the median of the fit's.
-Eigen::VectorXd error_bars(const Table& table, const sympost::NoiseModel& noise) {
-  if (noise.sigma_name.empty() || !table.contains(noise.sigma_name)) return {};
-  Eigen::VectorXd sigma = column_of(table, noise.sigma_name);
-  for (Eigen::Index i = 0; i < sigma.size(); ++i) {
-    if (std::isnan(sigma[i])) sigma[i] = noise.level;
-    if (sigma[i] > 0) continue;
-    throw InputError({table.source, table.lines[i]}, "an error bar must be positive");
-  }
-  return sigma;
-}
-
-/// Either a column or its input may lack the unit, and `heading` may have added an apostrophe.
-void take_input_names(Table& table, const std::vector<std::string>& inputs) {
-  using sympost::detail::full_heading;
-  const std::vector<std::string> headings = table.names();
-  for (const std::string& input : inputs) {
-    if (table.contains(input)) continue;
-    for (sympost::TableColumn& column : table.columns) {
-      if (std::ranges::count(inputs, column.name) > 0) continue;
-      if (column.name == '\'' + input || full_heading(column.name, inputs) == input ||
-          full_heading(input, headings) == column.name) {
-        column.name = input;
-        break;
-      }
-    }
-  }
-}
-
-/// A fit to dates knows them as days, of which there are far fewer than 20240131.
-void refuse_packed_dates(const Inputs& inputs, const Posterior& posterior, const Table& table) {
-  constexpr double most_days = 5e4;
-  for (Eigen::Index k = 0; k < inputs.x.cols(); ++k) {
-    const std::size_t j = inputs.numbers[k];
-    const auto is_date = [](double value) {
-      return sympost::detail::packed_date(value).has_value();
-    };
-    if (j >= posterior.input_ranges().size() || posterior.input_ranges()[j].second > most_days ||
-        std::none_of(inputs.x.col(k).begin(), inputs.x.col(k).end(), is_date))
-      continue;
-    throw InputError({table.source},
-                     fmt::format("'{}' looks like dates written as YYYYMMDD; write them as "
-                                 "YYYY-MM-DD, or give a file and --packed-dates yes or no",
-                                 posterior.vocabulary().columns()[j]));
-  }
-}
-
-void check_grid_names(const Table& grid, const Posterior& posterior) {
-  const sympost::Vocabulary& vocabulary = posterior.vocabulary();
-  for (const sympost::TableColumn& axis : grid.columns) {
-    if (std::ranges::count(vocabulary.columns(), axis.name) != 0 ||
-        vocabulary.find_variable(axis.name) || axis.name == posterior.noise().sigma_name) {
-      continue;
-    }
-    throw InputError({"--grid"}, fmt::format("'{}' is not an input; the result has {}", axis.name,
-                                             fmt::join(vocabulary.variables(), ", ")));
-  }
-}
-
-/// A name as a CSV field. A spreadsheet would run one that starts like a formula.
-std::string heading(const std::string& name) {
-  std::string text = name.find_first_of("=+-@\t\r") == 0 ? "'" : "";
-  for (const char c : name) text.append(c == '"' ? 2 : 1, c);
-  return text.find_first_of(",;\"\r\n") == std::string::npos ? text : '"' + text + '"';
-}
-
-void print_csv(const Table& table, const Posterior& posterior, const sympost::Prediction& p) {
-  const std::vector<std::string> added{"mean",        "lower",       "upper",
-                                       "curve_lower", "curve_upper", "median"};
-  const sympost::Vocabulary& vocabulary = posterior.vocabulary();
-  constexpr std::size_t block_bytes = 65536;
-  std::vector<const double*> columns;
-  std::string text;
-  for (std::size_t j = 0; j < vocabulary.columns().size(); ++j) {
-    const std::string& name = vocabulary.columns()[j];
-    const sympost::TableColumn* column = input_column(table, vocabulary, j);
-    if (column == nullptr) continue;
-    columns.push_back(column->values.data());
-    text += heading(std::ranges::count(added, name) == 0 ? name : "input_" + name) + ',';
-  }
-  const std::size_t inputs = columns.size();
-  columns.insert(columns.end(), {p.mean.data(), p.lower.data(), p.upper.data(),
-                                 p.curve_lower.data(), p.curve_upper.data(), p.median.data()});
-  text += fmt::format("{}\n", fmt::join(added, ","));
-  for (std::size_t i = 0; i < table.rows(); ++i) {
-    for (std::size_t j = 0; j < columns.size(); ++j) {
-      if (std::isfinite(columns[j][i])) {
-        fmt::format_to(std::back_inserter(text), fmt::runtime(j < inputs ? "{}" : "{:.15g}"),
-                       columns[j][i]);
-      }
-      text += ',';
-    }
-    text.back() = '\n';
-    if (text.size() > block_bytes) print(std::exchange(text, {}));
-  }
-  print(text);
+  if (options.peak) quantities.insert(quantities.end(), {sympost::Peak(), sympost::PeakHeight()});
+  return quantities;
 }
 
 }  // namespace
 
 void run_predict(const Options& options) {
-  const Posterior posterior = read_posterior(options);
-  Options reading = options;
-  reading.table.keep_summaries = true;  // a case may well be called "mean"
-  reading.table.keep_empty_rows = true;
-  Table table = options.grid.empty() ? read_rows(reading) : grid_table(options.grid);
-  take_input_names(table, posterior.vocabulary().columns());
-  if (!options.grid.empty()) check_grid_names(table, posterior);
-  const Inputs inputs = used_inputs(table, posterior);
-  if (!options.table.packed_dates) refuse_packed_dates(inputs, posterior, table);
-  const auto prediction =
-      posterior.predict(inputs.x, {.level = options.level,
-                                   .sigma = error_bars(table, posterior.noise()),
-                                   .inputs = inputs.numbers});
-  for (const std::string& note : table.notes) tell("note", note);
-  for (const std::string& note : prediction.notes) tell("note", note);
-  for (const std::string& warning : table.warnings) tell("warning", warning);
-  for (const std::string& warning : prediction.warnings) tell("warning", warning);
-  print_csv(table, posterior, prediction);
+  constexpr std::size_t block_bytes = 65536;
+  constexpr int digits = 15;
+  const sympost::Posterior posterior = read_posterior(options);
+  const NewRows rows(options, posterior);
+  const sympost::Prediction p = posterior.predict(rows.x, rows.options);
+  rows.tell_remarks();
+  for (const std::string& note : p.notes) tell("note", note);
+  for (const std::string& warning : p.warnings) tell("warning", warning);
+  std::string text =
+      rows.heading({"mean", "lower", "upper", "curve_lower", "curve_upper", "median"});
+  for (Eigen::Index i = 0; i < rows.x.rows(); ++i) {
+    rows.write(i, text);
+    end_line(text, digits,
+             {p.mean[i], p.lower[i], p.upper[i], p.curve_lower[i], p.curve_upper[i], p.median[i]});
+    if (text.size() > block_bytes) print(std::exchange(text, {}));
+  }
+  print(text);
+}
+
+void run_estimate(const Options& options) {
+  constexpr int digits = 10;
+  const sympost::Posterior posterior = read_posterior(options);
+  const auto heading = [&](const std::string& name) {
+    return sympost::detail::full_heading(name, posterior.vocabulary().columns());
+  };
+  sympost::EstimateOptions where{options.level, heading(options.along), options.within};
+  for (const auto& [name, value] : options.at) {
+    if (std::ranges::count(posterior.categories(), name, &sympost::Category::name) > 0) {
+      where.levels[name] = value;
+    } else {
+      where.at[heading(name)] = read_input_value(value);
+    }
+  }
+  std::string text = "quantity,group,median,lower,upper,defined\n";
+  for (const sympost::Estimate& one : sympost::estimate(posterior, quantities_of(options), where)) {
+    constexpr double thousandths = 1000;
+    text += one.quantity + ',' + csv_field(one.group) + ',';
+    end_line(
+        text, digits,
+        {one.median, one.lower, one.upper, std::round(one.defined * thousandths) / thousandths});
+  }
+  print(text);
+}
+
+void run_next(const Options& options) {
+  constexpr int digits = 3;
+  const sympost::Posterior posterior = read_posterior(options);
+  const NewRows rows(options, posterior);
+  rows.tell_remarks();
+  std::string text = rows.heading({"information"});
+  for (const auto& [row, bits] :
+       sympost::next_measurements(posterior, rows.x, options.count, rows.options)) {
+    rows.write(row, text);
+    end_line(text, digits, {bits});
+  }
+  print(text);
 }
 
 void run_export(const Options& options) {
-  const Posterior posterior = read_posterior(options);
+  const sympost::Posterior posterior = read_posterior(options);
   const std::size_t count = posterior.formulas().size();
   if (options.rank > count) {
-    throw InputError({"--rank"}, fmt::format("the result's last formula has rank {}", count));
+    throw sympost::InputError({"--rank"},
+                              fmt::format("the result's last formula has rank {}", count));
   }
   const auto write = options.language == "python" ? sympost::export_python
                      : options.language == "cpp"  ? sympost::export_cpp

@@ -57,6 +57,8 @@ sympost::LikelihoodMixture noise_of(const Options& options, const sympost::Datas
   if (options.noise == "relative") return sympost::RelativeNoise();
   if (options.noise == "lognormal") return sympost::LognormalNoise();
   if (options.noise == "correlated") return sympost::correlated_noise(data);
+  if (options.noise == "poisson") return sympost::poisson_noise();
+  if (options.noise == "binomial" || !options.trials.empty()) return sympost::binomial_noise(data);
   if (options.noise == "auto") return sympost::auto_noise(data);
   return {};
 }
@@ -75,6 +77,8 @@ sympost::FitOptions model_options(const Options& options, const sympost::Dataset
   fit.scoring.likelihood = noise_of(options, data);
   if (options.flat_constants) fit.scoring.scales.reset();
   fit.scoring.constants = options.constants;
+  fit.scoring.sharing = options.sharing;
+  if (!options.formula_template.empty()) fit.formula_template = {options.formula_template};
   return fit;
 }
 

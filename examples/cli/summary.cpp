@@ -75,11 +75,31 @@ std::string what_was_read(const Results& results) {
   std::string text =
       labelled("Data", {data.source + ", " + sympost::count_text(data.rows(), "row")}) +
       labelled("Target", {data.target}) + labelled("Inputs", inputs);
+  Cells categories;
+  for (const auto& [name, levels, group] : data.categories) {
+    categories.push_back(fmt::format(
+        "{}, with {}", name, sympost::count_text(levels.size(), group ? "group" : "level")));
+  }
+  text += labelled("By level", categories);
   if (!vocabulary.constants().empty()) {
     text += labelled("Constants", {fmt::format("{} (not inputs, so fitted)",
                                                fmt::join(vocabulary.constants(), ", "))});
   }
   return text + labelled("Notes", results.posterior.diagnostics().notes);
+}
+
+/// More would fill the screen; the JSON and the report have them.
+constexpr std::size_t most_shown_levels = 12;
+
+bool is_long_sum(const FittedFormula& formula) {
+  return formula.name == sympost::response_surface_name;
+}
+
+std::string shown_text(const FittedFormula& formula, const sympost::Dataset& data) {
+  if (is_long_sum(formula))
+    return "a sum of " + sympost::count_text(formula.constants.size(), "term");
+  const std::string differing = sympost::differing_text(formula);
+  return sympost::readable_text(formula, data) + (differing.empty() ? "" : "  [" + differing + "]");
 }
 
 std::string ranking(const Results& results) {
@@ -91,7 +111,7 @@ std::string ranking(const Results& results) {
     Cells row{std::to_string(rows.size()), probability_text(formula.probability),
               rmse_text(formula.rmse)};
     if (results.test) row.push_back(rmse_text(sympost::rmse(formula, *results.test)));
-    row.push_back(sympost::readable_text(formula, results.data) +
+    row.push_back(shown_text(formula, results.data) +
                   (formula.name.empty() ? "" : "  # " + formula.name));
     rows.push_back(std::move(row));
     listed += formula.probability;
@@ -106,12 +126,23 @@ std::string ranking(const Results& results) {
 
 std::string leading_constants(const sympost::Posterior& posterior) {
   const FittedFormula& best = posterior.best();
-  if (best.constants.empty()) return "";
+  if (best.constants.empty() || is_long_sum(best)) return "";
   std::vector<Cells> rows{
       {"name", "value", "standard error", best.sample ? "95% interval (sampled)" : "95% interval"}};
-  for (const sympost::FittedConstant& constant : best.constants) {
+  const auto add = [&](const std::string& name, const sympost::FittedConstant& constant) {
     const auto [value, error, interval] = sympost::constant_texts(constant);
-    rows.push_back({constant.name, value, error, interval});
+    rows.push_back({name, value, error, interval});
+  };
+  const auto by_level = sympost::level_constants(best);
+  for (std::size_t k = 0; k < best.constants.size(); ++k) {
+    const std::string& name = best.constants[k].name;
+    const bool differs = std::ranges::count(by_level, k, &sympost::LevelConstant::constant) > 0;
+    add(differs ? name + ", typical" : name, best.constants[k]);
+    for (const sympost::LevelConstant& own : by_level) {
+      if (own.constant == k &&
+          posterior.categories()[own.category].levels.size() <= most_shown_levels)
+        add(name + ", " + printable(own.fitted.name), own.fitted);
+    }
   }
   const std::string model = best.name.empty() ? "" : ", " + sympost::model_text(best);
   return fmt::format("\nConstants of {} = {}{}\n{}", posterior.target(), best.form, model,
@@ -129,6 +160,9 @@ std::string input_probabilities(const sympost::Posterior& posterior) {
     rows.push_back({fmt::format("<{:g}%", 100 * least_listed_probability),
                     sympost::count_text(folded, rows.empty() ? "input" : "other input")});
   }
+  for (std::size_t c = 0; c < posterior.categories().size(); ++c)
+    rows.push_back(
+        {probability_text(posterior.category_probabilities()[c]), posterior.categories()[c].name});
   return "\nProbability that each input matters\n" + aligned(rows);
 }
 
@@ -140,7 +174,7 @@ std::string best_by_size(const Results& results) {
   for (const FittedFormula& formula : results.posterior.front()) {
     if (formula.size > results.posterior.best().size + most_extra_symbols) break;
     rows.push_back({std::to_string(formula.size), probability_text(formula.probability),
-                    rmse_text(formula.rmse), sympost::readable_text(formula, results.data)});
+                    rmse_text(formula.rmse), shown_text(formula, results.data)});
   }
   return "\nBest at each size\n" + aligned(rows);
 }
@@ -158,6 +192,7 @@ std::string summary(const Results& results) {
   const sympost::Posterior& posterior = results.posterior;
   return printable(what_was_read(results) + ranking(results) + leading_constants(posterior) +
                    input_probabilities(posterior) + best_by_size(results) + '\n' +
+                   labelled("Baselines", sympost::baselines_text(posterior)) +
                    labelled("Noise", sympost::noise_text(posterior)) + test_summary(results) +
                    labelled("Fittest", best_individual_lines(results)) +
                    labelled("Search", sympost::search_text(posterior.diagnostics())) +

@@ -169,16 +169,51 @@ void read_grid(std::string_view text, Options& options) {
     const auto parts = read_list(range, ':');
     expect(parts.size() == 1 || parts.size() == 3, shape, item);
     const bool fixed = parts.size() == 1;
-    const auto end = [](const std::string& part) {
-      const auto days = sympost::detail::iso_date(part);
-      return days ? *days : read_finite(part);
-    };
-    options.grid.push_back({name, end(parts[0]), end(parts[fixed ? 0 : 1]),
-                            fixed ? 1 : read_count(parts[2], 2, most_rows)});
+    if (fixed && std::isnan(number_in(range)) && !sympost::detail::iso_date(range)) {
+      options.grid.push_back(
+          {name, sympost::not_a_number, sympost::not_a_number, 1, std::string(range)});
+      continue;
+    }
+    options.grid.push_back(
+        {name, read_input_value(parts[0]), read_input_value(parts[fixed ? 0 : 1]),
+         fixed ? 1 : read_count(parts[2], 2, most_rows), std::string(fixed ? range : "")});
     std::size_t rows = 1;
     for (const GridAxis& axis : options.grid) rows *= axis.points;
     if (rows > most_rows) throw sympost::InputError(fmt::format("more than {} points", most_rows));
   }
+}
+
+double read_input_value(std::string_view text) {
+  const auto days = sympost::detail::iso_date(text);
+  return days ? *days : read_finite(text);
+}
+
+std::pair<double, double> read_range(std::string_view text) {
+  const auto ends = read_list(text, ':');
+  expect(ends.size() == 2, "LOW:HIGH", text);
+  return {read_input_value(ends[0]), read_input_value(ends[1])};
+}
+
+void read_input_sigmas(std::string_view text, Options& options) {
+  for (const std::string& item : read_list(text)) {
+    const auto [name, bar] = read_assignment(item, "INPUT=NUMBER or INPUT=COLUMN");
+    options.input_sigmas[name] =
+        std::isnan(number_in(bar)) ? sympost::InputSigma(std::string(bar)) : read_positive(bar);
+  }
+}
+
+void read_at(std::string_view text, Options& options) {
+  for (const std::string& item : read_list(text)) {
+    const auto [name, value] = read_assignment(item, "NAME=VALUE");
+    options.at[name] = value;
+  }
+}
+
+void read_where(std::string_view text, Options& options) {
+  using enum AskedQuantity::Kind;
+  options.quantities.push_back(
+      text.ends_with('%') ? AskedQuantity{share, read_finite(text.substr(0, text.size() - 1)) / 100}
+                          : AskedQuantity{where, read_finite(text)});
 }
 
 std::string shell_word(std::string_view word) {

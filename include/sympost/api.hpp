@@ -13,6 +13,10 @@
 #include <sympost/io/json.hpp>
 #include <sympost/io/report.hpp>
 #include <sympost/model/arrays.hpp>
+#include <sympost/model/count_noise.hpp>
+#include <sympost/posterior/estimate.hpp>
+#include <sympost/posterior/level_table.hpp>
+#include <sympost/posterior/next.hpp>
 #include <sympost/posterior/test_errors.hpp>
 #include <vector>
 

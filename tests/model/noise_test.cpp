@@ -18,7 +18,7 @@ TEST_CASE("lognormal noise is least squares on the logarithms, with a density of
   Scoring lognormal = likelihood;
   lognormal.likelihood = LognormalNoise();
   const FittedFormula line = scored(logs, {"c + b*log(x)"}, likelihood).best();
-  const Posterior power = scored(data, {"a*x**b"}, lognormal);
+  const Posterior power = scored(data, {"a*x**b"}, lognormal, {}, {.linearise = true});
   CHECK(std::log(power.best().constants[0].value) == Approx(line.constants[0].value));
   CHECK(power.best().constants[1].value == Approx(line.constants[1].value));
   CHECK(*power.best().constants[1].sd == Approx(*line.constants[1].sd));

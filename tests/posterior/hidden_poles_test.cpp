@@ -42,8 +42,9 @@ TEST_CASE("a pole in a gap of a designed grid shows, in either order of the rows
 TEST_CASE("a given formula pays for a pole too, and one that still leads is warned of") {
   const Dataset data = simulate({.formula = "exp(3*x)", .noise = 50});
   const std::vector<std::string> pole{"a*exp(b*x) + c/(1 - x)"};
-  const Posterior priced = scored(data, pole);
-  const Posterior unpriced = scored(data, pole, {.scales = ConstantScales{.pole = 1}});
+  const Posterior priced = scored(data, pole, {}, {}, {.linearise = true});
+  const Posterior unpriced =
+      scored(data, pole, {.scales = ConstantScales{.pole = 1}}, {}, {.linearise = true});
   CHECK(priced.best().log_evidence - unpriced.best().log_evidence == Approx(std::log(1e-3)));
   CHECK_THAT(warnings_of(priced), mentions("a pole between the rows"));
   CHECK_THAT(refusal([&] { return scored(data, pole, {.scales = ConstantScales{.pole = 0}}); }),

@@ -63,7 +63,8 @@ TEST_CASE("scored formulas are not merged, and take the grammar's prior only if 
 
 TEST_CASE("without a grammar's prior, two spellings of one law are equally probable") {
   const Posterior posterior =
-      scored(simulate({.formula = "3*x/(2 + x)"}), {"a*x/(b + x)", "a*b*x/(1 + b*x)"});
+      scored(simulate({.formula = "3*x/(2 + x)"}), {"a*x/(b + x)", "a*b*x/(1 + b*x)"}, {}, {},
+             {.linearise = true});
   CHECK(posterior.best().probability == Approx(0.5).margin(1e-4));
   CHECK(posterior.diagnostics().run.equal_priors);
 }

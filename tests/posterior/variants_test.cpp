@@ -17,7 +17,9 @@ TEST_CASE("a mixture of likelihoods gives the sum of what each gives alone") {
   double mean = 0;
   for (std::size_t k = 0; k < parts.size(); ++k) {
     for (const FittedFormula& f :
-         scored(data, texts, {.likelihood = LikelihoodMixture(std::vector{parts[k]})}).top(2)) {
+         scored(data, texts, {.likelihood = LikelihoodMixture(std::vector{parts[k]})}, {},
+                {.linearise = true})
+             .top(2)) {
       const double mass = parts[k].probability * std::exp(f.log_evidence);
       masses[f.form] += mass;
       noise_masses[k] += mass;
@@ -30,8 +32,9 @@ TEST_CASE("a mixture of likelihoods gives the sum of what each gives alone") {
   const auto problem =
       problem_of(data, "S -> 'const' '*' 'x' | 'const' '*' 'sqrt' '(' 'x' ')'", 0, mixed);
   for (const Posterior& posterior :
-       {scored(data, texts, mixed),
-        make_posterior(*problem, Search(problem, Enumeration(), {.evaluations = 99}).run())}) {
+       {scored(data, texts, mixed, {}, {.linearise = true}),
+        make_posterior(*problem, Search(problem, Enumeration(), {.evaluations = 99}).run(),
+                       {.linearise = true})}) {
     CHECK(posterior.best().probability ==
           Approx(masses[posterior.best().form] / total).margin(2e-3));
     CHECK(posterior.noise_models()[1].probability == Approx(noise_masses[1] / total).margin(2e-3));

@@ -4,6 +4,7 @@
 #include <sympost/api/declarations.hpp>
 #include <sympost/core/compiled.hpp>
 #include <sympost/model/auto_noise.hpp>
+#include <sympost/model/catalogue/proportions.hpp>
 #include <sympost/model/data/repeats.hpp>
 #include <sympost/model/problem.hpp>
 #include <sympost/model/with_catalogue.hpp>
@@ -30,10 +31,11 @@ SYMPOST_API std::shared_ptr<const Problem> make_problem(Dataset data, const FitO
                                         std::string(data.rows() == 0 ? "no row" : "only one row"));
   }
   if (!options.count_copies) data = without_copied_rows(std::move(data));
-  Prior prior = with_catalogue(make_prior(Vocabulary(data.names, options.functions), options),
-                               options.catalogue, options.guesses);
   Scoring scoring = options.scoring;
   if (!scoring.likelihood.chosen()) scoring.likelihood = auto_noise(data);
+  Prior prior =
+      with_catalogue(make_prior(Vocabulary(data.names, options.functions), options),
+                     options.catalogue, options.guesses, detail::built_in_catalogue(scoring));
   return std::make_shared<const Problem>(std::move(data), std::move(prior), std::move(scoring));
 }
 

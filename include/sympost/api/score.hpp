@@ -5,6 +5,7 @@
 #include <sympost/api/declarations.hpp>
 #include <sympost/core/compiled.hpp>
 #include <sympost/model/catalogue/by_name.hpp>
+#include <sympost/model/catalogue/proportions.hpp>
 #include <sympost/model/data/repeats.hpp>
 #include <sympost/posterior/score.hpp>
 #include <utility>
@@ -17,7 +18,11 @@ SYMPOST_API Posterior score(Dataset data, const std::vector<std::string>& formul
                             const std::map<std::string, double>& starts) {
   data.validate();
   if (!options.count_copies) data = without_copied_rows(std::move(data));
-  const Catalogue& catalogue = options.catalogue ? *options.catalogue : default_catalogue();
+  Scoring scoring = options.scoring;
+  if (data.trials.size() > 0 && !scoring.likelihood.chosen())
+    scoring.likelihood = binomial_noise(data);
+  const Catalogue& catalogue =
+      options.catalogue ? *options.catalogue : detail::built_in_catalogue(scoring);
   std::vector<std::string> texts = formulas;
   std::vector<KnownModel> models(texts.size());
   for (std::size_t i = 0; i < texts.size(); ++i) {
@@ -35,7 +40,7 @@ SYMPOST_API Posterior score(Dataset data, const std::vector<std::string>& formul
   Vocabulary vocabulary(data.names, options.functions);
   const std::vector<Formula> read = read_formulas(texts, vocabulary, starts);
   const Problem problem(std::move(data), make_prior(std::move(vocabulary), options),
-                        options.scoring);
+                        std::move(scoring));
   const bool grammar_given = options.grammar || options.formula_template ||
                              !options.operators.empty() || options.max_rules > 0;
   return score(problem, read,

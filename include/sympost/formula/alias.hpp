@@ -55,8 +55,7 @@ inline std::string_view without_unit(std::string_view heading, const OperatorTab
   const bool attached = !name.ends_with(' ') && unit[0] != ',';
   name = name.substr(0, name.find_last_not_of(' ') + 1);
   const std::string lower = ascii_lower(name);
-  const bool call =
-      lower == "ln" || lower == "lg" || lower == "log2" || operators.find(lower) != nullptr;
+  const bool call = lower == "ln" || lower == "lg" || lower == "log2" || operators.reserves(lower);
   const bool arithmetic = name.empty() ||
                           std::string_view("+-*/^").find(name.back()) != std::string_view::npos ||
                           (attached && unit.find_first_of("+-") != std::string_view::npos);

@@ -73,10 +73,10 @@ class BlockTape {
   explicit BlockTape(std::size_t block) : block_(block) {}
 
   /// Evaluates a block of rows from `begin`, a multiple of `block_rows`. The result lives until the
-  /// next call.
+  /// next call. A constant with a padded column in `by_row` takes its values from that.
   Operand<T> forward(std::span<const Node> code, const double* constants,
                      const OperatorTable& operators, const Columns<T>& x, std::size_t begin,
-                     Keep keep = Keep::all) {
+                     Keep keep = Keep::all, const T* const* by_row = nullptr) {
     code_ = code;
     operators_ = &operators;
     rows_ = simd::padded<T>(std::min(block_, x.rows() - begin));
@@ -93,6 +93,8 @@ class BlockTape {
       Step& step = steps_[i];
       if (node.op == Op::variable) {
         step = {{x.column(node.index) + begin, ~std::size_t{0}}, {}, i, i, false};
+      } else if (by_row != nullptr && node.op == Op::constant && by_row[node.index] != nullptr) {
+        step = {{by_row[node.index] + begin, ~std::size_t{0}}, {}, i, i, true};
       } else if (operands == 0) {
         const double number = node.op == Op::pi ? std::numbers::pi : node.value;
         const bool constant = node.op == Op::constant;

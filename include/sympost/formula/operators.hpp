@@ -33,6 +33,7 @@ struct Operator {
   std::vector<Node> code;
   std::function<double(double, double)> value;
   std::function<std::array<double, 2>(double, double)> gradient;
+  bool only_if_called = false;
 };
 
 namespace detail {
@@ -82,8 +83,16 @@ class OperatorTable {
 
   /// Null if there is no such function.
   [[nodiscard]] const Operator* find(std::string_view name) const {
-    const auto found = std::ranges::find(operators_, name, &Operator::name);
-    return found == operators_.end() ? nullptr : &*found;
+    const auto found =
+        std::ranges::find(operators_.rbegin(), operators_.rend(), name, &Operator::name);
+    return found == operators_.rend() ? nullptr : &*found;
+  }
+
+  /// `min` and `max` are functions only where they are called, so columns, constants and your own
+  /// functions can have those names.
+  [[nodiscard]] bool reserves(std::string_view name) const {
+    const Operator* function = find(name);
+    return function != nullptr && !function->only_if_called;
   }
 
   /// The function behind an instruction that is written as a call.
@@ -101,7 +110,7 @@ class OperatorTable {
     const std::string& name = entry.name;
     detail::require(detail::is_identifier(name) && name != "pi" && name != "var" && name != "const",
                     detail::in_quotes(name) + " cannot name an operator");
-    detail::require(find(name) == nullptr, "the operator " + detail::in_quotes(name) + " exists");
+    detail::require(!reserves(name), "the operator " + detail::in_quotes(name) + " exists");
     const std::string arguments = entry.arity == 1 ? "{0}" : "{0}, {1}";
     auto& [python, cpp, latex] = entry.forms;
     if (python.empty()) python = name + "(" + arguments + ")";
@@ -151,6 +160,21 @@ class OperatorTable {
     // clang-format on
   }
 
+  void add_extremes() {
+    for (const double side : {-1.0, 1.0}) {
+      const std::string name = side < 0 ? "min" : "max";
+      const auto first = [side](double a, double b) { return side * a >= side * b; };
+      add_binary(
+          name, [=](double a, double b) { return first(a, b) || std::isnan(a) ? a : b; },
+          [=](double a, double b) {
+            return first(a, b) ? std::array{1.0, 0.0} : std::array{0.0, 1.0};
+          },
+          {.cpp = "std::f" + name + "({0}, {1})",
+           .latex = "\\" + name + "\\left({0}, {1}\\right)"});
+      operators_.back().only_if_called = true;
+    }
+  }
+
   /// PonyGE2's protected functions. They print as what they compute.
   void add_protected() {
     const Node one = Node::number(1);
@@ -179,6 +203,7 @@ SYMPOST_API OperatorTable::OperatorTable() {
   add_scalar();
   add_protected();
   insert({"log10", 1, {}, {{Op::log}, Node::number(10), {Op::log}, {Op::divide}}});
+  add_extremes();
 }
 
 #endif

@@ -89,7 +89,9 @@ class FormulaLexer {
     const std::string name(text_.substr(begin, at_ - begin));
     if (name == "x") take(".iloc");
     if ((name == "x" || name == "c") && take("[")) return {Kind::operand, indexed(name == "x")};
-    if (const auto column = vocabulary_->find_variable(name)) {
+    skip_space();
+    const bool called = peek() == '(' && vocabulary_->operators().find(name) != nullptr;
+    if (const auto column = vocabulary_->find_variable(name); column && !called) {
       return {Kind::operand, Node::variable(*column)};
     }
     if (name == "pi") return {Kind::operand, {Op::pi}};
@@ -101,7 +103,7 @@ class FormulaLexer {
     if (function == nullptr && name.starts_with("arc")) {
       function = operators.find(std::string("a").append(name, 3));
     }
-    if (function != nullptr) {
+    if (function != nullptr && (called || !function->only_if_called)) {
       return {Kind::function,
               {.index = static_cast<std::uint16_t>(function - operators.all().data())}};
     }

@@ -115,7 +115,7 @@ class Vocabulary {
 
   [[nodiscard]] bool reserved(std::string_view name) const {
     return name == "pi" || name == "var" || name == "const" || detail::is_python_keyword(name) ||
-           operators_.find(name) != nullptr;
+           operators_.reserves(name);
   }
 
   [[nodiscard]] bool taken(std::string_view name) const {

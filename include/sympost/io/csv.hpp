@@ -27,5 +27,5 @@ inline Dataset read_csv(std::istream& stream, const CsvOptions& options = {},
 }  // namespace sympost
 
 #ifndef SYMPOST_COMPILED
-#include <sympost/io/csv/roles.hpp>
+#include <sympost/io/csv/to_dataset.hpp>
 #endif

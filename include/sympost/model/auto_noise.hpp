@@ -8,6 +8,7 @@
 #include <span>
 #include <sympost/gaussian_process/radial_kernels.hpp>
 #include <sympost/model/correlated_noise.hpp>
+#include <sympost/model/count_noise.hpp>
 #include <sympost/model/dataset.hpp>
 #include <sympost/model/likelihood_mixture.hpp>
 #include <vector>
@@ -65,7 +66,7 @@ inline DriftWays drift_ways(const Dataset& data) {
   const bool by_target = runs_one_way({data.y.data(), data.rows()}, AutoNoiseTuning::out_of_order);
   DriftWays ways;
   if (columns == 1) ways.emplace_back(0);
-  if (by_input ? columns > 1 : !by_target) ways.emplace_back();
+  if (data.categories.empty() && (by_input ? columns > 1 : !by_target)) ways.emplace_back();
   return ways;
 }
 
@@ -97,13 +98,17 @@ inline LikelihoodMixture correlated_noise(const Dataset& data) {
 inline LikelihoodMixture auto_noise(const Dataset& data) {
   using Tuning = detail::AutoNoiseTuning;
   data.validate();
+  if (data.trials.size() > 0) return binomial_noise(data);
   const detail::DriftWays ways = detail::drift_ways(data);
-  const double correlated =
-      data.rows() >= Tuning::rows_for_correlation && !ways.empty() ? Tuning::correlated : 0;
+  const bool exact_inputs = data.x_sigma.size() == 0;
+  const std::size_t runs = data.categories.empty() ? 1 : data.categories[0].levels.size();
+  const bool may_drift = data.rows() >= runs * Tuning::rows_for_correlation && !ways.empty() &&
+                         data.categories.size() < 2 && exact_inputs;
+  const double correlated = may_drift ? Tuning::correlated : 0;
   std::vector<WeightedLikelihood> parts;
   std::vector<WeightedLikelihood> drifting;
   const auto add = [&](const AnyLikelihood& noise, double probability, double drift) {
-    parts.push_back({noise, probability * (1 - drift), usual_stray_probability});
+    parts.push_back({noise, probability * (1 - drift), exact_inputs ? usual_stray_probability : 0});
     if (drift > 0) detail::add_drifts(drifting, ways, *noise.link, probability * drift);
   };
   add(GaussianNoise(), Tuning::even, correlated);

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <sympost/core/eigen.hpp>
 #include <sympost/core/error.hpp>
+#include <sympost/model/category.hpp>
 #include <vector>
 
 namespace sympost {
@@ -27,6 +31,44 @@ struct Dataset {
   std::vector<std::string>
       unused;  ///< the file's other columns, which no constant may be named like
 
+  std::vector<Category> categories;
+  Eigen::MatrixXd levels;   ///< rows by categories: the number of each row's level
+  Eigen::MatrixXd x_sigma;  ///< error bars of `x`, with 0 for exact values; or empty
+  Eigen::VectorXd trials;   ///< if not empty, `y` is the share of them that succeeded
+  std::string trials_name;
+
+  /// Adds a category from each row's level. Levels are numbered as they first appear.
+  void add_category(std::string name, const std::vector<std::string>& row_levels,
+                    bool group = false) {
+    detail::require(row_levels.size() == rows(), "a category needs a level for each row");
+    Category category{std::move(name), {}, group};
+    std::map<std::string, double> numbers;
+    levels.conservativeResize(y.size(), std::ssize(categories) + 1);
+    for (Eigen::Index i = 0; i < y.size(); ++i) {
+      const auto [known, fresh] = numbers.emplace(row_levels[i], numbers.size());
+      if (fresh) category.levels.push_back(row_levels[i]);
+      levels(i, levels.cols() - 1) = known->second;
+    }
+    categories.push_back(std::move(category));
+  }
+
+  /// The inputs and then the levels, as a fit with these categories takes them. Levels are matched
+  /// by name, and are new where they are not among the fit's or their column is absent.
+  [[nodiscard]] Eigen::MatrixXd with_levels(const std::vector<Category>& known) const {
+    Eigen::MatrixXd all =
+        Eigen::MatrixXd::Constant(x.rows(), x.cols() + std::ssize(known), not_a_number);
+    all.leftCols(x.cols()) = x;
+    for (Eigen::Index c = 0; c < std::ssize(known); ++c) {
+      const auto own = std::ranges::find(categories, known[c].name, &Category::name);
+      if (own == categories.end()) continue;
+      const std::vector<double> numbers = known[c].numbers_of(own->levels);
+      for (Eigen::Index i = 0; i < x.rows(); ++i)
+        all(i, x.cols() + c) =
+            numbers[static_cast<std::size_t>(levels(i, own - categories.begin()))];
+    }
+    return all;
+  }
+
   [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(y.size()); }
 
   /// A row's line in the file, or without one its number, counted from 1.
@@ -45,6 +87,11 @@ struct Dataset {
                  target,
                  sigma_name,
                  source};
+    part.categories = categories;
+    part.trials_name = trials_name;
+    part.levels.resize(count, levels.cols());
+    part.x_sigma.resize(x_sigma.size() > 0 ? count : 0, x_sigma.cols());
+    part.trials.resize(trials.size() > 0 ? count : 0);
     for (Eigen::Index i = 0; i < count; ++i) {
       const auto row = static_cast<Eigen::Index>(numbers[i]);
       detail::require(row >= 0 && row < y.size(), "a subset names a row that the data lacks");
@@ -52,6 +99,9 @@ struct Dataset {
       part.y[i] = y[row];
       part.lines.push_back(line(row));
       if (sigma.size() > 0) part.sigma[i] = sigma[row];
+      if (levels.size() > 0) part.levels.row(i) = levels.row(row);
+      if (x_sigma.size() > 0) part.x_sigma.row(i) = x_sigma.row(row);
+      if (trials.size() > 0) part.trials[i] = trials[row];
     }
     return part;
   }
@@ -67,6 +117,23 @@ struct Dataset {
     check(x.rows() == y.size(), "the inputs and the target differ in their number of rows");
     check(sigma.size() == 0 || sigma.size() == y.size(), "every row needs one error bar");
     check(lines.empty() || lines.size() == rows(), "every row needs one line number, or none does");
+    check(levels.cols() == std::ssize(categories) &&
+              (categories.empty() || levels.rows() == y.size()),
+          "every row needs a level of each category");
+    for (Eigen::Index c = 0; c < levels.cols(); ++c) {
+      const auto count = static_cast<double>(categories[c].levels.size());
+      const auto is_level = [&](double v) { return v >= 0 && v < count && v == std::floor(v); };
+      check(std::all_of(levels.col(c).data(), levels.col(c).data() + rows(), is_level),
+            "a level of " + detail::in_quotes(categories[c].name) + " is not among its levels");
+    }
+    check(x_sigma.size() == 0 || (x_sigma.rows() == x.rows() && x_sigma.cols() == x.cols() &&
+                                  x_sigma.allFinite() && x_sigma.minCoeff() >= 0),
+          "every input's value needs an error bar that is finite and not negative, or none does");
+    check(trials.size() == 0 ||
+              (trials.size() == y.size() &&
+               std::all_of(trials.data(), trials.data() + rows(),
+                           [](double n) { return n >= 1 && std::fmod(n, 1) == 0; })),
+          "every row needs a whole, positive number of trials, or none does");
     for (Eigen::Index i = 0; i < y.size(); ++i) {
       const bool finite = std::isfinite(y[i]) && x.row(i).allFinite();
       if (finite && (sigma.size() == 0 || (sigma[i] > 0 && std::isfinite(sigma[i])))) continue;

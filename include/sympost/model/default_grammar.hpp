@@ -117,6 +117,7 @@ inline Grammar<std::string> with_functions(Grammar<std::string> standard,
   }
   for (const Operator* function : functions) {
     right = {function->name, "(", NonTerminal("Argument"), ")"};
+    if (function->only_if_called) right = {function->name + "(", NonTerminal("Argument"), ")"};
     if (function->arity == 2) right.insert(right.end() - 1, {",", NonTerminal("Argument")});
     builder.rule(NonTerminal("Base"), right, added / total);
   }

@@ -24,6 +24,8 @@ namespace sympost {
 /// Errors that are Gaussian on some scale are fitted faster, given these optional members:
 /// - `Link link()`, that scale;
 /// - `ErrorProcess process()`, for correlated errors. The rest then describes their white part.
+///
+/// One of counts has `CountLaw counts()`, from which predictions take whole-numbered intervals.
 template <class L>
 concept Likelihood = requires(const L& likelihood, double y, double mean, double scale) {
   { likelihood.log_density(y, mean, scale) } -> std::convertible_to<double>;
@@ -36,6 +38,22 @@ struct ErrorProcess {
   /// In units of the white variance, between positions that run from 0 to 1 over the data.
   std::function<double(double, double)> covariance;
   std::optional<std::size_t> along;  ///< an input column; without one, the order of the rows
+};
+
+/// Counts of mean m have the variance m · (1 + even + growing · m).
+struct Dispersion {
+  double even = 0;
+  double growing = 0;
+
+  [[nodiscard]] double excess(double mean) const { return even + (growing * mean); }
+};
+
+struct CountLaw {
+  /// Whether they are successes in trials. `growing` is then the correlation among those.
+  bool of_trials = false;
+  Dispersion dispersion;
+
+  [[nodiscard]] bool overdispersed() const { return dispersion.excess(1) > 0; }
 };
 
 struct GaussianNoise {
@@ -131,7 +149,10 @@ enum class NoiseKind : std::uint8_t {
   lognormal,
   growing,
   correlated,
-  widened
+  widened,
+  poisson,
+  binomial,
+  overdispersed
 };
 
 /// Holds any likelihood.
@@ -163,6 +184,12 @@ struct AnyLikelihood {
       kind = NoiseKind::student;
       degrees = noise.degrees();
     }
+    if constexpr (requires { CountLaw{noise.counts()}; }) {
+      counts = noise.counts();
+      kind = counts->overdispersed() ? NoiseKind::overdispersed
+             : counts->of_trials     ? NoiseKind::binomial
+                                     : NoiseKind::poisson;
+    }
     if constexpr (requires { L::has_scale; }) has_scale = L::has_scale;
   }
 
@@ -186,6 +213,7 @@ struct AnyLikelihood {
   bool has_scale = true;
   std::optional<Link> link;
   std::optional<ErrorProcess> process;
+  std::optional<CountLaw> counts;
 };
 
 }  // namespace sympost

@@ -5,6 +5,7 @@
 #include <optional>
 #include <sympost/core/math.hpp>
 #include <sympost/formula/formula.hpp>
+#include <sympost/model/levels/level_values.hpp>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -62,10 +63,12 @@ struct Score {
   double log_likelihood = -infinity;  ///< at the fit, with the variant's prior probability
   double log_scale_factor = 0;        ///< the part of the evidence that `ConstantScales` gave
   bool exact = false;                 ///< the residuals are too small to rank formulas by
+  detail::LevelValues levels;
 
   [[nodiscard]] bool finite() const { return log_evidence > -infinity; }
   void serialize(auto& archive) {
-    archive(log_evidence, rss, noise, rank, variant, log_likelihood, log_scale_factor, exact);
+    archive(log_evidence, rss, noise, rank, variant, log_likelihood, log_scale_factor, exact,
+            levels);
   }
 };
 

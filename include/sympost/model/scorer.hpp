@@ -8,6 +8,7 @@
 #include <sympost/core/compiled.hpp>
 #include <sympost/formula/vocabulary.hpp>
 #include <sympost/model/dataset.hpp>
+#include <sympost/model/hidden/choice.hpp>
 #include <sympost/model/least_squares/exploration.hpp>
 #include <sympost/model/noise/targets.hpp>
 #include <sympost/model/noise/variant_fit.hpp>
@@ -15,6 +16,7 @@
 #include <sympost/model/score.hpp>
 #include <sympost/model/scoring.hpp>
 #include <utility>
+#include <variant>
 #include <vector>
 
 namespace sympost {
@@ -26,7 +28,9 @@ class ConstantDensity;
 /// Scratch space for a `Scorer`; give each thread its own.
 struct ScorerWorkspace : detail::FitWorkspace {
   /// A count of the arithmetic done through it, in units of roughly a nanosecond.
-  [[nodiscard]] std::uint64_t work() const { return fitter.work() + scales.work() + other_work; }
+  [[nodiscard]] std::uint64_t work() const {
+    return fitter.work() + scales.work() + levels.work() + other_work;
+  }
 
   detail::ScalePrior scales;
 };
@@ -44,6 +48,7 @@ class Scorer {
       : operators_(vocabulary.operators()), scoring_(std::move(scoring)) {
     data->validate();
     if (scoring_.scales) scoring_.scales->validate();
+    hidden_ = detail::hidden_values_of(*data, vocabulary, scoring_);
     resolution_ = detail::resolution_of(data->x);
     targets_ = std::make_shared<const detail::NoiseTargets>(
         data, scoring_.likelihood, !scoring_.forward.direct() || !scoring_.constraints.empty());
@@ -63,6 +68,11 @@ class Scorer {
   [[nodiscard]] std::size_t rows() const { return targets_->rows().size(); }
   [[nodiscard]] const Scoring& scoring() const { return scoring_; }
   [[nodiscard]] const Columns<double>& inputs() const { return targets_->rows().x; }
+
+  /// Whether the rows depend on nothing but the constants: no levels, and exact inputs.
+  [[nodiscard]] bool plain() const {
+    return std::visit([](const auto& hidden) { return hidden.plain; }, hidden_);
+  }
 
   /// One for each likelihood, without stray rows.
   [[nodiscard]] const std::vector<Variant>& variants() const { return variants_; }
@@ -176,8 +186,11 @@ class Scorer {
                                                      ScorerWorkspace& space) const {
     const Variant before{plain.likelihood, fitted.score.variant.strays};
     detail::VariantFit fit = fit_of(before, space);
-    return detail::likely_strays(fit.linked_residuals(fitted.formula), fitted.score.rank,
-                                 noise_known(plain), fit.sums().floor);
+    const auto residuals = std::visit(
+        [&](const auto& hidden) { return hidden.residuals(fit, fitted.formula, fitted.score); },
+        hidden_);
+    return detail::likely_strays(residuals, fitted.score.rank, noise_known(plain),
+                                 fit.sums().floor);
   }
 
   /// A curve bends to a row of high leverage, so its residual cannot show that it is stray.
@@ -192,6 +205,12 @@ class Scorer {
     const auto [share, row] = space.fitter.greatest_leverage(fitted.formula, weighted);
     if (share < detail::StrayTuning::hiding_leverage || row >= rows()) return {};
     return {static_cast<std::uint32_t>(row)};
+  }
+
+  ConstantCovariance covariance_by(detail::VariantFit& fit, const Formula& formula,
+                                   const Score& score) const {
+    return std::visit([&](const auto& hidden) { return hidden.covariance(fit, formula, score); },
+                      hidden_);
   }
 
   void gather_priors(const Formula& formula, ScorerWorkspace& space) const {
@@ -231,6 +250,7 @@ class Scorer {
 
   OperatorTable operators_;
   Scoring scoring_;
+  detail::AnyHiddenValues hidden_;
   std::vector<double> resolution_;
   std::shared_ptr<const detail::NoiseTargets> targets_;
   std::vector<Variant> variants_;
@@ -244,7 +264,7 @@ SYMPOST_API Score Scorer::score(Formula& formula, const Effort& effort, Random& 
   gather_priors(formula, space);
   detail::VariantFit fit = fit_of(variant, space);
   const std::size_t count = fit.sums().rows;
-  const bool on_link = likelihood(variant).link && !fit.has_priors();
+  const bool on_link = likelihood(variant).link && !fit.has_priors() && plain();
   detail::DescentLimits limits{.iterations = effort.iterations,
                                .tolerance = 2 * effort.tolerance / static_cast<double>(count),
                                .floor = fit.sums().floor,
@@ -282,9 +302,14 @@ SYMPOST_API Score Scorer::score(Formula& formula, const Effort& effort, Random& 
         std::max<std::uint32_t>(score.rank, space.fitter.generic_rank(formula, fit.first_rows()));
   }
   if (score.rank >= count && !fit.has_priors()) return {.variant = variant};
-  FitSummary summary = fit.converge(formula, limits, effort.tolerance, score, random);
+  FitSummary summary = std::visit(
+      [&](const auto& hidden) {
+        return hidden.converge({fit, limits, effort, random}, formula, score);
+      },
+      hidden_);
   if (!(summary.log_likelihood > -infinity)) return {.variant = variant};
-  score.exact = summary.misfit * score.noise * score.noise <= exact_margin * limits.floor;
+  score.exact =
+      plain() && summary.misfit * score.noise * score.noise <= exact_margin * limits.floor;
   score.log_likelihood = summary.log_likelihood + log_variant;
   score.log_scale_factor = lone_row;
   if (prepare_scales(formula, space)) {
@@ -293,8 +318,9 @@ SYMPOST_API Score Scorer::score(Formula& formula, const Effort& effort, Random& 
   }
   double log_factor = log_variant + score.log_scale_factor + constrain(formula, space);
   if (fit.has_priors()) {
-    const auto laplace = fit.covariance(formula, score.noise);
-    summary.rank = laplace.free_rank;
+    const auto laplace = covariance_by(fit, formula, score);
+    summary.rank = laplace.free_rank +
+                   (score.rank - std::min<std::size_t>(score.rank, formula.constant_count()));
     log_factor += summary.rank < count ? laplace.log_prior_factor : -infinity;
   }
   score.log_evidence = scoring_.evidence(summary) + log_factor;
@@ -329,7 +355,8 @@ SYMPOST_API void Scorer::weigh_variants(FormulaFits& fits, std::span<const Varia
 SYMPOST_API ConstantCovariance Scorer::covariance(const Formula& formula, const Score& score,
                                                   ScorerWorkspace& space) const {
   gather_priors(formula, space);
-  return fit_of(score.variant, space).covariance(formula, score.noise);
+  detail::VariantFit fit = fit_of(score.variant, space);
+  return covariance_by(fit, formula, score);
 }
 
 #endif

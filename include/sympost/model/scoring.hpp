@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <sympost/model/category.hpp>
 #include <sympost/model/constant_prior.hpp>
 #include <sympost/model/constant_scales.hpp>
 #include <sympost/model/constraint.hpp>
@@ -23,6 +24,7 @@ struct Scoring {
   std::vector<AnyConstraint> constraints;                                 ///< any `Constraint`s
   /// Without them, every constant costs the same.
   std::optional<ConstantScales> scales = ConstantScales();
+  Sharing sharing;
 };
 
 }  // namespace sympost

@@ -56,11 +56,10 @@ inline std::uint64_t digest_of(const Catalogue& catalogue,
 /// the default grammar or a copy of it. Without a `catalogue`, those grammars take the built-in one
 /// and others none. `guesses` are formulas in the columns' names for the search to start from.
 inline Prior with_catalogue(const Prior& plain, const std::optional<Catalogue>& catalogue = {},
-                            const std::vector<std::string>& guesses = {}) {
+                            const std::vector<std::string>& guesses = {},
+                            const Catalogue& built_in = default_catalogue()) {
   const Catalogue none;
-  const Catalogue& used = catalogue                      ? *catalogue
-                          : plain.has_default_skeleton() ? default_catalogue()
-                                                         : none;
+  const Catalogue& used = catalogue ? *catalogue : plain.has_default_skeleton() ? built_in : none;
   detail::require(used.share > 0 && used.share < 1, "a catalogue's share must lie between 0 and 1");
   Vocabulary vocabulary = plain.vocabulary();
   std::vector<detail::BoundModel> models;

@@ -34,6 +34,12 @@ struct Diagnostics {
   double unmet = 0;
 };
 
+/// The RMSE of plain least squares, on a table of several columns.
+struct Baselines {
+  double linear = not_a_number;
+  double log_linear = not_a_number;  ///< of log y on the logarithms of the positive inputs
+};
+
 /// All that a `Posterior` holds.
 struct PosteriorContents {
   std::shared_ptr<const Vocabulary> vocabulary;
@@ -46,6 +52,10 @@ struct PosteriorContents {
   std::vector<Outlier> outliers;
   std::vector<std::pair<double, double>> input_ranges;  ///< or empty
   Draws draws;
+  std::shared_ptr<const std::vector<Category>> categories =
+      std::make_shared<const std::vector<Category>>();
+  std::vector<double> category_probabilities;
+  Baselines baselines;
 };
 
 }  // namespace sympost

@@ -9,7 +9,9 @@
 #include <sympost/core/compiled.hpp>
 #include <sympost/core/eigen.hpp>
 #include <sympost/formula/vocabulary.hpp>
+#include <sympost/model/dataset.hpp>
 #include <sympost/model/forward_model.hpp>
+#include <sympost/model/levels/level_constants.hpp>
 #include <vector>
 
 namespace sympost {
@@ -17,7 +19,8 @@ namespace sympost {
 namespace detail {
 
 SYMPOST_API Eigen::VectorXd formula_values(const Formula& formula, const Vocabulary& vocabulary,
-                                           const AnyForwardModel& model, const Eigen::MatrixXd& x);
+                                           const AnyForwardModel& model, const Eigen::MatrixXd& x,
+                                           const ByLevel& by_level, Eigen::Index categories);
 
 }  // namespace detail
 
@@ -30,7 +33,12 @@ struct FittedConstant {
   std::optional<double> sd;
   std::optional<double> lower;
   std::optional<double> upper;
+  double least = -infinity;  ///< its bounds, which a result file does not hold
+  double greatest = infinity;
 };
+
+/// Of a long sum of small effects.
+inline constexpr const char* response_surface_name = "Response surface";
 
 /// The draws that a formula's predictions average over.
 struct ConstantDraws {
@@ -71,19 +79,28 @@ struct FittedFormula {
   std::vector<std::string> synonyms;
   /// Only a leading formula has it, and only if its linearisation does not hold.
   std::optional<ConstantDraws> sample;
+  double reach = 0;  ///< of a linearised 95% interval, in standard errors
+
+  /// With categories, `constants` and the text hold typical values; see `level_constants`.
+  std::shared_ptr<const std::vector<Category>> categories =
+      std::make_shared<const std::vector<Category>>();
+  ByLevel by_level;
 
   /// The expected measurement, on a matrix of rows by inputs in the order of the data's columns.
-  /// NaN where it is undefined.
+  /// The numbers of each category's levels may follow those. NaN where it is undefined.
   template <class Derived>
   [[nodiscard]] Eigen::VectorXd operator()(const Eigen::DenseBase<Derived>& x) const {
-    return detail::formula_values(formula, *vocabulary, forward,
-                                  x.derived().template cast<double>().matrix());
+    return values(forward, x.derived().template cast<double>().matrix());
+  }
+
+  /// On each row of a data set, at its levels.
+  [[nodiscard]] Eigen::VectorXd on(const Dataset& data) const {
+    if (by_level.empty()) return values(forward, data.x);
+    return values(forward, data.with_levels(*categories));
   }
 
   /// The formula itself, which differs from that only under a forward model.
-  [[nodiscard]] Eigen::VectorXd curve(const Eigen::MatrixXd& x) const {
-    return detail::formula_values(formula, *vocabulary, {}, x);
-  }
+  [[nodiscard]] Eigen::VectorXd curve(const Eigen::MatrixXd& x) const { return values({}, x); }
 
   /// On one row. A matrix is far quicker for many.
   [[nodiscard]] double operator()(std::span<const double> row) const {
@@ -93,6 +110,13 @@ struct FittedFormula {
 
   [[nodiscard]] double operator()(std::initializer_list<double> row) const {
     return (*this)(std::span(row.begin(), row.size()));
+  }
+
+ private:
+  [[nodiscard]] Eigen::VectorXd values(const AnyForwardModel& model,
+                                       const Eigen::MatrixXd& x) const {
+    return detail::formula_values(formula, *vocabulary, model, x, by_level,
+                                  std::ssize(*categories));
   }
 };
 

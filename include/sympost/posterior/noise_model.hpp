@@ -20,14 +20,17 @@ struct NoiseModel {
   std::string sigma_name;  ///< the column of error bars, if there was one
   /// A custom likelihood's `information`. A result file cannot hold it.
   std::function<double(double, double)> information;
-  double probability = 1;       ///< among the noise models of the run, given the data
-  Link link;                    ///< the scale on which `level` is a standard deviation
-  double process_variance = 0;  ///< of correlated errors, in units of the white part's
+  double probability = 1;          ///< among the noise models of the run, given the data
+  Link link;                       ///< the scale on which `level` is a standard deviation
+  double process_variance = 0;     ///< of correlated errors, in units of the white part's
+  std::optional<CountLaw> counts;  ///< of trials, `level` is 1/√(their median number)
+  std::string trials_name;
 };
 
 /// In the order of `NoiseKind`.
-inline constexpr std::array<std::string_view, 8> noise_kind_names{
-    "gaussian", "student", "relative", "custom", "lognormal", "growing", "correlated", "widened"};
+inline constexpr std::array<std::string_view, 11> noise_kind_names{
+    "gaussian",   "student", "relative", "custom",   "lognormal",    "growing",
+    "correlated", "widened", "poisson",  "binomial", "overdispersed"};
 
 /// Summed over the models of that kind.
 inline double probability_of(NoiseKind kind, std::span<const NoiseModel> models) {

@@ -52,6 +52,14 @@ class Posterior {
     return contents_.input_probabilities;
   }
 
+  [[nodiscard]] const std::vector<Category>& categories() const { return *contents_.categories; }
+  /// For each, the probability that a constant differs by it.
+  [[nodiscard]] const std::vector<double>& category_probabilities() const {
+    return contents_.category_probabilities;
+  }
+  [[nodiscard]] const Baselines& baselines() const { return contents_.baselines; }
+  [[nodiscard]] const Contents& contents() const { return contents_; }
+
   [[nodiscard]] const Vocabulary& vocabulary() const { return *contents_.vocabulary; }
   [[nodiscard]] const std::string& target() const { return contents_.target; }
   /// Those that the run weighed, each with its probability.
@@ -77,6 +85,7 @@ class Posterior {
   [[nodiscard]] const Draws& draws() const { return contents_.draws; }
 
   /// Averages over formulas and constants at each row of `x`, whose columns are those of the data.
+  /// The numbers of each category's levels may follow; a row without one is of a new level.
   [[nodiscard]] Prediction predict(const Eigen::MatrixXd& x,
                                    const PredictOptions& options = {}) const {
     return detail::predict_mixture(contents_, x, options);

@@ -18,7 +18,10 @@ struct PredictOptions {
   Eigen::VectorXd sigma;
   int threads = 0;
   /// The input that each column of `x` holds, if not all in their order. The others are missing.
+  /// Categories are numbered after the inputs.
   std::optional<std::vector<std::size_t>> inputs;
+  /// After a binomial fit. By default, the data's median number.
+  Eigen::VectorXd trials;
 };
 
 /// A value for each row; NaN where no formula is defined.

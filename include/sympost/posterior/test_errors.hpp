@@ -13,9 +13,9 @@ inline double root_mean_square(const Eigen::VectorXd& values) {
   return values.norm() / std::sqrt(static_cast<double>(values.size()));
 }
 
-inline void require_same_inputs(const Vocabulary& vocabulary, const Dataset& data) {
+inline void require_same_inputs(const FittedFormula& fitted, const Dataset& data) {
   data.validate();
-  if (data.names == vocabulary.columns() && data.rows() > 0) return;
+  if (data.names == fitted.vocabulary->columns() && data.rows() > 0) return;
   throw InputError({data.source}, "test data needs rows, and the inputs of the fit in their order");
 }
 
@@ -23,8 +23,8 @@ inline void require_same_inputs(const Vocabulary& vocabulary, const Dataset& dat
 
 /// A formula's error on other data; not finite if it is undefined on a row.
 inline double rmse(const FittedFormula& fitted, const Dataset& data) {
-  detail::require_same_inputs(*fitted.vocabulary, data);
-  return detail::root_mean_square(fitted(data.x) - data.y);
+  detail::require_same_inputs(fitted, data);
+  return detail::root_mean_square(fitted.on(data) - data.y);
 }
 
 struct TestErrors {
@@ -37,9 +37,11 @@ struct TestErrors {
 /// How well the posterior predicts other data, with that data's error bars if both have them.
 inline TestErrors test_errors(const Posterior& posterior, const Dataset& data,
                               PredictOptions options = {}) {
-  detail::require_same_inputs(posterior.vocabulary(), data);
+  detail::require_same_inputs(posterior.best(), data);
   if (posterior.noise().known && data.sigma.size() > 0) options.sigma = data.sigma;
-  const Prediction prediction = posterior.predict(data.x, options);
+  options.trials = data.trials;
+  const Prediction prediction =
+      posterior.predict(data.with_levels(posterior.categories()), options);
   double inside = 0;
   for (Eigen::Index i = 0; i < data.y.size(); ++i) {
     if (data.y[i] >= prediction.lower[i] && data.y[i] <= prediction.upper[i]) ++inside;

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +31,7 @@ class TableColumnBuilder {
     const CsvCell cell = read_cell(field);
     values_.push_back(cell.value);
     if (cell.is_text()) add_text(field, line);
+    add_label(field, cell.is_number());
     if (cell.is_number()) ++numbers_;
     if (cell.is_number() && cell.mark == 0) add_whole(std::abs(cell.value));
     if (cell.mark == 0) return;
@@ -59,6 +62,13 @@ class TableColumnBuilder {
                      std::vector<std::string>& notes) && {
     using enum TableColumn::Kind;
     TableColumn column{.name = std::move(name), .values = std::move(values_)};
+    column.spelled = labels_.size() <= most_spellings || numbers_ == 0;
+    if (labels_.size() <= most_labels && (column.spelled || texts_.count > 0)) {
+      column.labels.resize(labels_.size());
+      for (const auto& [label, number] : labels_) column.labels[number - 1] = label;
+      column.label_numbers = std::move(label_numbers_);
+      column.label_numbers.resize(column.values.size());
+    }
     const std::string subject = "column " + in_quotes(column.name);
     const auto refuse = [&](TableColumn::Kind kind, const Sighting& cell, const std::string& why) {
       place.line = cell.line;
@@ -72,6 +82,7 @@ class TableColumnBuilder {
       return column;
     }
     if (quantities_.count == texts_.count && quantities_.count > numbers_) {
+      column.quantities = true;
       return refuse(faulty, quantities_,
                     quantities_.text + " in " + subject +
                         (sign_ == "\u00B1" ? " is a value with its error; give each a column, and "
@@ -119,6 +130,8 @@ class TableColumnBuilder {
 
  private:
   static constexpr std::size_t most_texts_per_number = 4;
+  static constexpr std::size_t most_labels = 100'000;
+  static constexpr std::size_t most_spellings = 128;  ///< with more, numbers go by their values
 
   /// The cells of one sort: how many, and the first.
   struct Sighting {
@@ -138,6 +151,15 @@ class TableColumnBuilder {
     Sighting doubtful;
     std::vector<bool> doubtful_rows;
   };
+
+  /// Any cell may name a level: "-" and "None" often do, and 1.1 is not 1.10.
+  void add_label(std::string_view field, bool number) {
+    if (labels_.size() > most_labels || (number && labels_.size() > most_spellings)) return;
+    const std::string_view content = cell_content(field);
+    if (content.empty() || content == "NA" || content == "NaN" || content == "N/A") return;
+    label_numbers_.resize(values_.size());
+    label_numbers_.back() = labels_.try_emplace(cell_text(field), labels_.size() + 1).first->second;
+  }
 
   void add_text(std::string_view field, std::size_t line) {
     texts_.see(field, line);
@@ -171,6 +193,8 @@ class TableColumnBuilder {
   [[nodiscard]] const Mark& seen(char mark) const { return marks_[mark == '.' ? 0 : 1]; }
 
   std::vector<double> values_;
+  std::map<std::string, std::uint32_t> labels_;
+  std::vector<std::uint32_t> label_numbers_;
   std::size_t numbers_ = 0;
   std::size_t dates_ = 0;   ///< they count as texts too
   std::size_t truths_ = 0;  ///< likewise

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <sympost/core/error.hpp>
+#include <sympost/core/number_text.hpp>
 #include <sympost/core/suggest.hpp>
 #include <vector>
 
@@ -23,8 +26,25 @@ struct TableColumn {
 
   std::string name;
   Kind kind = Kind::numbers;
-  std::vector<double> values;  ///< one for each row, NaN where missing or unreadable
-  std::string problem;         ///< for faulty, text and empty columns: the place and the cause
+  std::vector<double> values;       ///< one for each row, NaN where missing or unreadable
+  std::string problem;              ///< for faulty, text and empty columns: the place and the cause
+  std::vector<std::string> labels;  ///< the distinct cells, unless there are over 100,000
+  /// For each row, its cell's place among those, from 1; or 0 if it is not there.
+  std::vector<std::uint32_t> label_numbers;
+  bool spelled = true;      ///< whether the labels include every number
+  bool quantities = false;  ///< the texts are numbers with a unit
+
+  /// A cell as the name of a level.
+  [[nodiscard]] std::string level(std::size_t row) const {
+    if (!labels.empty() && label_numbers[row] != 0 && (spelled || std::isnan(values[row])))
+      return labels[label_numbers[row] - 1];
+    return std::isnan(values[row]) ? "(missing)" : detail::number_text(values[row] + 0.0, 15);
+  }
+  [[nodiscard]] std::vector<std::string> levels() const {
+    std::vector<std::string> all(values.size());
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = level(i);
+    return all;
+  }
 };
 
 namespace detail {
@@ -79,17 +99,20 @@ struct Table {
     return std::ranges::find(columns, name, &TableColumn::name) != columns.end();
   }
 
-  /// The position of a column of numbers. Throws if there is none of that name, suggesting one, or
-  /// if it has a cell that cannot be read.
+  /// Throws if there is none of that name, suggesting one.
+  [[nodiscard]] const TableColumn& column(std::string_view name) const {
+    const auto found = std::ranges::find(columns, name, &TableColumn::name);
+    if (found != columns.end()) return *found;
+    throw InputError({source}, "has no column " + detail::in_quotes(name) + " (it has " +
+                                   detail::quoted_list(names()) + ")" +
+                                   did_you_mean(name, names()));
+  }
+
+  /// The position of a column of numbers. It also throws if that has a cell that cannot be read.
   [[nodiscard]] std::size_t index(std::string_view name) const {
-    const auto column = std::ranges::find(columns, name, &TableColumn::name);
-    if (column == columns.end()) {
-      throw InputError({source}, "has no column " + detail::in_quotes(name) + " (it has " +
-                                     detail::quoted_list(names()) + ")" +
-                                     did_you_mean(name, names()));
-    }
-    if (!column->problem.empty()) throw InputError(column->problem);
-    return column - columns.begin();
+    const TableColumn& found = column(name);
+    if (!found.problem.empty()) throw InputError(found.problem);
+    return &found - columns.data();
   }
 
   /// A column's values, with NaN for missing ones. Throws as `index` does.

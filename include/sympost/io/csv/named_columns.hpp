@@ -32,7 +32,7 @@ class NamedColumns {
       }
     }
     std::erase_if(mentions_.names, [&](const std::string& name) {
-      return name == "pi" || name == "var" || name == "const" || operators_.find(name) != nullptr;
+      return name == "pi" || name == "var" || name == "const" || operators_.reserves(name);
     });
     std::map<std::string, std::size_t> by_alias = aliases_of(usual);
     by_alias.merge(aliases_of(all_but({})));

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <sympost/core/error.hpp>
+#include <variant>
 #include <vector>
 
 namespace sympost {
@@ -37,6 +39,9 @@ struct TableOptions {
   }
 };
 
+/// An input's standard deviation, or the column that holds it.
+using InputSigma = std::variant<double, std::string>;
+
 /// Which columns play which part.
 struct CsvOptions {
   std::string target;               ///< if empty, the last column of numbers
@@ -47,6 +52,11 @@ struct CsvOptions {
   std::vector<std::string> formulas;
   /// Whether no others will be, so that no row need be lost to a column that none names.
   bool formulas_only = false;
+  std::string group;                               ///< text or numbers that tell runs apart
+  std::string trials;                              ///< of which the target counts the successes
+  std::map<std::string, InputSigma> input_sigmas;  ///< by input
+  /// Whether a column of a few names that recur is a category without being among `inputs`.
+  bool categories = true;
 };
 
 }  // namespace sympost

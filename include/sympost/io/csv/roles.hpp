@@ -10,29 +10,34 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <sympost/core/compiled.hpp>
-#include <sympost/core/eigen.hpp>
 #include <sympost/core/error.hpp>
 #include <sympost/core/suggest.hpp>
-#include <sympost/io/csv/coded_values.hpp>
+#include <sympost/io/csv/categories.hpp>
 #include <sympost/io/csv/contents.hpp>
 #include <sympost/io/csv/named_columns.hpp>
 #include <sympost/io/csv/options.hpp>
-#include <sympost/model/dataset.hpp>
 #include <vector>
 
-namespace sympost {
-
-namespace detail {
+namespace sympost::detail {
 
 /// Positions in a table.
 struct ColumnRoles {
   std::vector<std::size_t> inputs;
   std::size_t target = 0;
   std::optional<std::size_t> sigma;
+  std::vector<std::size_t> helpers;     ///< the trials, and the error bars of inputs
+  std::vector<std::size_t> categories;  ///< any group first
 
   [[nodiscard]] std::vector<std::size_t> outputs() const {
-    return sigma ? std::vector{target, *sigma} : std::vector{target};
+    std::vector<std::size_t> used = helpers;
+    used.push_back(target);
+    if (sigma) used.push_back(*sigma);
+    return used;
+  }
+
+  /// Whether a column has a part other than the target's or an input's.
+  [[nodiscard]] bool taken(std::size_t j) const {
+    return j == sigma || std::ranges::count(helpers, j) + std::ranges::count(categories, j) > 0;
   }
 
   [[nodiscard]] std::vector<std::size_t> all() const {
@@ -80,13 +85,14 @@ inline void refuse_error_bar_as_target(const Table& table, std::size_t j) {
                        "--sigma-column");
 }
 
-inline std::size_t default_target(Table& table, const CsvOptions& options) {
+inline std::size_t default_target(Table& table, const ColumnRoles& roles,
+                                  const CsvOptions& options) {
   bool passed_over = false;
   for (std::size_t j = table.columns.size(); j-- > 0;) {
     const TableColumn& column = table.columns[j];
-    if (column.name == options.sigma_column) continue;
+    if (roles.taken(j)) continue;
     if (std::ranges::find(options.inputs, column.name) != options.inputs.end()) continue;
-    if (!used_by_default(column)) {
+    if (!used_by_default(column) || is_categorical(column)) {
       passed_over = true;
       continue;
     }
@@ -113,7 +119,7 @@ inline std::vector<std::size_t> remaining_inputs(const Table& table, const Colum
                                                  const LeftOut& left_out) {
   std::vector<std::size_t> inputs;
   for (std::size_t j = 0; j < table.columns.size(); ++j) {
-    if (j != roles.target && j != roles.sigma && !left_out.contains(j)) inputs.push_back(j);
+    if (j != roles.target && !roles.taken(j) && !left_out.contains(j)) inputs.push_back(j);
   }
   return inputs;
 }
@@ -127,9 +133,10 @@ inline LeftOut usually_left_out(const Table& table, const ColumnRoles& roles) {
   for (const std::size_t j : remaining_inputs(table, roles, {})) {
     const TableColumn::Kind kind = table.columns[j].kind;
     if (kind == row_names) left_out[j] = "Left out the first column, which holds row names.";
-    if (kind == text) leave(j, "which holds text");
+    if (kind == text || (kind == faulty && is_categorical(table.columns[j])))
+      leave(j, "which holds text");
     if (kind == empty) leave(j, "which has no values");
-    if (kind == truths) leave(j, "which holds true and false; --inputs can keep it, as 1 and 0");
+    if (kind == truths) leave(j, "which holds true and false; --inputs can keep it");
   }
   const auto leave_unless_all = [&](const auto& unfit, const std::string& reason) {
     const std::vector<std::size_t> inputs = remaining_inputs(table, roles, left_out);
@@ -171,7 +178,7 @@ inline void spare_rows(const Table& table, ColumnRoles roles, const std::set<std
   }
 }
 
-inline std::vector<std::size_t> default_inputs(Table& table, const ColumnRoles& roles,
+inline std::vector<std::size_t> default_inputs(Table& table, ColumnRoles& roles,
                                                const CsvOptions& options) {
   LeftOut left_out = usually_left_out(table, roles);
   NamedColumns named(table, options.formulas, remaining_inputs(table, roles, left_out),
@@ -183,7 +190,11 @@ inline std::vector<std::size_t> default_inputs(Table& table, const ColumnRoles& 
 
   std::string reason;
   for (const auto& [j, note] : left_out) {
-    table.notes.push_back(note);
+    if (options.categories && is_categorical(table.columns[j])) {
+      roles.categories.push_back(j);
+    } else {
+      table.notes.push_back(note);
+    }
     const TableColumn& column = table.columns[j];
     if (column.kind != TableColumn::Kind::row_names)
       reason = column.problem.empty() ? ". " + note : " (" + column.problem + ")";
@@ -207,23 +218,60 @@ inline std::vector<std::size_t> default_inputs(Table& table, const ColumnRoles& 
   return inputs;
 }
 
-inline ColumnRoles assign_column_roles(Table& table, CsvOptions options) {
-  const std::vector<std::string> headings = table.names();
-  for (std::string* name : {&options.target, &options.sigma_column})
+inline CsvOptions with_full_headings(CsvOptions options, const std::vector<std::string>& headings) {
+  for (std::string* name :
+       {&options.target, &options.sigma_column, &options.group, &options.trials})
     *name = full_heading(*name, headings);
   for (std::string& name : options.inputs) name = full_heading(name, headings);
+  for (auto& [input, bar] : options.input_sigmas) {
+    if (std::string* name = std::get_if<std::string>(&bar)) *name = full_heading(*name, headings);
+  }
+  return options;
+}
+
+/// True and false stay numbers where a formula names their column, or where there are no others.
+inline void list_named_inputs(const Table& table, const CsvOptions& options, ColumnRoles& roles) {
+  Mentions mentions;
+  for (const std::string& text : options.formulas) mentions.add(text);
+  const bool any_numbers = std::ranges::any_of(options.inputs, [&](const std::string& name) {
+    return !is_categorical(table.column(name), true);
+  });
+  for (const std::string& name : options.inputs) {
+    const TableColumn& column = table.column(name);
+    if (any_numbers && is_categorical(column, true) && mentions.places.empty() &&
+        !mentions.names.contains(Vocabulary({name}).variables()[0])) {
+      roles.categories.push_back(&column - table.columns.data());
+    } else {
+      roles.inputs.push_back(table.index(name));
+    }
+  }
+}
+
+inline ColumnRoles assign_column_roles(Table& table, const CsvOptions& options) {
+  const std::vector<std::string> headings = table.names();
   ColumnRoles roles;
   if (!options.sigma_column.empty()) roles.sigma = table.index(options.sigma_column);
-  for (const auto& name : options.inputs) roles.inputs.push_back(table.index(name));
+  if (!options.trials.empty()) roles.helpers.push_back(table.index(options.trials));
+  for (const auto& [input, bar] : options.input_sigmas) {
+    const std::string* name = std::get_if<std::string>(&bar);
+    if (name != nullptr && std::ranges::count(roles.helpers, table.index(*name)) == 0)
+      roles.helpers.push_back(table.index(*name));
+  }
+  if (!options.group.empty())
+    roles.categories.push_back(&table.column(options.group) - table.columns.data());
+  list_named_inputs(table, options, roles);
   roles.target =
-      options.target.empty() ? default_target(table, options) : table.index(options.target);
+      options.target.empty() ? default_target(table, roles, options) : table.index(options.target);
   if (options.inputs.empty()) roles.inputs = default_inputs(table, roles, options);
 
   std::vector<std::size_t> used = roles.all();
+  std::vector<std::size_t> named = used;
+  named.insert(named.end(), roles.categories.begin(), roles.categories.end());
+  std::ranges::sort(named);
   std::ranges::sort(used);
-  if (const auto twice = std::ranges::adjacent_find(used); twice != used.end()) {
+  if (const auto twice = std::ranges::adjacent_find(named); twice != named.end()) {
     throw InputError("column " + in_quotes(table.columns[*twice].name) +
-                     " is named twice among --target, --inputs and --sigma-column");
+                     " is named twice among --target, --inputs, --group and the columns of errors");
   }
   if (!options.inputs.empty())
     NamedColumns(table, options.formulas, roles.inputs, roles.outputs()).check(roles.inputs);
@@ -243,128 +291,4 @@ inline ColumnRoles assign_column_roles(Table& table, CsvOptions options) {
   return roles;
 }
 
-/// The rows that have a value in every used column.
-inline std::vector<bool> complete_rows(Table& table, const ColumnRoles& roles) {
-  std::vector<bool> complete(table.rows(), true);
-  std::vector<std::string> gappy;
-  for (const std::size_t j : roles.all()) {
-    const TableColumn& column = table.columns[j];
-    bool has_gap = false;
-    for (std::size_t i = 0; i < table.rows(); ++i) {
-      if (!std::isnan(column.values[i])) continue;
-      complete[i] = false;
-      has_gap = true;
-    }
-    if (has_gap) gappy.push_back(column.name);
-  }
-  std::vector<std::size_t> lines;
-  for (std::size_t i = 0; i < table.rows(); ++i) {
-    if (!complete[i]) lines.push_back(table.lines[i]);
-  }
-  if (lines.empty()) return complete;
-  if (lines.size() == table.rows()) {
-    throw InputError({table.source}, "every row lacks a value in one of " + quoted_list(gappy) +
-                                         "; choose fewer columns with --inputs");
-  }
-  constexpr double alarming_share = 0.25;
-  const bool many =
-      static_cast<double>(lines.size()) > alarming_share * static_cast<double>(table.rows());
-  (many ? table.warnings : table.notes)
-      .push_back("Left out " + std::to_string(lines.size()) + " of " +
-                 std::to_string(table.rows()) + " rows for missing values in " +
-                 quoted_list(gappy) + (lines.size() == 1 ? ": line " : ": lines ") +
-                 short_list(lines.size(), [&](std::size_t i) { return std::to_string(lines[i]); }) +
-                 ".");
-  return complete;
-}
-
-inline void check_error_bars(const Table& table, std::size_t j, const std::vector<bool>& kept) {
-  const TableColumn& column = table.columns[j];
-  for (std::size_t i = 0; i < table.rows(); ++i) {
-    if (!kept[i] || column.values[i] > 0) continue;
-    throw InputError({table.source, table.lines[i]},
-                     "the error bar in column " + in_quotes(column.name) + " is " +
-                         (column.values[i] == 0 ? "zero" : "negative") + "; it must be positive");
-  }
-}
-
-/// Remarks on a used column that may not be what the user meant.
-inline void review_column(Dataset& data, const std::string& name, const double* values) {
-  const double* end = values + data.y.size();
-  const bool is_target = name == data.target;
-  const std::string subject = (is_target ? "The target " : "The input ") + in_quotes(name);
-  if (names_an_error_bar(name, data.target)) {
-    data.warnings.push_back(subject + " looks like an error bar; if it is, use --sigma-column" +
-                            (is_target ? " and --target." : ", or leave it out with --inputs."));
-  }
-  const auto [lowest, highest] = std::minmax_element(values, end);
-  if (*lowest == *highest) data.notes.push_back(subject + " is the same in every row.");
-  if (std::ranges::count(fill_values, *lowest) != 0) {
-    data.warnings.push_back(subject + " holds " + number_text(*lowest) +
-                            ", which is read as a number; if it means missing, empty those cells.");
-  }
-}
-
-inline void review_columns(Dataset& data) {
-  const auto column = [&](std::size_t j) {
-    return data.x.col(static_cast<Eigen::Index>(j)).data();
-  };
-  const auto same = [&](const double* a, const double* b) {
-    return std::equal(a, a + data.y.size(), b);
-  };
-  for (std::size_t j = 0; j < data.names.size(); ++j) {
-    review_column(data, data.names[j], column(j));
-    const std::string subject = "The input " + in_quotes(data.names[j]);
-    if (same(column(j), data.y.data())) data.warnings.push_back(subject + " equals the target.");
-    for (std::size_t k = 0; k < j; ++k) {
-      if (!same(column(j), column(k))) continue;
-      data.notes.push_back(subject + " equals " + in_quotes(data.names[k]) +
-                           ", so the data cannot tell them apart.");
-      break;
-    }
-  }
-  review_column(data, data.target, data.y.data());
-}
-
-}  // namespace detail
-
-SYMPOST_API Dataset to_dataset(Table table, const CsvOptions& options) {
-  const detail::ColumnRoles roles = detail::assign_column_roles(table, options);
-  const std::vector<bool> kept = detail::complete_rows(table, roles);
-  if (roles.sigma) detail::check_error_bars(table, *roles.sigma, kept);
-  const auto move_column = [&](std::size_t j, double* out) {
-    const std::vector<double> values = std::move(table.columns[j].values);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (kept[i]) *out++ = values[i];
-    }
-    return table.columns[j].name;
-  };
-
-  Dataset data;
-  const Eigen::Index rows = std::count(kept.begin(), kept.end(), true);
-  data.x.resize(rows, std::ssize(roles.inputs));
-  for (Eigen::Index j = 0; j < data.x.cols(); ++j) {
-    data.names.push_back(move_column(roles.inputs[j], data.x.col(j).data()));
-  }
-  data.y.resize(rows);
-  data.target = move_column(roles.target, data.y.data());
-  if (roles.sigma) {
-    data.sigma.resize(rows);
-    data.sigma_name = move_column(*roles.sigma, data.sigma.data());
-  }
-  for (std::size_t i = 0; i < kept.size(); ++i) {
-    if (kept[i]) data.lines.push_back(table.lines[i]);
-  }
-  const std::vector<std::size_t> used = roles.all();
-  for (std::size_t j = 0; j < table.columns.size(); ++j) {
-    if (std::ranges::count(used, j) == 0) data.unused.push_back(table.columns[j].name);
-  }
-  data.source = table.source;
-  data.notes = std::move(table.notes);
-  data.warnings = std::move(table.warnings);
-  data.validate();
-  detail::review_columns(data);
-  return data;
-}
-
-}  // namespace sympost
+}  // namespace sympost::detail

@@ -93,6 +93,7 @@ inline std::string python_imports(const Formula& formula, const OperatorTable& o
   for (const std::string& name : used) {
     text += lead;
     if (name == "asin" || name == "acos" || name == "atan") text += "arc" + name.substr(1) + " as ";
+    if (name == "min" || name == "max") text += name + "imum as ";
     text += name;
     lead = ", ";
   }

@@ -7,8 +7,10 @@
 #include <sympost/core/compiled.hpp>
 #include <sympost/io/export/code.hpp>
 #include <sympost/io/export/latex.hpp>
+#include <sympost/io/export/levels.hpp>
 #include <sympost/io/export/rounding.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
+#include <sympost/posterior/level_table.hpp>
 #include <vector>
 
 namespace sympost {
@@ -66,6 +68,8 @@ inline std::string export_comment(const FittedFormula& fitted, std::string_view 
     if (inputs[i] == column) continue;
     text += mark + " " + inputs[i] + " is the column " + name_in_comment(column) + ".\n";
   }
+  if (!fitted.by_level.empty())
+    text += mark + " Without a known level, its constants have their typical values.\n";
   return text;
 }
 
@@ -86,31 +90,39 @@ SYMPOST_API std::string export_python(const FittedFormula& fitted, std::string_v
     body += "    " + names.constants[k] + " = " + detail::decimal_text(fitted.constants[k].value) +
             "  # " + detail::error_remark(fitted.constants[k]) + '\n';
   }
+  const auto levels = detail::category_arguments(fitted, names, detail::risky_in_python);
+  for (const std::string& name : levels) inputs += ", " + name + "=None";
+  body += detail::level_statements(fitted, names, levels, false);
   std::string value = detail::code_expression(fitted.formula, operators, names, false);
   if (!fitted.formula.uses_any_column() && !names.inputs.empty()) {
     value += " + np.zeros(np.shape(" + names.inputs[0] + "))";
   }
   return detail::export_comment(fitted, target, names.inputs, "#") +
-         detail::python_imports(fitted.formula, operators) + "\n\ndef formula(" + inputs + "):\n" +
-         body + "    return " + value + '\n';
+         detail::python_imports(fitted.formula, operators) +
+         std::string(fitted.by_level.empty() ? "" : detail::python_level_lookup) +
+         "\n\ndef formula(" + inputs + "):\n" + body + "    return " + value + '\n';
 }
 
 SYMPOST_API std::string export_cpp(const FittedFormula& fitted, std::string_view target) {
   const detail::CodeNames names(fitted.formula, *fitted.vocabulary, detail::risky_in_cpp);
-  std::string text = detail::export_comment(fitted, target, names.inputs, "//") +
-                     "#include <cmath>\n\ninline double formula(";
+  std::string text =
+      detail::export_comment(fitted, target, names.inputs, "//") + "#include <cmath>\n" +
+      (fitted.categories->empty() ? "" : "#include <string_view>\n") + "\ninline double formula(";
   for (std::size_t i = 0; i < names.inputs.size(); ++i) {
     text += i == 0 ? "" : ", ";
     text += detail::fill_form(fitted.formula.uses(i) ? "double {0}" : "double /*{0}*/",
                               names.inputs[i], "");
   }
+  const auto levels = detail::category_arguments(fitted, names, detail::risky_in_cpp);
+  for (const std::string& name : levels)
+    text += ", [[maybe_unused]] std::string_view " + name + " = {}";
   text += ") {\n";
   for (std::size_t k = 0; k < names.constants.size(); ++k) {
-    text += "  constexpr double " + names.constants[k] + " = " +
-            detail::decimal_text(fitted.constants[k].value) + ";  // " +
+    text += (fitted.by_level.empty() ? "  constexpr double " : "  double ") + names.constants[k] +
+            " = " + detail::decimal_text(fitted.constants[k].value) + ";  // " +
             detail::error_remark(fitted.constants[k]) + '\n';
   }
-  return text + "  return " +
+  return text + detail::level_statements(fitted, names, levels, true) + "  return " +
          detail::code_expression(fitted.formula, fitted.vocabulary->operators(), names, true) +
          ";\n}\n";
 }
@@ -125,6 +137,11 @@ SYMPOST_API std::string export_latex(const FittedFormula& fitted, std::string_vi
   for (std::size_t k = 0; k < constants.size(); ++k) {
     text += "% " + fitted.constants[k].name + " = " + constants[k] + ", " +
             detail::error_remark(fitted.constants[k]) + '\n';
+  }
+  for (const auto& [k, category, level, own] : level_constants(fitted)) {
+    text += "% " + fitted.constants[k].name + " = " +
+            rounded_to_error(own.value, own.sd.value_or(0)) + " for " +
+            detail::name_in_comment(own.name) + ", " + detail::error_remark(own) + '\n';
   }
   const detail::Typesetter typesetter(detail::latex_notation, names);
   return text + typesetter.atom(names.target()) + " = " +

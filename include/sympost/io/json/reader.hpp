@@ -11,6 +11,7 @@
 #include <sympost/core/compiled.hpp>
 #include <sympost/formula/print.hpp>
 #include <sympost/io/json/format.hpp>
+#include <sympost/posterior/prediction/student_mixture.hpp>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -123,7 +124,37 @@ struct ResultContext {
   std::shared_ptr<const Vocabulary> vocabulary;
   AnyForwardModel forward;
   std::size_t noise_models;
+  std::shared_ptr<const std::vector<Category>> categories;
 };
+
+inline Eigen::VectorXd read_numbers(const JsonField& field, std::size_t count) {
+  const auto items = field.items();
+  field.expect(items.size() == count, "a list of " + std::to_string(count) + " numbers");
+  Eigen::VectorXd numbers(count);
+  for (Eigen::Index k = 0; k < numbers.size(); ++k) numbers[k] = items[k].number();
+  return numbers;
+}
+
+inline ByLevel read_by_level(const JsonField& entry, const FittedFormula& fitted) {
+  const std::size_t count = fitted.constants.size();
+  ByLevel table;
+  for (const JsonField& field : entry["by_level"].items()) {
+    LevelConstants& part = table.categories.emplace_back();
+    part.category = field["category"].count();
+    field["category"].expect(part.category < fitted.categories->size(), "a category's number");
+    const std::size_t levels = (*fitted.categories)[part.category].levels.size();
+    part.spread = read_numbers(field["spread"], count);
+    part.together = read_numbers(field["together"], count);
+    part.offsets = read_rows(field["offsets"], count, levels);
+    for (const JsonField& root : field["roots"].items())
+      part.roots.push_back(read_rows(root, count, (2 * count) + 1));
+    field.expect(std::cmp_equal(part.offsets.cols(), levels) &&
+                     part.roots.size() == (fitted.covariance_root ? levels + 1 : 0),
+                 "whole, with a value for each constant and level");
+  }
+  if (fitted.covariance_root) table.base_root = read_rows(entry["base_root"], count, count);
+  return table;
+}
 
 inline std::vector<FittedFormula> read_fitted_formulas(const JsonField& list,
                                                        const ResultContext& result) {
@@ -163,6 +194,9 @@ inline std::vector<FittedFormula> read_fitted_formulas(const JsonField& list,
       fitted.covariance_root = read_rows(root, fitted.constants.size(), fitted.constants.size());
     }
     if (entry.has("draws")) fitted.sample = read_draws(entry, fitted.constants.size());
+    fitted.reach = student_quantile(fitted.degrees, 0.975);
+    fitted.categories = result.categories;
+    if (entry.has("by_level")) fitted.by_level = read_by_level(entry, fitted);
     if (entry.has("name")) {
       fitted.name = entry["name"].text();
       fitted.synonyms = entry["synonyms"].texts();
@@ -203,6 +237,11 @@ inline std::vector<NoiseModel> read_noise_models(const JsonField& predictive,
     models.back().probability = field["probability"].number(0, 1);
     models.back().link = {field["knee"].number_or_null(0).value_or(infinity)};
     models.back().process_variance = field["process_variance"].number(0);
+    if (!field.has("counts")) continue;
+    const JsonField law = field["counts"];
+    models.back().counts = {law["of_trials"].flag(),
+                            {law["even"].number(0), law["growing"].number(0)}};
+    models.back().trials_name = law["trials_column"].text();
   }
   return models;
 }
@@ -251,14 +290,28 @@ inline Posterior read_posterior(const Json& json, OperatorTable operators,
   for (const auto& name : predictive["named_constants"].texts()) vocabulary->add_constant(name);
   std::vector<NoiseModel> noise_models = read_noise_models(predictive, format);
   const std::string model = format >= 2 ? predictive["forward_model"].text() : "";
+  const auto categories = std::make_shared<std::vector<Category>>();
+  std::vector<double> category_probabilities;
+  for (const JsonField& field :
+       result.has("categories") ? result["categories"].items() : std::vector<JsonField>()) {
+    categories->push_back({field["name"].text(), field["levels"].texts(), field["group"].flag()});
+    category_probabilities.push_back(field["probability"].number(0, 1));
+  }
   const ResultContext context{format, vocabulary, match_forward_model(model, std::move(forward)),
-                              noise_models.size()};
+                              noise_models.size(), categories};
   Posterior::Contents contents{.vocabulary = vocabulary,
                                .target = result["target"].text(),
                                .formulas = read_fitted_formulas(predictive["formulas"], context),
                                .front = read_fitted_formulas(result["front"], context),
                                .noise_models = std::move(noise_models),
                                .diagnostics = read_diagnostics(result["diagnostics"])};
+  contents.categories = categories;
+  contents.category_probabilities = std::move(category_probabilities);
+  if (result.has("baselines")) {
+    contents.baselines = {
+        result["baselines"]["linear"].number(),
+        result["baselines"]["log_linear"].number_or_null().value_or(not_a_number)};
+  }
   for (const std::string& column : vocabulary->columns()) {
     contents.input_probabilities.push_back(result["inputs"][column].number(0, 1));
   }

@@ -6,6 +6,7 @@
 #include <sympost/core/compiled.hpp>
 #include <sympost/io/json/format.hpp>
 #include <sympost/io/json/options.hpp>
+#include <sympost/posterior/level_table.hpp>
 #include <sympost/posterior/test_errors.hpp>
 #include <variant>
 
@@ -15,6 +16,13 @@ namespace detail {
 
 // The library writes a number that is not finite as null.
 inline Json json_of(const std::optional<double>& value) { return value.value_or(not_a_number); }
+
+inline Json json_of(const FittedConstant& constant) {
+  return {{"value", constant.value},
+          {"sd", json_of(constant.sd)},
+          {"lower", json_of(constant.lower)},
+          {"upper", json_of(constant.upper)}};
+}
 
 inline Json json_of(const FittedFormula& fitted, const Dataset* test = nullptr) {
   Json entry{{"formula", fitted.text},
@@ -33,12 +41,15 @@ inline Json json_of(const FittedFormula& fitted, const Dataset* test = nullptr) 
   entry["spellings"] = fitted.spellings;
   entry["sampled"] = fitted.sample.has_value();
   Json& constants = entry["constants"] = Json::array();
-  for (const auto& [name, value, sd, lower, upper] : fitted.constants) {
-    constants.push_back({{"name", name},
-                         {"value", value},
-                         {"sd", json_of(sd)},
-                         {"lower", json_of(lower)},
-                         {"upper", json_of(upper)}});
+  for (const FittedConstant& constant : fitted.constants) {
+    constants.push_back({{"name", constant.name}});
+    constants.back().update(json_of(constant));
+  }
+  // An ordered object would search its keys for each of thousands of levels.
+  for (const LevelConstant& own : level_constants(fitted)) {
+    Json& groups = constants[own.constant]["groups"];
+    if (groups.is_null()) groups = Json::object();
+    groups.get_ref<Json::object_t&>().emplace_back(own.fitted.name, json_of(own.fitted));
   }
   return entry;
 }
@@ -50,6 +61,16 @@ inline Json rows_of(const Eigen::MatrixXd& matrix) {
     for (Eigen::Index j = 0; j < matrix.cols(); ++j) row.push_back(matrix(i, j));
   }
   return rows;
+}
+
+inline Json json_of(const LevelConstants& part) {
+  Json roots = Json::array();
+  for (const Eigen::MatrixXd& root : part.roots) roots.push_back(rows_of(root));
+  return {{"category", part.category},
+          {"spread", std::vector(part.spread.begin(), part.spread.end())},
+          {"together", std::vector(part.together.begin(), part.together.end())},
+          {"offsets", rows_of(part.offsets)},
+          {"roots", std::move(roots)}};
 }
 
 /// With all that it takes to rebuild the formula.
@@ -64,6 +85,10 @@ inline Json whole_json_of(const FittedFormula& fitted, const Dataset* test = nul
   for (const FittedFormula& other : fitted.alternatives)
     alternatives.push_back(whole_json_of(other));
   entry["covariance_root"] = fitted.covariance_root ? rows_of(*fitted.covariance_root) : Json();
+  for (const LevelConstants& part : fitted.by_level.categories)
+    entry["by_level"].push_back(json_of(part));
+  if (!fitted.by_level.empty() && fitted.covariance_root)
+    entry["base_root"] = rows_of(fitted.by_level.base_root);
   if (fitted.sample) {
     entry["draws"] = rows_of(fitted.sample->constants);
     entry["noise_draws"] = std::vector(fitted.sample->noise.begin(), fitted.sample->noise.end());
@@ -72,14 +97,21 @@ inline Json whole_json_of(const FittedFormula& fitted, const Dataset* test = nul
 }
 
 inline Json json_of(const NoiseModel& noise) {
-  return {{"kind", noise_kind_names[static_cast<std::size_t>(noise.kind)]},
-          {"known", noise.known},
-          {"level", noise.level},
-          {"degrees", noise.degrees},
-          {"sigma_column", noise.sigma_name},
-          {"probability", noise.probability},
-          {"knee", noise.link.knee},
-          {"process_variance", noise.process_variance}};
+  Json entry{{"kind", noise_kind_names[static_cast<std::size_t>(noise.kind)]},
+             {"known", noise.known},
+             {"level", noise.level},
+             {"degrees", noise.degrees},
+             {"sigma_column", noise.sigma_name},
+             {"probability", noise.probability},
+             {"knee", noise.link.knee},
+             {"process_variance", noise.process_variance}};
+  if (const auto& law = noise.counts) {
+    entry["counts"] = {{"of_trials", law->of_trials},
+                       {"trials_column", noise.trials_name},
+                       {"even", law->dispersion.even},
+                       {"growing", law->dispersion.growing}};
+  }
+  return entry;
 }
 
 /// Without the time taken, so that one seed and amount of work give one file.
@@ -139,6 +171,16 @@ SYMPOST_API std::string to_json(const Posterior& posterior, const JsonOptions& o
       result["variables"][vocabulary.variables()[j]] = column;
     result["inputs"][column] = posterior.input_probabilities()[j];
   }
+  for (std::size_t c = 0; const Category& category : posterior.categories()) {
+    const double probability = posterior.category_probabilities()[c++];
+    if (!category.group) result["inputs"][category.name] = probability;
+    result["categories"].push_back({{"name", category.name},
+                                    {"group", category.group},
+                                    {"probability", probability},
+                                    {"levels", category.levels}});
+  }
+  if (const auto& [linear, log_linear] = posterior.baselines(); !std::isnan(linear))
+    result["baselines"] = {{"linear", linear}, {"log_linear", log_linear}};
   for (const FittedFormula& fitted : posterior.top(options.top)) {
     result["formulas"].push_back(detail::json_of(fitted, options.test));
   }

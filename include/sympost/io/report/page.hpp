@@ -33,7 +33,7 @@ class ReportWriter {
     return std::string(report_head) + words("title", title) + "</head>\n<body>\n" +
            words("h1", title) +
            words("p class='quiet'", source + count_text(data_->rows(), "row")) + answer() +
-           warnings() + fit() + ranking() + inputs() + landscape() + diagnostics() +
+           warnings() + fit() + panels() + ranking() + inputs() + landscape() + diagnostics() +
            "</body>\n</html>\n";
   }
 
@@ -88,12 +88,18 @@ class ReportWriter {
     if (fitted.constants.empty()) return "";
     std::string rows = "<tr><th></th><th>value ± standard error</th><th>95% interval</th></tr>\n";
     const Typesetter typesetter(mathml_notation, names_in(fitted));
-    for (const FittedConstant& constant : fitted.constants) {
+    const auto add = [&](const std::string& name, const std::string& level,
+                         const FittedConstant& constant) {
       const auto [value, error, interval] = constant_texts(constant);
       rows += element("tr",
-                      element("td", element("math", typesetter.atom(constant.name))) +
+                      element("td", element("math", typesetter.atom(name)) + markup_text(level)) +
                           words("td", constant.sd ? fill_form("{0} ± {1}", value, error) : value) +
                           words("td", interval));
+    };
+    for (const FittedConstant& constant : fitted.constants) add(constant.name, "", constant);
+    for (const LevelConstant& own : level_constants(fitted)) {
+      if (own.level < PlotChoices::most_levels && fitted.name != response_surface_name)
+        add(fitted.constants[own.constant].name, " for " + own.fitted.name, own.fitted);
     }
     return wide(element("table", rows));
   }
@@ -126,7 +132,9 @@ class ReportWriter {
     const auto inputs = plots_.leading_inputs();
     std::string plots =
         figure(plots_.main_plot(),
-               inputs.size() == 1
+               plots_.plots_curves() && plots_.leading_category()
+                   ? "The data and the first formula at each level."
+               : plots_.plots_curves()
                    ? "The data and the leading formulas. The bands average over all formulas and "
                      "their constants."
                    : "The data against the prediction, averaged over formulas and constants.") +
@@ -142,6 +150,25 @@ class ReportWriter {
                      "there, plus its own residual.");
     }
     return words("h2", "The fit") + element("div class='plots'", plots);
+  }
+
+  [[nodiscard]] std::string panels() const {
+    const auto category = plots_.leading_category();
+    if (!category) return "";
+    const Category& own = posterior_->categories()[*category];
+    std::string plots;
+    const std::size_t count = std::min(own.levels.size(), PlotChoices::most_levels);
+    for (std::size_t g = 0; g < count; ++g)
+      plots += figure(
+          plots_.along(plots_.leading_inputs()[0], PlottedLevel{*category, g}),
+          own.name + " " + own.levels[g] +
+              (plots_.plots_curves() ? ""
+                                     : ", with the points moved to typical values of all else"));
+    return words("h2", "By " + own.name) + element("div class='plots'", plots) +
+           (count < own.levels.size()
+                ? words("p class='quiet'",
+                        "These are the first of " + count_text(own.levels.size(), "level") + ".")
+                : "");
   }
 
   [[nodiscard]] std::string ranking() const {
@@ -176,6 +203,10 @@ class ReportWriter {
       } else {
         rows += element("tr", element("td", bar(probability)) + words("td", data_->names[j]));
       }
+    }
+    for (std::size_t c = 0; c < posterior_->categories().size(); ++c) {
+      rows += element("tr", element("td", bar(posterior_->category_probabilities()[c])) +
+                                words("td", posterior_->categories()[c].name));
     }
     if (folded > 0)
       rows +=
@@ -219,6 +250,7 @@ class ReportWriter {
     std::vector<std::string> lines = posterior_->diagnostics().notes;
     const std::vector<std::string> noise = noise_text(*posterior_);
     lines.push_back("Noise: " + noise[0] + (noise.size() > 1 ? ". " + noise[1] : "."));
+    for (const std::string& line : baselines_text(*posterior_)) lines.push_back(line);
     if (const Dataset* test = options_->test) {
       lines.push_back("Test: " + test_text(*posterior_, *test));
     }

@@ -40,6 +40,12 @@ struct PlotChoices {
   static constexpr Eigen::Index curve_points = 241;
   static constexpr Eigen::Index most_large_points = 150;  ///< more are drawn small and faint
   static constexpr std::size_t longest_label = 38;
+  static constexpr std::size_t most_levels = 48;
+};
+
+struct PlottedLevel {
+  std::size_t category;
+  std::size_t level;
 };
 
 /// Draws a posterior over its data.
@@ -51,7 +57,8 @@ class PosteriorPlots {
             "a plot needs the data that the posterior was fitted to");
     require(options.most_points > 0, "most_points must be positive");
     data_ = data.subset(random_subset(data.y.size(), options.most_points));
-    fitted_ = posterior.best()(data_.x);
+    fitted_ = posterior.best().on(data_);
+    inputs_ = data_.with_levels(posterior.categories());
   }
 
   /// The inputs that probably matter, the most probable first. At least one.
@@ -70,25 +77,54 @@ class PosteriorPlots {
 
   /// The curves along one input, with the others at their medians. Each measurement keeps its
   /// residual from the leading formula, and so moves with them.
-  [[nodiscard]] std::string along(Eigen::Index input) const {
-    const Eigen::VectorXd x = data_.x.col(input);
-    Eigen::VectorXd y = data_.y;
-    if (leading_inputs().size() > 1) y += posterior_->best()(at_medians(input, x)) - fitted_;
-    const auto [log_x, log_y] = logarithmic_axes(x, y);
-    Eigen::VectorXd grid(PlotChoices::curve_points);
-    for (Eigen::Index i = 0; i < grid.size(); ++i) {
-      const double share = static_cast<double>(i) / static_cast<double>(grid.size() - 1);
-      grid[i] = log_x ? x.minCoeff() * std::pow(x.maxCoeff() / x.minCoeff(), share)
-                      : std::lerp(x.minCoeff(), x.maxCoeff(), share);
-    }
+  [[nodiscard]] std::string along(Eigen::Index input,
+                                  std::optional<PlottedLevel> level = {}) const {
+    const auto [log_x, log_y] = logarithmic_axes(data_.x.col(input), moved_targets(input, level));
+    const Eigen::VectorXd grid = grid_along(input, log_x);
+    const std::vector<Eigen::Index> rows = rows_of(level);
     Plot plot({.x = {data_.names[input], log_x}, .y = {data_.target, log_y}});
-    add_curves(plot, plot_values(grid), at_medians(input, grid), y, log_y);
-    return plot.points(measurements(x, y)).svg();
+    const Eigen::VectorXd y = moved_targets(input, level);
+    add_curves(plot, plot_values(grid), at_medians(input, grid, level), y, log_y);
+    return plot.points(measurements(data_.x.col(input), y, rows)).svg();
+  }
+
+  /// The most probable category by which the first formula differs, if there is one.
+  [[nodiscard]] std::optional<std::size_t> leading_category() const {
+    const auto& parts = posterior_->best().by_level.categories;
+    if (parts.empty()) return std::nullopt;
+    return std::ranges::max_element(parts, {},
+                                    [&](const LevelConstants& part) {
+                                      return posterior_->category_probabilities()[part.category];
+                                    })
+        ->category;
+  }
+
+  /// The first formula and the rows of each level, in one plot.
+  [[nodiscard]] std::string levels_along(Eigen::Index input, std::size_t category) const {
+    const auto [log_x, log_y] = logarithmic_axes(data_.x.col(input), data_.y);
+    const Eigen::VectorXd grid = grid_along(input, log_x);
+    Plot plot({.x = {data_.names[input], log_x}, .y = {data_.target, log_y}});
+    const std::vector<std::string>& names = posterior_->categories()[category].levels;
+    for (std::size_t g = 0; g < std::min(names.size(), PlotChoices::most_levels); ++g) {
+      const PlottedLevel level{category, g};
+      const char* colour = plot_colours[g % plot_colours.size()];
+      plot.line({.x = plot_values(grid),
+                 .y = plot_values(posterior_->best()(at_medians(input, grid, level))),
+                 .label = names.size() <= plot_colours.size() ? names[g] : "",
+                 .colour = colour,
+                 .sets_range = false});
+      PlotSeries points =
+          measurements(data_.x.col(input), moved_targets(input, level), rows_of(level));
+      points.label.clear();
+      points.colour = colour;
+      plot.points(std::move(points));
+    }
+    return plot.svg();
   }
 
   [[nodiscard]] std::string observed_against_predicted() const {
-    const Prediction prediction =
-        posterior_->predict(data_.x, {.level = options_.level, .sigma = data_.sigma});
+    const Prediction prediction = posterior_->predict(
+        inputs_, {.level = options_.level, .sigma = data_.sigma, .trials = data_.trials});
     const bool log = logarithmic_axes(prediction.mean, data_.y).second;
     PlotSeries band{
         .label = level_text() + " new data", .colour = plot_colours[0], .opacity = 0.15};
@@ -106,12 +142,19 @@ class PosteriorPlots {
     Plot plot({.x = {"predicted " + data_.target, log}, .y = {"observed " + data_.target, log}});
     if (data_.sigma.size() == 0) plot.band(band);  // otherwise the error bars tell
     plot.line({.x = band.x, .y = band.x, .label = "equality", .colour = plot_colours[0]});
-    return plot.points(measurements(prediction.mean, data_.y)).svg();
+    return plot.points(measurements(prediction.mean, data_.y, rows_of({}))).svg();
+  }
+
+  /// Whether one plot can show the curves with the measurements as they are.
+  [[nodiscard]] bool plots_curves() const {
+    return leading_inputs().size() == 1 && posterior_->best().by_level.categories.size() <= 1;
   }
 
   [[nodiscard]] std::string main_plot() const {
     const auto inputs = leading_inputs();
-    return inputs.size() == 1 ? along(inputs[0]) : observed_against_predicted();
+    if (!plots_curves()) return observed_against_predicted();
+    const auto category = leading_category();
+    return category ? levels_along(inputs[0], *category) : along(inputs[0]);
   }
 
   /// Of the leading formula.
@@ -123,7 +166,7 @@ class PosteriorPlots {
                      logarithmic_axes(x, data_.y).first},
                .y = {"observed − predicted"}});
     plot.line({.x = {x.minCoeff(), x.maxCoeff()}, .y = {0, 0}, .colour = plot_colours[0]});
-    PlotSeries points = measurements(x, data_.y - fitted_);
+    PlotSeries points = measurements(x, data_.y - fitted_, rows_of({}));
     points.label.clear();
     return plot.points(std::move(points)).svg();
   }
@@ -145,18 +188,55 @@ class PosteriorPlots {
     return number_text(100 * options_.level, 4) + "% for";
   }
 
-  [[nodiscard]] Eigen::MatrixXd at_medians(Eigen::Index input, const Eigen::VectorXd& x) const {
-    Eigen::MatrixXd rows(x.size(), data_.x.cols());
-    for (Eigen::Index j = 0; j < rows.cols(); ++j)
-      rows.col(j).setConstant(detail::median(plot_values(data_.x.col(j))));
-    rows.col(input) = x;
+  [[nodiscard]] Eigen::VectorXd grid_along(Eigen::Index input, bool logarithmic) const {
+    const double low = data_.x.col(input).minCoeff();
+    const double high = data_.x.col(input).maxCoeff();
+    Eigen::VectorXd grid(PlotChoices::curve_points);
+    for (Eigen::Index i = 0; i < grid.size(); ++i) {
+      const double share = static_cast<double>(i) / static_cast<double>(grid.size() - 1);
+      grid[i] = logarithmic ? low * std::pow(high / low, share) : std::lerp(low, high, share);
+    }
+    return grid;
+  }
+
+  [[nodiscard]] Eigen::Index column_of(const PlottedLevel& level) const {
+    return data_.x.cols() + static_cast<Eigen::Index>(level.category);
+  }
+
+  [[nodiscard]] std::vector<Eigen::Index> rows_of(std::optional<PlottedLevel> level) const {
+    std::vector<Eigen::Index> rows;
+    for (Eigen::Index i = 0; i < inputs_.rows(); ++i) {
+      if (!level || inputs_(i, column_of(*level)) == static_cast<double>(level->level))
+        rows.push_back(i);
+    }
     return rows;
   }
 
-  [[nodiscard]] PlotSeries measurements(const Eigen::VectorXd& x, const Eigen::VectorXd& y) const {
-    const bool many = x.size() > PlotChoices::most_large_points;
-    PlotSeries series{.x = plot_values(x),
-                      .y = plot_values(y),
+  /// Categories other than that of `level` are typical.
+  [[nodiscard]] Eigen::MatrixXd at_medians(Eigen::Index input, const Eigen::VectorXd& x,
+                                           std::optional<PlottedLevel> level) const {
+    Eigen::MatrixXd rows = Eigen::MatrixXd::Constant(x.size(), inputs_.cols(), not_a_number);
+    const std::vector<Eigen::Index> own = rows_of(level);
+    for (Eigen::Index j = 0; j < data_.x.cols(); ++j)
+      rows.col(j).setConstant(detail::median(plot_values(data_.x.col(j)(own))));
+    rows.col(input) = x;
+    if (level) rows.col(column_of(*level)).setConstant(static_cast<double>(level->level));
+    return rows;
+  }
+
+  [[nodiscard]] Eigen::VectorXd moved_targets(Eigen::Index input,
+                                              std::optional<PlottedLevel> level) const {
+    if (leading_inputs().size() == 1 &&
+        posterior_->best().by_level.categories.size() == (level ? 1 : 0))
+      return data_.y;
+    return data_.y + posterior_->best()(at_medians(input, data_.x.col(input), level)) - fitted_;
+  }
+
+  [[nodiscard]] PlotSeries measurements(const Eigen::VectorXd& x, const Eigen::VectorXd& y,
+                                        const std::vector<Eigen::Index>& rows) const {
+    const bool many = std::ssize(rows) > PlotChoices::most_large_points;
+    PlotSeries series{.x = plot_values(x(rows)),
+                      .y = plot_values(y(rows)),
                       .label = "data",
                       .opacity = many ? 0.45 : 1,
                       .size = many ? 1.7 : 2.8};
@@ -165,7 +245,8 @@ class PosteriorPlots {
     }
     const bool relative =
         posterior_->noise().kind == NoiseKind::relative || !posterior_->noise().link.identity();
-    for (Eigen::Index i = 0; i < data_.sigma.size(); ++i) {
+    for (const Eigen::Index i : rows) {
+      if (data_.sigma.size() == 0) break;
       const double bar = data_.sigma[i] * (relative ? std::abs(fitted_[i]) : 1);
       series.lower.push_back(y[i] - bar);
       series.upper.push_back(y[i] + bar);
@@ -177,7 +258,8 @@ class PosteriorPlots {
   /// The formula itself, if it is short.
   [[nodiscard]] std::string curve_label(const FittedFormula& fitted, std::size_t rank) const {
     std::string text = readable_text(fitted, data_);
-    if (text.size() > PlotChoices::longest_label) text = "formula " + std::to_string(rank);
+    if (text.size() > PlotChoices::longest_label || !fitted.by_level.empty())
+      text = "formula " + std::to_string(rank);
     for (auto at = text.find('*'); at != std::string::npos; at = text.find('*', at)) {
       const bool power = text[at + 1] == '*';
       text.replace(at, power ? 2 : 1, power ? "^" : "·");
@@ -221,6 +303,7 @@ class PosteriorPlots {
   FigureOptions options_;
   std::size_t rows_;  ///< before thinning
   Dataset data_;
+  Eigen::MatrixXd inputs_;  ///< with the levels
   Eigen::VectorXd fitted_;
 };
 

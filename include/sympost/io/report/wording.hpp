@@ -10,6 +10,7 @@
 #include <sympost/core/subset.hpp>
 #include <sympost/io/export/rounding.hpp>
 #include <sympost/model/dataset.hpp>
+#include <sympost/posterior/level_table.hpp>
 #include <sympost/posterior/posterior.hpp>
 #include <sympost/posterior/test_errors.hpp>
 #include <vector>
@@ -57,7 +58,7 @@ inline int faithful_digits(const FittedFormula& fitted, const Dataset& data) {
                 [&](Eigen::Index row) { return std::ranges::binary_search(fitted.strays, row); });
   const Dataset sample = data.subset(rows);
   const auto distance = [&](const FittedFormula& f) {
-    const Eigen::VectorXd residuals = f(sample.x) - sample.y;
+    const Eigen::VectorXd residuals = f.on(sample) - sample.y;
     return residuals.stableNorm();
   };
   const double exact = distance(fitted);
@@ -78,6 +79,39 @@ inline int faithful_digits(const FittedFormula& fitted, const Dataset& data) {
 /// The formula with no more digits than it needs to keep its RMSE.
 inline std::string readable_text(const FittedFormula& fitted, const Dataset& data) {
   return to_text(fitted.formula, *fitted.vocabulary, {.digits = faithful_digits(fitted, data)});
+}
+
+/// Such as "Vmax by treatment"; empty if all constants are shared.
+inline std::string differing_text(const FittedFormula& fitted) {
+  std::string text;
+  for (const LevelConstants& part : fitted.by_level.categories) {
+    std::string names;
+    for (Eigen::Index k = 0; k < part.spread.size(); ++k) {
+      if (part.differs(k)) names += (names.empty() ? "" : ", ") + fitted.constants[k].name;
+    }
+    text += (text.empty() ? "" : "; ") + names + " by " + (*fitted.categories)[part.category].name;
+  }
+  return text;
+}
+
+/// One line, or none if the table has no baselines.
+inline std::vector<std::string> baselines_text(const Posterior& posterior) {
+  const auto [linear, log_linear] = posterior.baselines();
+  if (std::isnan(linear)) return {};
+  const auto text = [](double rmse) { return rounded_to_error(rmse, rmse / 100); };
+  return {"A linear fit has an RMSE of " + text(linear) +
+          (std::isnan(log_linear) ? "." : ", and a log-linear one " + text(log_linear) + ".")};
+}
+
+inline std::string overdispersion_text(const CountLaw& law) {
+  const auto [even, growing] = law.dispersion;
+  if (law.of_trials)
+    return "overdispersed, with a correlation of " + detail::number_text(growing, 2) +
+           " among a row's trials";
+  return "overdispersed counts, with " +
+         (even > 0
+              ? detail::number_text(1 + even, 2) + " times Poisson's variance"
+              : "a further scatter of " + detail::number_text(100 * std::sqrt(growing), 2) + "%");
 }
 
 inline std::string noise_text(const NoiseModel& noise) {
@@ -111,6 +145,12 @@ inline std::string noise_text(const NoiseModel& noise) {
     case NoiseKind::widened:
       text = "Gaussian, and wider than the error bar of " + level;
       break;
+    case NoiseKind::poisson:
+      return "Poisson counts";
+    case NoiseKind::binomial:
+      return "binomial";
+    case NoiseKind::overdispersed:
+      return overdispersion_text(noise.counts.value_or(CountLaw()));
     case NoiseKind::custom:
       return noise.known ? "your own likelihood" : "your own likelihood, with a scale of " + level;
   }

@@ -39,7 +39,9 @@ inline bool is_coarse(const Eigen::VectorXd& values) {
 /// numbers often agree by chance, and so do coarse readings in successive rows: those always stay.
 inline Dataset without_copied_rows(Dataset data) {
   using Tuning = detail::CopyTuning;
-  if (std::ranges::all_of(data.y, [](double y) { return y == std::round(y); })) return data;
+  if (data.trials.size() > 0 ||
+      std::ranges::all_of(data.y, [](double y) { return y == std::round(y); }))
+    return data;
   const auto mix = [](std::uint64_t hash, double value) {
     return detail::hash_combine(hash, std::bit_cast<std::uint64_t>(value));
   };
@@ -47,8 +49,10 @@ inline Dataset without_copied_rows(Dataset data) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     rows[i] = {0, mix(mix(0, data.y[i]), data.sigma.size() > 0 ? data.sigma[i] : 0), i};
   }
-  for (Eigen::Index j = 0; j < data.x.cols(); ++j) {
-    for (std::size_t i = 0; i < rows.size(); ++i) rows[i][0] = mix(rows[i][0], data.x(i, j));
+  for (const Eigen::MatrixXd* inputs : {&data.x, &data.levels}) {
+    for (const auto column : inputs->colwise()) {
+      for (std::size_t i = 0; i < rows.size(); ++i) rows[i][0] = mix(rows[i][0], column[i]);
+    }
   }
   std::ranges::sort(rows);
   const auto agree = [&](std::size_t later, std::size_t fields) {

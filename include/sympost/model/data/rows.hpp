@@ -48,6 +48,7 @@ struct RowSample {
 /// An error bar counts as no finer than the rounding of its measurement. A zero is taken to be
 /// rounded like the least of the other measurements.
 inline Eigen::VectorXd effective_error_bars(const Dataset& data) {
+  if (data.trials.size() > 0) return data.trials.cwiseSqrt().cwiseInverse();
   constexpr double finest = 1e-15;
   double least = infinity;
   for (const double y : data.y) least = y == 0 ? least : std::min(least, std::abs(y));
@@ -72,9 +73,14 @@ struct Rows {
         y(simd::padded<double>(data.rows())),
         sigma(effective_error_bars(data)),
         sample(data),
-        graded(is_graded(sigma)) {
+        graded(is_graded(sigma)),
+        x_sigma(data.x_sigma) {
     std::copy_n(data.y.data(), data.rows(), y.begin());
     if (keep_matrix) matrix = data.x;
+    for (Eigen::Index c = 0; c < data.levels.cols(); ++c) {
+      levels.emplace_back(data.levels.col(c).data(), data.levels.col(c).data() + data.rows());
+      level_counts.push_back(data.categories[c].levels.size());
+    }
   }
 
   [[nodiscard]] std::size_t size() const { return x.rows(); }
@@ -88,6 +94,9 @@ struct Rows {
   Eigen::MatrixXd matrix;
   RowSample sample;
   bool graded;
+  Eigen::MatrixXd x_sigma;
+  std::vector<std::vector<std::uint32_t>> levels;  ///< by category, then row
+  std::vector<std::size_t> level_counts;
 };
 
 }  // namespace sympost::detail

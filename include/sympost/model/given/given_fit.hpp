@@ -29,7 +29,7 @@ class GivenFitter {
   FormulaFits run() {
     FormulaFits plain = fit(given_, scorer());
     OriginShift shift(given_, problem_->data(), problem_->vocabulary().operators());
-    if (shift.origins().empty()) return plain;
+    if (shift.origins().empty() || !scorer().plain()) return plain;
 
     // What is known of a constant that changes does not hold about the origins.
     Scoring scoring = scorer().scoring();
@@ -71,7 +71,8 @@ class GivenFitter {
     for (const Variant& variant : scorer().variants()) {
       if (!variants.empty() && scorer().likelihood(variant).process) continue;
       variants.push_back(variant);
-      if (parts[variant.likelihood].stray_probability == 0 || variable == given_.code().end())
+      if (parts[variant.likelihood].stray_probability == 0 || !scorer().plain() ||
+          variable == given_.code().end())
         continue;
       auto jumps = jumping_rows(problem_->data(), variable->index, given_.constant_count());
       if (!jumps.empty()) variants.push_back({variant.likelihood, std::move(jumps)});

@@ -5,6 +5,7 @@
 #include <sympost/core/eigen.hpp>
 #include <sympost/model/constant_prior.hpp>
 #include <sympost/model/least_squares/projection.hpp>
+#include <sympost/model/levels/level_constants.hpp>
 #include <vector>
 
 namespace sympost {
@@ -18,6 +19,7 @@ struct ConstantCovariance {
   std::size_t free_rank = 0;     ///< by the constants that have no prior of their own
   /// The logarithm of the factor by which those priors scale the evidence, by Laplace's method.
   double log_prior_factor = 0;
+  ByLevel by_level;
 };
 
 namespace detail {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
 #include <span>
 #include <sympost/model/scorer.hpp>
 #include <vector>
@@ -87,12 +86,8 @@ class ConstantDensity {
   [[nodiscard]] double rows() const { return static_cast<double>(fit_.sums().rows); }
 
   double sum_of_squares() {
-    fit_.linked_residuals(formula_);
-    simd::Buffer<double>& residuals = space_.residuals;
-    for (const std::uint32_t row : score_.variant.strays) residuals[row] = 0;
-    if (const Whitening* whitening = target().whitening())
-      whitening->apply(residuals, space_.scratch);
-    return std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
+    fit_.predict(formula_);
+    return fit_.weighted_rss();
   }
 
   double log_gaussian_likelihood() {

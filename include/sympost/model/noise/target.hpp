@@ -6,9 +6,11 @@
 #include <numeric>
 #include <optional>
 #include <span>
+#include <sympost/model/count_noise.hpp>
 #include <sympost/model/data/rows.hpp>
 #include <sympost/model/likelihood.hpp>
 #include <sympost/model/noise/whitening.hpp>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -30,6 +32,9 @@ class NoiseTarget {
   NoiseTarget(const Dataset& data, std::shared_ptr<const Rows> rows, AnyLikelihood likelihood)
       : likelihood_(std::move(likelihood)), rows_(std::move(rows)) {
     if (likelihood_.kind == NoiseKind::relative) allow_zeros(data);
+    if (likelihood_.counts) check_counts(data, *likelihood_.counts);
+    require(data.trials.size() == 0 || (likelihood_.counts && likelihood_.counts->of_trials),
+            "a column of trials needs binomial noise");
     if (likelihood_.process) follow_process(data, *likelihood_.process);
     set_first_weights(data);
     sums_ = sum_up(weights_);
@@ -101,16 +106,24 @@ class NoiseTarget {
     const auto place = [&](std::size_t row) {
       return process.along ? data.x(row, *process.along) : static_cast<double>(data.line(row));
     };
+    require(data.categories.size() < 2, "correlated noise takes at most one group or category");
+    const auto level = [&](std::size_t row) {
+      return data.categories.empty() ? 0 : data.levels(row, 0);
+    };
     std::vector<std::size_t> order(data.rows());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](std::size_t row) { return std::pair(place(row), row); });
+    const auto [low, high] = std::ranges::minmax(order, {}, place);
+    std::ranges::sort(order, {},
+                      [&](std::size_t row) { return std::tuple(level(row), place(row), row); });
     if (!std::ranges::is_sorted(order)) {
       rows_ = std::make_shared<const Rows>(data.subset(order), rows_->matrix.size() > 0);
     }
-    const double range = place(order.back()) - place(order[0]);
+    constexpr double apart = 1000;  // ranges, so that each level has a process of its own
+    const double range = place(high) - place(low);
     std::vector<double> positions(order.size());
-    for (std::size_t i = 0; i < order.size() && range > 0; ++i) {
-      positions[i] = (place(order[i]) - place(order[0])) / range;
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      positions[i] =
+          (apart * level(order[i])) + (range > 0 ? (place(order[i]) - place(low)) / range : 0);
     }
     whitening_.emplace(positions, process.covariance);
   }
@@ -123,8 +136,13 @@ class NoiseTarget {
     weights_.assign(rows.y.size(), 0);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const double bar = rows.error_bar(i);
+      // A count at the end of its range would claim to be exact.
+      const double mean = !likelihood_.counts ? rows.y[i]
+                          : likelihood_.counts->of_trials
+                              ? std::lerp(rows.y[i], 0.5, bar * bar / (1 + (bar * bar)))
+                              : rows.y[i] + 0.5;
       double weight =
-          link ? link->slope(rows.y[i]) / bar : std::sqrt(likelihood_.information(rows.y[i], bar));
+          link ? link->slope(mean) / bar : std::sqrt(likelihood_.information(mean, bar));
       if (!std::isnormal(weight)) weight = std::sqrt(likelihood_.information(typical, bar));
       weights_[i] = weight;
       log_weights_.push_back(std::log(weight));

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <span>
 #include <sympost/model/evidence.hpp>
 #include <sympost/model/least_squares/covariance.hpp>
 #include <sympost/model/least_squares/fitter.hpp>
+#include <sympost/model/levels/level_workspace.hpp>
 #include <sympost/model/noise/strays.hpp>
 #include <sympost/model/noise/target.hpp>
 #include <sympost/model/score.hpp>
@@ -24,6 +26,7 @@ struct FitWorkspace {
   std::vector<double> scratch;
   std::vector<double> means;
   std::vector<ConstantPrior> priors;  ///< of the formula at hand, by slot, or empty
+  LevelWorkspace levels;
   std::uint64_t other_work = 0;
 };
 
@@ -37,6 +40,9 @@ class VariantFit {
     std::tie(first_weights_, sums_) = target.first_weights(strays, space.first_weights);
   }
 
+  [[nodiscard]] const NoiseTarget& target() const { return target_; }
+  [[nodiscard]] const OperatorTable& operators() const { return operators_; }
+  [[nodiscard]] FitWorkspace& space() const { return space_; }
   [[nodiscard]] const TargetSums& sums() const { return sums_; }
   [[nodiscard]] WeightedRows first_rows() const {
     return weighted(rows().y.data(), first_weights_);
@@ -103,15 +109,64 @@ class VariantFit {
                               : score_on_link(formula, limits, {rounds, tolerance}, score, random),
                           score);
     if (!strays_.empty()) {
-      summary.log_likelihood += log_density_of_strays(predict(formula), score.noise) -
-                                (link ? log_density_of_strays({}, score.noise) : 0);
+      predict(formula);
+      count_strays(summary, score.noise);
     }
     return summary;
   }
 
+  /// Sums up the last prediction, with a `penalty` added to its sum of squares.
+  FitSummary summarise_means(Score& score, double penalty) {
+    FitSummary summary = target_.likelihood().link ? summarise(weighted_rss() + penalty, score)
+                                                   : weigh_means(score, penalty);
+    if (!std::isfinite(summary.log_likelihood)) return {};
+    count_strays(summary, score.noise);
+    return summary;
+  }
+
+  /// Sets the weights of a step from the last prediction. They leave the noise's variance in.
+  void weigh_rows(double noise) {
+    const AnyLikelihood& likelihood = target_.likelihood();
+    space_.weights.assign(rows().y.size(), 0);
+    for (std::size_t i = 0; i < rows().size(); ++i) {
+      if (first_weights_[i] == 0) continue;
+      const double mean = space_.means[i];
+      const double bar = rows().error_bar(i);
+      space_.weights[i] =
+          likelihood.link ? likelihood.link->slope(mean) / bar
+                          : noise * std::sqrt(likelihood.weight(rows().y[i], mean, noise * bar));
+    }
+  }
+
+  /// Of the last prediction: on the link if there is one, and else under the last weights. It
+  /// leaves the residuals, and is infinite if a count cannot have that mean.
+  double weighted_rss() {
+    const AnyLikelihood& likelihood = target_.likelihood();
+    linked_residuals();
+    simd::Buffer<double>& residuals = space_.residuals;
+    for (std::size_t i = 0; i < rows().size() && !likelihood.link; ++i) {
+      const double mean = space_.means[i];
+      const bool impossible =
+          likelihood.counts && (mean < 0 || (likelihood.counts->of_trials && mean > 1));
+      residuals[i] *= impossible ? infinity : space_.weights[i] * rows().error_bar(i);
+    }
+    for (const std::uint32_t row : strays_) residuals[row] = 0;
+    if (const Whitening* whitening = target_.whitening())
+      whitening->apply(residuals, space_.scratch);
+    const double rss =
+        std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
+    return std::isfinite(rss) ? rss : infinity;
+  }
+
   /// Each row's residual on the scale of the link, over its error bar.
   std::span<const double> linked_residuals(const Formula& formula) {
-    const auto means = predict(formula);
+    predict(formula);
+    return linked_residuals();
+  }
+
+  /// The same for the last prediction.
+  std::span<const double> linked_residuals() {
+    const std::vector<double>& means = space_.means;
     const Link link = this->link();
     space_.residuals.assign(rows().y.size(), 0);
     for (std::size_t i = 0; i < means.size(); ++i) {
@@ -138,8 +193,11 @@ class VariantFit {
 
   ConstantCovariance covariance(const Formula& formula, double noise) {
     predict(formula);
-    auto root = information_root(formula, informed_rows(noise), 1, space_.priors,
-                                 space_.fitter.projection());
+    return covariance(formula, informed_rows(noise));
+  }
+
+  ConstantCovariance covariance(const Formula& formula, const WeightedRows& informed) {
+    auto root = information_root(formula, informed, 1, space_.priors, space_.fitter.projection());
     root.lengths.resize(formula.constant_count());
     if (root.columns.size() == 0) root.columns.setZero(1, formula.constant_count());
     return constant_covariance(std::move(root), formula.constants(), space_.priors);
@@ -157,12 +215,14 @@ class VariantFit {
   static constexpr int most_rounds = 100;
   static constexpr double least_tolerance = 1e-9;
   static constexpr int halvings = 3;
+  static constexpr double overshoot = 1;  ///< in nats; a step of quasi-likelihood may lose a little
   static constexpr int noise_passes = 3;
   /// The nats that a first fit on a link can be short, for each unit of its sum of squares.
   static constexpr double first_shortfall = 2;
   // For each row, in about nanoseconds.
   static constexpr std::uint64_t row_work = 1;
   static constexpr std::uint64_t link_work = 10;
+  static constexpr std::uint64_t likelihood_work = 40;
 
   struct Rounds {
     int count;
@@ -198,6 +258,12 @@ class VariantFit {
                                noise * rows().error_bar(row));
     }
     return sum;
+  }
+
+  /// Gives the stray rows their densities under the last prediction.
+  void count_strays(FitSummary& summary, double noise) const {
+    summary.log_likelihood += log_density_of_strays(space_.means, noise) -
+                              (target_.likelihood().link ? log_density_of_strays({}, noise) : 0);
   }
 
   /// The sum of squares on the link. Leaves the working response and weights of a step from here.
@@ -250,9 +316,9 @@ class VariantFit {
     return rss;
   }
 
-  /// Updates the noise level and the weights for the formula's values, and sums up the fit.
-  FitSummary weigh_residuals(const Formula& formula, Score& score) {
-    const auto means = predict(formula);
+  /// Updates the noise level and the weights for the last prediction, and sums up the fit.
+  FitSummary weigh_means(Score& score, double penalty = 0) {
+    const std::vector<double>& means = space_.means;
     const AnyLikelihood& likelihood = target_.likelihood();
     const Rows& data = rows();
     space_.weights.assign(data.y.size(), 0);
@@ -261,7 +327,7 @@ class VariantFit {
                        .noise_known = target_.noise_known(),
                        .log_likelihood = 0};
     for (int pass = summary.noise_known ? 1 : noise_passes; pass > 0; --pass) {
-      summary.misfit = 0;
+      summary.misfit = penalty / (score.noise * score.noise);
       for (std::size_t i = 0; i < data.size(); ++i) {
         if (first_weights_[i] == 0) continue;
         const double weight =
@@ -275,10 +341,17 @@ class VariantFit {
     }
     double mass = 0;
     double moment = 0;
+    summary.log_likelihood = -0.5 * penalty / (score.noise * score.noise);
+    // The information in a count has no limit at the ends of its range, so it is taken halfway
+    // there.
+    const double middle =
+        std::accumulate(data.y.begin(), data.y.end(), 0.0) / static_cast<double>(data.size());
+    space_.other_work += data.size() * likelihood_work;
     for (std::size_t i = 0; i < data.size(); ++i) {
       if (first_weights_[i] == 0) continue;
       const double scale = score.noise * data.error_bar(i);
-      const double information = likelihood.information(means[i], scale);
+      const double information = likelihood.information(
+          likelihood.counts ? std::midpoint(means[i], middle) : means[i], scale);
       summary.log_likelihood += likelihood.log_density(data.y[i], means[i], scale);
       summary.signal += information * means[i] * means[i];
       mass += information;
@@ -292,13 +365,28 @@ class VariantFit {
   /// Iteratively reweighted least squares, for a likelihood that is not Gaussian on a link.
   FitSummary reweigh(Formula& formula, DescentLimits limits, Rounds rounds, Score& score,
                      Random& random) {
-    FitSummary summary = weigh_residuals(formula, score);
-    for (; rounds.count > 0 && summary.log_likelihood > -infinity; --rounds.count) {
+    const auto weigh = [&] {
+      predict(formula);
+      return weigh_means(score);
+    };
+    FitSummary summary = weigh();
+    // Least squares may leave the range of the counts, which their own weights then keep it in.
+    const bool counts = target_.likelihood().counts.has_value();
+    for (; rounds.count > 0 && (summary.log_likelihood > -infinity || counts); --rounds.count) {
       limits.noise = score.noise;
       const auto step = weighted(rows().y.data(), space_.weights.data());
+      const std::vector<double> from = formula.constants();
       if (!std::isfinite(space_.fitter.fit(formula, step, limits, 1, random).cost)) break;
       const double before = summary.log_likelihood;
-      summary = weigh_residuals(formula, score);
+      summary = weigh();
+      for (int left = halvings; counts && summary.log_likelihood < before - overshoot; --left) {
+        std::vector<double> to = formula.constants();
+        for (std::size_t k = 0; k < to.size(); ++k) to[k] = std::midpoint(from[k], to[k]);
+        formula.set_constants(left == 0 ? from : to);
+        summary = weigh();
+        if (left == 0) return summary;
+      }
+      if (summary.log_likelihood == -infinity) break;
       if (std::abs(summary.log_likelihood - before) < rounds.tolerance) break;
     }
     return summary;

@@ -58,7 +58,7 @@ class Whitening {
   }
 
   /// The same for a whole column.
-  void apply(simd::Buffer<double>& values, std::vector<double>& scratch) const {
+  void apply(std::span<double> values, std::vector<double>& scratch) const {
     History history{};
     apply(values.data(), 0, values.size(), history, scratch);
   }

@@ -101,7 +101,8 @@ class TemplateReader {
     const Hole* hole = declared(name);
     const std::size_t next = text_.find_first_not_of(blanks, end);
     const bool call = next != std::string_view::npos && text_[next] == '(';
-    if (hole == nullptr && !(call && unknown(name))) {
+    if (hole == nullptr &&
+        !(call && unknown(name) && vocabulary_->operators().find(name) == nullptr)) {
       other_names_.push_back(name);
       return end;
     }

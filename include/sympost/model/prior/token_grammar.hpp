@@ -36,7 +36,7 @@ class TokenGrammar {
     const auto& columns = vocabulary.columns();
     const auto column = std::ranges::find(columns, terminal);
     const bool heading = column != columns.end() && terminal != "pi" && terminal != "const" &&
-                         vocabulary.operators().find(terminal) == nullptr && !is_digit(terminal[0]);
+                         !vocabulary.operators().reserves(terminal) && !is_digit(terminal[0]);
     return heading ? vocabulary.variables()[column - columns.begin()] : terminal;
   }
 

@@ -9,7 +9,7 @@
 #include <sympost/core/ranking.hpp>
 #include <sympost/core/subset.hpp>
 #include <sympost/model/problem.hpp>
-#include <sympost/posterior/fitted_formula.hpp>
+#include <sympost/posterior/level_table.hpp>
 #include <utility>
 #include <vector>
 
@@ -23,11 +23,12 @@ class ResidualChecks {
     const Dataset& data = problem.data();
     const AnyLikelihood& likelihood =
         problem.scorer().scoring().likelihood.parts()[fitted.noise_model].likelihood;
-    const Eigen::VectorXd means = fitted(data.x);
+    const Eigen::VectorXd means = fitted.on(data);
     const auto stray = [&](Eigen::Index row) {
       return std::ranges::binary_search(fitted.strays, row);
     };
     const auto scale = [&](Eigen::Index row) {
+      if (data.trials.size() > 0) return 1 / std::sqrt(data.trials[row]);
       return fitted.noise * (data.sigma.size() > 0 ? data.sigma[row] : 1);
     };
     for (Eigen::Index row = 0; row < data.y.size(); ++row) {
@@ -36,11 +37,13 @@ class ResidualChecks {
       misfit_ += likelihood.weight(data.y[row], means[row], scale(row)) * residual * residual;
       ++freedom_;
     }
-    freedom_ *=
-        1 - (static_cast<double>(fitted.constants.size()) / static_cast<double>(data.rows()));
+    freedom_ *= 1 - (static_cast<double>(fitted.constants.size() + level_constants(fitted).size()) /
+                     static_cast<double>(data.rows()));
     rows_ = random_subset(data.y.size(), most_rows);
     std::erase_if(rows_, stray);
-    correlated_ = likelihood.process.has_value();
+    // The tests take the rows as independent, and their scatter as the likelihood's alone.
+    untestable_ = likelihood.process || data.x_sigma.size() > 0;
+    counts_ = likelihood.counts.has_value();
     if (likelihood.kind == NoiseKind::widened) widening_ = fitted.noise;
     double squares = 0;
     double sizes = 0;
@@ -58,10 +61,10 @@ class ResidualChecks {
 
   /// Returns whether the scatter is not what the noise model says.
   bool warn(std::vector<std::string>& warnings) const {
-    if (correlated_) return false;  // the tests take rows as independent
+    if (untestable_) return false;
     const std::size_t before = warnings.size();
     if (problem_->data().sigma.size() > 0 && freedom_ >= 1) check_error_bars(warnings);
-    const bool testable = rows_.size() >= fewest_rows && std::isfinite(misfit_) &&
+    const bool testable = !counts_ && rows_.size() >= fewest_rows && std::isfinite(misfit_) &&
                           relative_error_ >= rounding_of_arithmetic;
     if (testable && relative_error_ > rounding_of_digits) check_spread(warnings);
     const bool misdescribed = warnings.size() > before;
@@ -162,7 +165,8 @@ class ResidualChecks {
   double freedom_ = 0;
   double relative_error_ = 0;
   double widening_ = 1;  ///< of the error bars
-  bool correlated_ = false;
+  bool untestable_ = false;
+  bool counts_ = false;  ///< whose few values make a pattern of their own
 };
 
 }  // namespace sympost::detail

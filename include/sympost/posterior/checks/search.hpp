@@ -51,6 +51,7 @@ inline void compare_groups(const Findings& findings, std::span<const Spelling> s
   std::array<std::vector<double>, 2> masses;
   masses.fill(std::vector(families.size(), -infinity));
   for (std::size_t i = 0; i < families.size(); ++i) {
+    if (families[i].surface) masses[0][i] = masses[1][i] = families[i].log_posterior();
     for (const std::size_t member : families[i].members) {
       const std::uint64_t key = spellings[member].formula.key();
       const std::array entries{findings.groups[0].find(key), findings.groups[1].find(key)};
@@ -107,8 +108,9 @@ inline void leave_room_for_unmet(Posterior::Contents& contents, double unmet) {
       for (FittedFormula& other : fitted.alternatives) other.probability *= 1 - unmet;
     }
   }
-  for (double& probability : contents.input_probabilities)
-    probability = std::lerp(probability, 0.5, unmet);
+  for (auto* list : {&contents.input_probabilities, &contents.category_probabilities}) {
+    for (double& probability : *list) probability = std::lerp(probability, 0.5, unmet);
+  }
 }
 
 /// `longer_helps` is false where the fault lies with the model.
@@ -162,6 +164,8 @@ inline std::string lack_of_law(const Problem& problem, std::span<const FittedFor
   if (constant > 0.5 || !best.formula.uses_any_column()) {
     return in_quotes(data.target) + " is best described as a constant, whatever the inputs";
   }
+  if (best.name == response_surface_name)
+    return "a long sum of small effects fits better than any short formula";
   const bool unweighted =
       data.sigma.size() == 0 && best.strays.empty() &&
       problem.scorer().scoring().likelihood.parts()[best.noise_model].likelihood.kind ==
@@ -202,7 +206,8 @@ inline void judge_search(const Problem& problem, Posterior::Contents& contents, 
   warn_of_formulas(problem, contents, WarningTuning::noticeable);
   const bool exact = fits_exactly(problem.data(), best);
   leave_room_for_unmet(contents, unmet_probability(diagnostics, exact));
-  judge_run(diagnostics, exact, !misdescribed && best.formula.uses_any_column());
+  judge_run(diagnostics, exact,
+            !misdescribed && best.formula.uses_any_column() && best.name != response_surface_name);
 }
 
 }  // namespace sympost::detail

@@ -32,7 +32,7 @@ class ConstantSampler {
   /// Goes to each end of each linearised interval, and sees from the density there where the end
   /// should be. Also true if the density cannot be sampled.
   bool linearisation_holds() {
-    if (!density_.usable() || degrees() < 1) return true;
+    if (!density_.usable() || degrees() < 1 || drowned_in_rounding()) return true;
     const double reach = student_quantile(degrees(), 0.975);
     const double far = student_quantile(degrees(), 0.995);
     for (Eigen::Index k = 0; k < root_->rows(); ++k) {
@@ -81,7 +81,8 @@ class ConstantSampler {
   }
 
  private:
-  static constexpr double tolerance = 0.035; ///< of an end's distance from the fit
+  static constexpr double tolerance = 0.035;  ///< of an end's distance from the fit
+  static constexpr double step = 1e-3;        ///< of a difference, in standard errors
   static constexpr std::uint64_t call_work = 300;
   static constexpr std::uint64_t usual_steps = 6;
   static constexpr std::uint64_t surrogate_work = 30'000;
@@ -93,7 +94,6 @@ class ConstantSampler {
     FreeCoordinates* density;
 
     double operator()(const Eigen::VectorXd& u, Eigen::VectorXd& gradient) const {
-      constexpr double step = 1e-4;
       const double value = -(*density)(u);
       gradient.setZero(u.size());
       Eigen::VectorXd moved = u;
@@ -106,6 +106,17 @@ class ConstantSampler {
       return value;
     }
   };
+
+  /// As where constants cancel to most of their digits.
+  bool drowned_in_rounding() {
+    constexpr double most_noise = 1e-4;
+    for (Eigen::Index k = 0; k < density_.dimension(); ++k) {
+      const Eigen::VectorXd move = step * Eigen::VectorXd::Unit(density_.dimension(), k);
+      const double bend = density_.after_step(move) + density_.after_step(-move);
+      if (std::isfinite(bend) && std::abs(bend) > most_noise) return true;
+    }
+    return false;
+  }
 
   [[nodiscard]] double degrees() const { return density_.density().degrees(); }
   [[nodiscard]] bool has_gradient() const {

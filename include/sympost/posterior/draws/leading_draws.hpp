@@ -7,6 +7,7 @@
 #include <sympost/core/random.hpp>
 #include <sympost/posterior/contents.hpp>
 #include <sympost/posterior/families/families.hpp>
+#include <sympost/posterior/prediction/student_mixture.hpp>
 
 namespace sympost::detail {
 
@@ -16,7 +17,6 @@ inline Draws linearised_draws(const Scorer& scorer, const Family& family,
   constexpr int chains = 4;
   constexpr int length = 1000;
   constexpr int most_tries = 100;
-  constexpr double nearly_normal = 300;  // degrees of freedom
   const Eigen::MatrixXd& root = *fitted.covariance_root;
   const auto nodes = family.formula.constant_nodes();
   Random random(seed, fitted.formula.key());
@@ -25,15 +25,9 @@ inline Draws linearised_draws(const Scorer& scorer, const Family& family,
     auto draw = draws(i / length, i % length);
     bool inside = false;
     for (int tries = 0; tries < most_tries && !inside; ++tries) {
-      double squares = fitted.degrees < nearly_normal ? 0 : 1;
-      for (double k = 0; k < fitted.degrees && fitted.degrees < nearly_normal; k += 2) {
-        const bool pair = k + 1 < fitted.degrees;
-        squares += (pair ? -2 * std::log(random.uniform()) : std::pow(random.normal(), 2)) /
-                   fitted.degrees;
-      }
+      const double factor = student_factor(fitted.degrees, random.uniform());
       draw.setZero();
-      for (const auto column : root.colwise())
-        draw += random.normal() / std::sqrt(squares) * column;
+      for (const auto column : root.colwise()) draw += factor * random.normal() * column;
       inside = true;
       for (const Node& node : nodes) {
         const ConstantPrior prior = scorer.prior_of(node);

@@ -28,6 +28,7 @@ class LeaderSampler {
       : scorer_(&scorer), families_(&families), plan_(plan), left_(plan.work) {}
 
   void run() && {
+    if (!scorer_->plain()) return;
     // The first fit gets half of the work. If another overtakes it, that gets what is left.
     sample({prepare(0, first().score.variant)}, left_ / 2, longest);
     std::vector<Candidate> others;

@@ -31,7 +31,8 @@ class FormulaDescriber {
       : problem_(&problem),
         vocabulary_(std::move(vocabulary)),
         predictions_(problem.scorer().scoring().forward, vocabulary_->operators()),
-        evaluator_(vocabulary_->operators()) {}
+        evaluator_(vocabulary_->operators()),
+        categories_(std::make_shared<const std::vector<Category>>(problem.data().categories)) {}
 
   FittedFormula operator()(const Family& family, double log_total, bool with_covariance) {
     FittedFormula fitted = describe(family, family, log_total, with_covariance);
@@ -58,7 +59,7 @@ class FormulaDescriber {
     const Score& score = fit.score;
     const double freedom =
         std::max(1.0, static_cast<double>(problem_->data().rows() - score.variant.strays.size()) -
-                          score.rank);
+                          score.rank - score.levels.freedom_taken);
     FittedFormula fitted{
         .probability = std::exp(family.log_prior + score.log_evidence - log_total),
         .log_prior = family.log_prior,
@@ -72,27 +73,49 @@ class FormulaDescriber {
         .forward = problem_->scorer().scoring().forward,
         .noise_model = score.variant.likelihood,
         .strays = score.variant.strays};
-    if (score.finite()) fitted.rmse = root_mean_square(residuals(fitted.formula));
+    fitted.reach = student_quantile(fitted.degrees, 0.975);
+    fitted.categories = categories_;
+    fitted.by_level = score.levels.table(fitted.formula.constants(), score.noise);
+    if (score.finite()) {
+      const Dataset& data = problem_->data();
+      fitted.rmse = root_mean_square(fitted.by_level.empty() ? residuals(fitted.formula)
+                                                             : data.y - fitted.on(data));
+    }
     std::vector<bool> identified(fitted.formula.constant_count(), false);
     if (with_covariance && score.finite()) {
       fitted.covariance_root.emplace();
       if (!identified.empty()) {
-        auto covariance = problem_->scorer().covariance(fitted.formula, score, space_);
+        auto covariance = family.surface
+                              ? family.surface->covariance
+                              : problem_->scorer().covariance(fitted.formula, score, space_);
         const bool finite = covariance.root.allFinite();
         *fitted.covariance_root = covariance.root.leftCols(finite ? covariance.root.cols() : 0);
         if (finite) identified = std::move(covariance.identified);
+        if (!fitted.by_level.empty())
+          fitted.by_level = without_unknown_errors(std::move(covariance.by_level));
       }
       if (stopped_at_floor(score))
         finish_exact_fit(fitted, *problem_->scorer().likelihood(score.variant).link);
     }
     list_constants(fitted, identified);
+    if (!family.surface) bound_typical_values(fitted, score.levels);
     if (const SampledConstants* sampled = family.sample_of(score.variant);
         sampled && with_covariance)
       use_draws(fitted, *sampled);
     give_own_names(fitted);
+    if (family.surface) fitted.name = response_surface_name;
     fitted.text = to_text(fitted.formula, *fitted.vocabulary);
     fitted.form = to_text(fitted.formula, *fitted.vocabulary, {.values = false});
     return fitted;
+  }
+
+  static ByLevel without_unknown_errors(ByLevel table) {
+    const auto mend = [](Eigen::MatrixXd& root) {
+      if (!root.allFinite()) root.resize(root.rows(), 0);
+    };
+    mend(table.base_root);
+    for (LevelConstants& part : table.categories) std::ranges::for_each(part.roots, mend);
+    return table;
   }
 
   /// A listed formula gets a vocabulary of its own, since its constants' names mean nothing in
@@ -164,22 +187,45 @@ class FormulaDescriber {
       constant = {.name = names[node.index], .value = node.value};
       if (!fitted.covariance_root || !identified[node.index]) continue;
       const double sd = fitted.covariance_root->row(node.index).hypotNorm();
-      const double reach = sd * student_quantile(fitted.degrees, 0.975);
+      const double reach = sd * fitted.reach;
       const ConstantPrior prior = problem_->scorer().prior_of(node);
       constant.sd = sd;
+      constant.least = prior.lower;
+      constant.greatest = prior.upper;
       constant.lower = std::max(node.value - reach, prior.lower);
       constant.upper = std::min(node.value + reach, prior.upper);
     }
   }
 
-  /// A less probable formula keeps fewer draws, since predictions pay for each.
+  /// One that differs is known only as well as the number of levels tells it, and a lognormal one
+  /// keeps its sign.
+  void bound_typical_values(FittedFormula& fitted, const LevelValues& levels) const {
+    const std::vector<Node> nodes = fitted.formula.constant_nodes();
+    for (const LevelOffsets& one : levels.offsets) {
+      if (one.slot >= nodes.size() || !fitted.constants[one.slot].sd) continue;
+      FittedConstant& constant = fitted.constants[one.slot];
+      const double reach =
+          *constant.sd * student_quantile(static_cast<double>(one.values.size() - 1), 0.975);
+      const Link link{one.logarithmic ? 0 : infinity};
+      const ConstantPrior prior = problem_->scorer().prior_of(nodes[one.slot]);
+      constant.lower =
+          std::max(link.shifted(constant.value, -reach * link.slope(constant.value)), prior.lower);
+      constant.upper =
+          std::min(link.shifted(constant.value, reach * link.slope(constant.value)), prior.upper);
+    }
+  }
+
+  /// A less probable formula keeps fewer draws, since predictions pay for each. Chains that
+  /// disagree may have stuck, so they can only widen the constants' intervals.
   static void use_draws(FittedFormula& fitted, const SampledConstants& sampled) {
     constexpr double fewest_kept = 64;
-    for (std::size_t k = 0; k < fitted.constants.size(); ++k) {
-      const Eigen::MatrixXd chains = sampled.draws.coordinate(static_cast<Eigen::Index>(k));
-      fitted.constants[k].lower = pooled_quantile(chains, 0.025);
-      fitted.constants[k].upper = pooled_quantile(chains, 0.975);
+    for (Eigen::Index k = 0; FittedConstant & constant : fitted.constants) {
+      const Eigen::MatrixXd chains = sampled.draws.coordinate(k++);
+      if (sampled.converged()) constant.lower = constant.upper = std::nullopt;
+      constant.lower = std::min(constant.lower.value_or(infinity), pooled_quantile(chains, 0.025));
+      constant.upper = std::max(constant.upper.value_or(-infinity), pooled_quantile(chains, 0.975));
     }
+    if (!sampled.converged()) return;
     const auto& [constants, noise] = sampled.kept;
     const auto all = static_cast<double>(noise.size());
     const auto count = static_cast<Eigen::Index>(
@@ -191,6 +237,7 @@ class FormulaDescriber {
   std::shared_ptr<const Vocabulary> vocabulary_;
   Predictions predictions_;
   Evaluator<double> evaluator_;
+  std::shared_ptr<const std::vector<Category>> categories_;
   ScorerWorkspace space_;
 };
 
@@ -227,21 +274,41 @@ inline std::vector<std::size_t> pareto_front(std::span<const Family> sorted) {
 }
 
 /// An input that cancels, as in `x*z/z`, does not count.
-inline std::vector<double> input_probabilities_of(std::span<const FittedFormula> formulas) {
-  std::vector<double> shares(formulas[0].vocabulary->columns().size());
-  for (const FittedFormula& fitted : formulas) {
-    const Formula bare = algebra::to_formula(algebra::to_sum(fitted.formula, true));
+inline std::vector<double> input_probabilities_of(std::span<const Family> families,
+                                                  std::span<const FittedFormula> listed) {
+  std::vector<double> shares(listed[0].vocabulary->columns().size());
+  for (std::size_t i = 0; i < listed.size(); ++i) {
+    const SurfaceFit* surface = families[i].surface.get();
+    const Formula bare = surface != nullptr
+                             ? Formula()
+                             : algebra::to_formula(algebra::to_sum(listed[i].formula, true));
     for (std::size_t j = 0; j < shares.size(); ++j) {
-      if (bare.uses(j)) shares[j] = std::min(1.0, shares[j] + fitted.probability);
+      const double matters = surface != nullptr ? surface->input_probabilities[j]
+                             : bare.uses(j)     ? 1
+                                                : 0;
+      shares[j] = std::min(1.0, shares[j] + (matters * listed[i].probability));
     }
   }
   return shares;
 }
 
+inline std::vector<double> category_probabilities_of(std::span<const Family> families,
+                                                     std::span<const FittedFormula> listed) {
+  std::vector<double> shares(listed[0].categories->size());
+  for (std::size_t i = 0; i < listed.size(); ++i) {
+    const std::vector<double>& matters = families[i].score.levels.matters;
+    for (std::size_t c = 0; c < matters.size(); ++c)
+      shares[c] = std::min(1.0, shares[c] + (matters[c] * listed[i].probability));
+  }
+  return shares;
+}
+
+/// With trials, that of their median number; 0 if there are none.
 inline double median_error_bar(const Dataset& data) {
+  if (data.trials.size() > 0) return 1 / std::sqrt(median({data.trials.data(), data.rows()}));
   std::vector<double> bars(data.sigma.begin(), data.sigma.end());
   std::ranges::sort(bars);
-  return (bars[(bars.size() - 1) / 2] + bars[bars.size() / 2]) / 2;
+  return bars.empty() ? 0 : (bars[(bars.size() - 1) / 2] + bars[bars.size() / 2]) / 2;
 }
 
 /// Each likelihood's probability, and its level averaged over the formulas.
@@ -258,6 +325,8 @@ inline std::vector<NoiseModel> noise_models_of(const Problem& problem,
                      .level = 0,
                      .sigma_name = data.sigma_name,
                      .probability = 0};
+    noise.counts = likelihood.counts;
+    noise.trials_name = data.trials_name;
     noise.link = likelihood.link.value_or(Link());
     if (likelihood.process) noise.process_variance = likelihood.process->covariance(0.5, 0.5);
     if (likelihood.kind == NoiseKind::custom) noise.information = likelihood.information;
@@ -277,9 +346,12 @@ inline std::vector<NoiseModel> noise_models_of(const Problem& problem,
     for (const FormulaFits::Other& other : families[i].others)
       add(i, other.score, other.score.noise);
   }
-  const double bar = data.sigma.size() > 0 ? median_error_bar(data) : 0;
+  const double bar = median_error_bar(data);
   for (NoiseModel& noise : models) {
-    noise.level = bar > 0 ? bar : noise.probability > 0 ? noise.level / noise.probability : 0;
+    noise.level = bar > 0                 ? bar
+                  : noise.counts          ? 1
+                  : noise.probability > 0 ? noise.level / noise.probability
+                                          : 0;
     noise.probability /= total;
   }
   return models;
@@ -327,13 +399,16 @@ inline Posterior::Contents describe_families(const Problem& problem,
   parallel_for(described.size(), threads, [&](std::size_t i) {
     const bool on_front = std::ranges::find(front, i) != front.end();
     if (i >= listed && !on_front) return;
-    described[i] =
-        describers[thread_number()](families[i], log_total, i < with_covariance || on_front);
+    described[i] = describers[thread_number()](
+        families[i], log_total,
+        i < with_covariance || (on_front && problem.data().categories.empty()));
   });
   for (const std::size_t i : front) contents.front.push_back(described[i]);
   described.resize(listed);
   contents.formulas = std::move(described);
-  contents.input_probabilities = input_probabilities_of(contents.formulas);
+  contents.input_probabilities = input_probabilities_of(families, contents.formulas);
+  contents.categories = contents.formulas[0].categories;
+  contents.category_probabilities = category_probabilities_of(families, contents.formulas);
   contents.noise_models = noise_models_of(problem, families, contents.formulas);
   contents.outliers = outliers_of(problem.data(), std::span(families).first(listed));
   for (const auto column : problem.data().x.colwise())

@@ -22,12 +22,19 @@ struct Spelling : FormulaFits {
   [[nodiscard]] double log_posterior() const { return log_prior + log_evidence(); }
 };
 
+/// What is known of a response surface, which the scorer did not fit.
+struct SurfaceFit {
+  ConstantCovariance covariance;
+  std::vector<double> input_probabilities;
+};
+
 /// Spellings of one family of functions. It has the formula of the simplest, the best fit of
 /// any, and the prior mass of all.
 struct Family : Spelling {
   std::vector<std::size_t> members;
   bool nonlinear = false;  ///< a linearisation of it was found not to hold
   std::map<Variant, std::shared_ptr<const SampledConstants>> samples;
+  std::shared_ptr<const SurfaceFit> surface;
 
   [[nodiscard]] const SampledConstants* sample_of(const Variant& variant) const {
     const auto found = samples.find(variant);
@@ -133,7 +140,9 @@ class FamilySorter {
       curve.head(probes_.y.size()) =
           predictions_(spelling.formula, probes_.x.topRows(probes_.y.size()));
     }
-    const auto expanded = std::pair(expanded_key(spelling.formula), spelling.score.variant.key());
+    const auto expanded =
+        std::pair(spelling.score.levels.offsets.empty() ? expanded_key(spelling.formula) : 0,
+                  spelling.score.variant.key());
     Group* home = nullptr;
     if (const auto known = expansions_.find(expanded);
         expanded.first != 0 && known != expansions_.end()) {

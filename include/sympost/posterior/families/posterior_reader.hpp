@@ -8,6 +8,7 @@
 #include <string>
 #include <sympost/core/compiled.hpp>
 #include <sympost/grammar/enumerate.hpp>
+#include <sympost/model/given/conventions.hpp>
 #include <sympost/model/prior/formula_prior.hpp>
 #include <sympost/posterior/checks/search.hpp>
 #include <sympost/posterior/checks/zero_evidence.hpp>
@@ -18,6 +19,7 @@
 #include <sympost/posterior/findings.hpp>
 #include <sympost/posterior/options.hpp>
 #include <sympost/posterior/posterior.hpp>
+#include <sympost/posterior/tables/response_surface.hpp>
 #include <utility>
 #include <vector>
 
@@ -49,6 +51,7 @@ struct ReadingTuning {
 
   static constexpr std::size_t respelled = 1000;
   static constexpr std::size_t always_respelled = 10;
+  static constexpr double respelling_loss = 0.5;  ///< in nats
   static constexpr std::size_t polished = 20;
   static constexpr Effort polish{.iterations = 50, .tolerance = 1e-10};
   static constexpr Effort polish_first{.iterations = 200, .tolerance = 1e-10};
@@ -66,6 +69,8 @@ struct ReadingTuning {
   static constexpr std::size_t most_listed = 20'000;
   static constexpr std::size_t fewest_with_intervals = 100;
   static constexpr std::size_t most_with_intervals = 200;
+  static constexpr std::size_t usual_levels = 10;
+  static constexpr std::size_t fewest_with_levels = 10;
 };
 
 /// The steps from a search's findings to its posterior. Each does a bounded count of work.
@@ -99,6 +104,8 @@ class PosteriorReader {
     snap_shown(families);
     sort_by_posterior(families);
     if (!linearise_) LeaderSampler(problem_->scorer(), families, sampling_plan()).run();
+    const Baselines baselines = baselines_of(problem_->data());
+    add_surfaces(families, baselines);
 
     double log_total = log_tail_;
     for (const Family& family : families) log_total = log_add(log_total, family.log_posterior());
@@ -106,16 +113,16 @@ class PosteriorReader {
         count_covering(families, log_total, Tuning::listed_share,
                        std::max(Tuning::fewest_with_intervals, for_rows(Tuning::usually_listed)),
                        Tuning::most_listed);
-    const std::size_t with_intervals =
-        count_covering(families, log_total, predictive_share, Tuning::fewest_with_intervals,
-                       Tuning::most_with_intervals);
+    const std::size_t with_intervals = count_covering(families, log_total, predictive_share,
+                                                      for_levels(Tuning::fewest_with_intervals),
+                                                      for_levels(Tuning::most_with_intervals));
     auto contents =
         describe_families(*problem_, families, log_total, listed, with_intervals, threads_);
     contents.diagnostics.run = findings_->run;
     contents.diagnostics.formulas_met = ledger_.size();
     compare_groups(*findings_, spellings, families, contents.diagnostics);
-    const LedgerEntry& first = *ledger_.find(spellings[families[0].members[0]].formula.key());
-    judge_search(*problem_, contents, problem_->prior().size(first.derived().derivation));
+    contents.baselines = baselines;
+    judge_search(*problem_, contents, rules_of(families[0], spellings));
     add_leading_draws(problem_->scorer(), families[0], findings_->run.seed, contents);
     if (findings_->run.exhausted) list_without_evidence(contents, log_total);
     return Posterior(std::move(contents));
@@ -125,6 +132,33 @@ class PosteriorReader {
   /// `count` on the usual rows and less in proportion beyond, but at least 1.
   [[nodiscard]] std::size_t for_rows(std::size_t count) const {
     return std::clamp<std::size_t>(count * Tuning::usual_rows / problem_->data().rows(), 1, count);
+  }
+
+  /// Each level of a category has a covariance of its own, so fewer formulas get them.
+  [[nodiscard]] std::size_t for_levels(std::size_t count) const {
+    std::size_t levels = 0;
+    for (const Category& category : problem_->data().categories) levels += category.levels.size();
+    return std::max(Tuning::fewest_with_levels,
+                    count * Tuning::usual_levels / (Tuning::usual_levels + levels));
+  }
+
+  [[nodiscard]] std::size_t rules_of(const Family& family,
+                                     std::span<const Spelling> spellings) const {
+    if (family.members.empty()) return 0;
+    return problem_->prior().size(
+        ledger_.find(spellings[family.members[0]].formula.key())->derived().derivation);
+  }
+
+  void add_surfaces(std::vector<Family>& families, const Baselines& baselines) const {
+    if (findings_->run.prior_by_size || std::isnan(baselines.linear) ||
+        !SurfaceFitter::suit(*problem_))
+      return;
+    const double closest = baselines.linear / TableTuning::out_of_reach;
+    const auto rows = static_cast<double>(problem_->data().rows());
+    if (families[0].score.log_likelihood > rows * GaussianNoise::log_density(closest, 0, closest))
+      return;
+    for (Family& surface : SurfaceFitter(*problem_).run()) families.push_back(std::move(surface));
+    sort_by_posterior(families);
   }
 
   /// The work follows the search's, and never the clock, so that a run can be repeated.
@@ -307,23 +341,46 @@ class PosteriorReader {
   }
 
   /// A user's own grammar and a catalogue keep their spellings.
-  void respell_shown(std::vector<Family>& families) const {
+  void respell(Formula& formula, bool drop_signs) const {
     const Prior& prior = problem_->prior();
-    for (std::size_t i = 0;
-         i < std::min(for_rows(Tuning::respelled) + Tuning::always_respelled, families.size());
-         ++i) {
-      Formula& formula = families[i].formula;
-      const bool listed = prior.experts().find(formula) != nullptr;
-      if (!listed && prior.has_default_skeleton())
-        formula = algebra::customary_spelling(formula, problem_->data());
-      // Only its values can show whether a function from the table is odd or even.
-      const bool calls = prior.has_default_skeleton() &&
-                         std::ranges::count(formula.code(), Op::call1, &Node::op) > 0;
-      if ((listed || calls) && i < for_rows(Tuning::weighed)) {
-        algebra::drop_idle_signs(formula, problem_->scorer().inputs(),
-                                 prior.vocabulary().operators());
-      }
+    const bool listed = prior.experts().find(formula) != nullptr;
+    if (!listed && prior.has_default_skeleton())
+      formula = algebra::customary_spelling(formula, problem_->data());
+    // Only its values can show whether a function from the table is odd or even.
+    const bool calls = prior.has_default_skeleton() &&
+                       std::ranges::count(formula.code(), Op::call1, &Node::op) > 0;
+    if ((listed || calls) && drop_signs)
+      algebra::drop_idle_signs(formula, problem_->scorer().inputs(),
+                               prior.vocabulary().operators());
+  }
+
+  /// Offsets belong to one spelling's constants, so another is fitted anew, and must be as good.
+  void respell_with_levels(Family& family) {
+    Spelling other = family;
+    respell(other.formula, true);
+    Random random(findings_->run.seed, other.formula.key());
+    other.score = problem_->scorer().score(other.formula, Tuning::refit, random,
+                                           spaces_[thread_number()], family.score.variant);
+    if (!(other.score.log_likelihood > family.score.log_likelihood - Tuning::respelling_loss))
+      return;
+    if (problem_->prior().experts().find(other.formula) != nullptr) {
+      Conventions(problem_->scorer(), other.formula,
+                  std::vector(other.formula.constant_count(), not_a_number))
+          .apply(other);
     }
+    // Its constants have their own price, which the prior makes up for.
+    other.log_prior -= other.score.log_scale_factor - family.score.log_scale_factor;
+    static_cast<Spelling&>(family) = std::move(other);
+  }
+
+  void respell_shown(std::vector<Family>& families) {
+    if (!problem_->data().categories.empty()) {
+      return parallel_for(std::min(for_rows(Tuning::polished), families.size()), threads_,
+                          [&](std::size_t i) { respell_with_levels(families[i]); });
+    }
+    const std::size_t count = for_rows(Tuning::respelled) + Tuning::always_respelled;
+    for (std::size_t i = 0; i < std::min(count, families.size()); ++i)
+      respell(families[i].formula, i < for_rows(Tuning::weighed));
   }
 
   /// Converges the spellings that are shown first to all the digits that are printed.

@@ -11,8 +11,12 @@
 #include <sympost/model/forward/predictions.hpp>
 #include <sympost/posterior/contents.hpp>
 #include <sympost/posterior/prediction.hpp>
+#include <sympost/posterior/prediction/count_bounds.hpp>
+#include <sympost/posterior/prediction/level_curve.hpp>
+#include <sympost/posterior/prediction/new_rows.hpp>
 #include <sympost/posterior/prediction/strata.hpp>
 #include <sympost/posterior/prediction/student_mixture.hpp>
+#include <sympost/posterior/prediction/weighted_fits.hpp>
 #include <utility>
 #include <vector>
 
@@ -23,25 +27,19 @@ namespace sympost::detail {
 /// is their mixture.
 class Predictor {
  public:
-  explicit Predictor(const PosteriorContents& posterior)
+  /// All three must outlive it.
+  Predictor(const PosteriorContents& posterior, const Eigen::MatrixXd& x,
+            const PredictOptions& options)
       : posterior_(&posterior),
-        formulas_(predictive_formulas(posterior.formulas, posterior.diagnostics.unmet)) {
-    const std::vector<NoiseModel>& noise = posterior.noise_models;
-    require(!formulas_.empty(), "a prediction needs the covariance of the leading formula");
-    for (const FittedFormula& fitted : formulas_) {
-      mass_ += fitted.probability;
-      const std::size_t own = fits_.size();
-      fits_.push_back({&fitted, &noise[fitted.noise_model], fitted.probability});
-      for (const FittedFormula& other : fitted.alternatives) {
-        fits_.push_back({&other, &noise[other.noise_model], other.probability});
-        fits_[own].probability -= other.probability;
-      }
-    }
+        formulas_(predictive_formulas(posterior.formulas, posterior.diagnostics.unmet)),
+        rows_(posterior, x, options) {
+    for (const WeightedFit& fit : weighted_fits(posterior)) fits_.push_back({fit});
+    for (const FittedFormula& fitted : formulas_) mass_ += fitted.probability;
   }
 
-  Prediction operator()(const Eigen::MatrixXd& x, const PredictOptions& options) {
-    validate(x, options);
-    place_inputs(x.cols(), options);
+  Prediction operator()(const PredictOptions& options) {
+    require(options.level > 0 && options.level <= 0.999999,
+            "the level must be above 0 and at most 0.999999, such as 0.9");
     narrow_formulas();
     tail_ = (1 - options.level) / 2;
     const auto table = [&](double degrees) {
@@ -57,65 +55,39 @@ class Predictor {
       fit.curve = table(degrees);
       fit.measurement = table(std::max(1.0, combined));
     }
-    const Eigen::VectorXd blank = Eigen::VectorXd::Constant(x.rows(), not_a_number);
+    // The spread among levels is known only as well as their number tells it.
+    for (const Category& category : *posterior_->categories) {
+      const double degrees = std::max(1.0, static_cast<double>(category.levels.size()) - 1);
+      widening_.push_back(std::max(1.0, table(degrees)->reach() / fits_[0].curve->reach()));
+    }
+    const Eigen::VectorXd blank = Eigen::VectorXd::Constant(rows_.size(), not_a_number);
     Prediction result{blank, blank, blank, blank, blank, blank, {}, blank};
-    parallel_for((x.rows() + block - 1) / block, options.threads, [&](std::size_t number) {
-      predict_block(x, options.sigma, static_cast<Eigen::Index>(number) * block, result);
+    parallel_for((rows_.size() + block - 1) / block, options.threads, [&](std::size_t number) {
+      predict_block(static_cast<Eigen::Index>(number) * block, result);
     });
     warn(result);
-    note_rows_beyond(x, result);
+    note_rows_beyond(result);
+    note_new_levels(result);
     return result;
   }
 
  private:
-  /// A formula under one noise model.
-  struct Fit {
-    const FittedFormula* fitted;
-    const NoiseModel* noise;
-    double probability;
+  struct Fit : WeightedFit {
     const StudentTable* curve = nullptr;
     const StudentTable* measurement = nullptr;
     Formula formula;  ///< in the columns of a block
   };
 
-  static constexpr Eigen::Index missing = -1;
   static constexpr Eigen::Index block = 256;
   /// The share of the probability that a warning can neglect.
   static constexpr double negligible = 0.01;
 
   static constexpr double enough_averaged = 0.9;  ///< of the probability
 
-  void validate(const Eigen::MatrixXd& x, const PredictOptions& options) const {
-    const std::size_t inputs =
-        options.inputs ? options.inputs->size() : formulas_[0].vocabulary->columns().size();
-    require(std::cmp_equal(x.cols(), inputs), "a prediction takes " + std::to_string(inputs) +
-                                                  " inputs in each row, not " +
-                                                  std::to_string(x.cols()));
-    require(options.level > 0 && options.level <= 0.999999,
-            "the level must be above 0 and at most 0.999999, such as 0.9");
-    if (options.sigma.size() == 0) return;
-    require(fits_[0].noise->known, "the fit had no error bars, so a prediction takes none");
-    require(options.sigma.size() == x.rows(), "every row to predict needs one error bar");
-    for (Eigen::Index i = 0; i < x.rows(); ++i) {
-      if (options.sigma[i] >= 0 && std::isfinite(options.sigma[i])) continue;
-      throw InputError("row " + std::to_string(i + 1) +
-                       " has an error bar that is negative or not finite");
-    }
-  }
-
-  void place_inputs(Eigen::Index columns, const PredictOptions& options) {
-    places_.assign(formulas_[0].vocabulary->columns().size(), missing);
-    for (Eigen::Index j = 0; j < columns; ++j) {
-      const std::size_t input = options.inputs ? (*options.inputs)[j] : j;
-      require(input < places_.size() && places_[input] == missing,
-              "the inputs of a prediction must be distinct numbers of the data's inputs");
-      places_[input] = j;
-    }
-  }
-
   /// A block holds only the inputs that formulas use, unless a forward model may read the others.
   void narrow_formulas() {
-    block_inputs_.resize(formulas_[0].forward.direct() ? 1 : places_.size());
+    block_inputs_.resize(formulas_[0].forward.direct() ? 1
+                                                       : posterior_->vocabulary->columns().size());
     std::iota(block_inputs_.begin(), block_inputs_.end(), 0);
     for (Fit& fit : fits_) {
       std::vector<Node> code(fit.fitted->formula.code().begin(), fit.fitted->formula.code().end());
@@ -134,30 +106,17 @@ class Predictor {
     });
   }
 
-  static double scatter(const NoiseModel& noise, double mean, double scale) {
-    if (noise.kind == NoiseKind::relative) return scale * std::abs(mean);
-    return noise.information ? 1 / std::sqrt(noise.information(mean, scale))
-                             : scale * std::sqrt(1 + noise.process_variance);
-  }
-
-  void predict_block(const Eigen::MatrixXd& x, const Eigen::VectorXd& sigma, Eigen::Index begin,
-                     Prediction& result) const {
-    const Eigen::Index count = std::min(block, x.rows() - begin);
-    Eigen::MatrixXd rows =
-        Eigen::MatrixXd::Constant(count, std::ssize(block_inputs_), not_a_number);
-    for (Eigen::Index j = 0; j < rows.cols(); ++j) {
-      const Eigen::Index place = places_[block_inputs_[j]];
-      if (place != missing) rows.col(j) = x.col(place).segment(begin, count);
-    }
+  void predict_block(Eigen::Index begin, Prediction& result) const {
+    const Eigen::Index count = std::min(block, rows_.size() - begin);
+    const Eigen::MatrixXd rows = rows_.block(begin, count, block_inputs_);
+    const Eigen::MatrixXd levels = rows_.levels(begin, count);
     Predictions predictions(formulas_[0].forward, formulas_[0].vocabulary->operators());
     std::vector<std::vector<StudentComponent>> curves(count);
     std::vector<std::vector<StudentComponent>> measurements(count);
     for (const Fit& fit : fits_) {
       const auto add = [&](Eigen::Index i, const Stratum& part) {
-        const double bar = sigma.size() > 0 ? sigma[begin + i] : fit.noise->level;
         const Link& link = fit.noise->link;
-        const double noise =
-            scatter(*fit.noise, part.centre, part.noise * (fit.noise->known ? bar : 1));
+        const double noise = fit.scatter(part.centre, part.noise, rows_.bar(begin + i, *fit.noise));
         const bool zero = part.centre == 0 && link.knee == 0;
         const double total = zero ? 0 : std::hypot(part.spread, noise);
         if (!std::isfinite(part.centre + total)) return;
@@ -168,7 +127,7 @@ class Predictor {
       if (fit.fitted->sample) {
         add_drawn(fit, rows, predictions, add);
       } else {
-        add_linearised(fit, rows, predictions, add);
+        add_linearised(fit, rows, levels, predictions, add);
       }
     }
     for (Eigen::Index i = 0; i < count; ++i) {
@@ -177,18 +136,28 @@ class Predictor {
     }
   }
 
-  static void add_linearised(const Fit& fit, const Eigen::MatrixXd& rows, Predictions& predictions,
-                             const auto& add) {
+  void add_linearised(const Fit& fit, const Eigen::MatrixXd& rows, const Eigen::MatrixXd& levels,
+                      Predictions& predictions, const auto& add) const {
+    const FittedFormula& fitted = *fit.fitted;
+    const Link& link = fit.noise->link;
+    // On a link, a spread as large as the value is far from linear, and its logarithm is nearer.
+    const auto add_row = [&](Eigen::Index i, double mean, double sd) {
+      add(i, {1, mean, link.identity() ? sd : std::asinh(sd * link.slope(mean)), fitted.noise});
+    };
+    if (!fitted.by_level.empty()) {
+      const LevelCurve curve(fit.formula, fitted.vocabulary->operators(), fitted.by_level, rows,
+                             levels);
+      for (Eigen::Index i = 0; i < rows.rows(); ++i)
+        add_row(i, curve.means()[i], curve.sd(i, widening_));
+      return;
+    }
     Eigen::MatrixXd jacobian;
     const Eigen::VectorXd means = predictions(fit.formula, rows, jacobian);
-    const Eigen::MatrixXd spread = jacobian.lazyProduct(*fit.fitted->covariance_root);
-    const Link& link = fit.noise->link;
+    const Eigen::MatrixXd spread = jacobian.lazyProduct(*fitted.covariance_root);
     for (Eigen::Index i = 0; i < rows.rows(); ++i) {
-      double curve = spread.cols() > 0 ? spread.row(i).norm() : 0;
-      if (std::isinf(curve)) curve = spread.row(i).hypotNorm();  // its square overflowed
-      // On a link, a spread as large as the value is far from linear, and its logarithm is nearer.
-      if (!link.identity()) curve = std::asinh(curve * link.slope(means[i]));
-      add(i, {1, means[i], curve, fit.fitted->noise});
+      const double sd = spread.cols() > 0 ? spread.row(i).norm() : 0;
+      add_row(i, means[i],
+              std::isinf(sd) ? spread.row(i).hypotNorm() : sd);  // if its square overflowed
     }
   }
 
@@ -233,6 +202,7 @@ class Predictor {
     for (std::size_t k = 0; k < curve.size(); ++k) measurement[k].weight = curve[k].weight /= mass;
     result.curve_lower[row] = mixture_bound(curve, tail_, -1);
     result.curve_upper[row] = mixture_bound(curve, tail_, 1);
+    if (fits_[0].noise->counts) return mix_counts(curve, measurement, row, result);
     if (knows_scatter()) {
       result.lower[row] = mixture_bound(measurement, tail_, -1);
       result.upper[row] = mixture_bound(measurement, tail_, 1);
@@ -242,6 +212,43 @@ class Predictor {
     result.mean[row] =
         mean_within(measurement, curve, measured ? result.lower[row] : result.curve_lower[row],
                     measured ? result.upper[row] : result.curve_upper[row]);
+  }
+
+  /// A count whose mean is uncertain is overdispersed, by the variance that the curve's interval
+  /// shows.
+  void mix_counts(std::span<const StudentComponent> curve,
+                  std::span<const StudentComponent> measurement, Eigen::Index row,
+                  Prediction& result) const {
+    const NoiseModel& noise = *fits_[0].noise;
+    const double most = noise.counts->of_trials ? 1 : infinity;
+    const double lower = result.curve_lower[row] = std::max(result.curve_lower[row], 0.0);
+    const double upper = result.curve_upper[row] = std::min(result.curve_upper[row], most);
+    const double mean = result.mean[row] = mean_within(curve, curve, lower, upper);
+    double variance = std::pow((upper - lower) / 2 / fits_[0].curve->reach(), 2);
+    for (std::size_t k = 0; k < curve.size(); ++k) {
+      if (curve[k].centre > upper + (upper - lower)) continue;
+      variance +=
+          curve[k].weight * (std::pow(measurement[k].scale, 2) - std::pow(curve[k].scale, 2));
+    }
+    const double trials = most == 1 ? std::round(std::pow(rows_.bar(row, noise), -2)) : 0;
+    const auto bounds = count_bounds(mean, variance, trials, tail_);
+    result.lower[row] = bounds[0];
+    result.median[row] = bounds[1];
+    result.upper[row] = bounds[2];
+  }
+
+  void note_new_levels(Prediction& result) const {
+    const std::size_t inputs = posterior_->vocabulary->columns().size();
+    for (std::size_t c = 0; c < posterior_->categories->size(); ++c) {
+      std::size_t fresh = 0;
+      for (Eigen::Index i = 0; i < rows_.size(); ++i)
+        fresh += std::isnan(rows_(i, inputs + c)) ? 1 : 0;
+      if (fresh == 0 || posterior_->category_probabilities[c] < negligible) continue;
+      result.notes.push_back(std::to_string(fresh) + " of " + std::to_string(rows_.size()) +
+                             " rows have no level of " +
+                             in_quotes((*posterior_->categories)[c].name) +
+                             " that the fit has seen, so they get the wider interval of a new one");
+    }
   }
 
   /// The mean, after pulling each formula's own to within one width of the interval, and the result
@@ -260,20 +267,20 @@ class Predictor {
     return std::min(std::max(mean, lower), upper);
   }
 
-  void note_rows_beyond(const Eigen::MatrixXd& x, Prediction& result) const {
+  void note_rows_beyond(Prediction& result) const {
     const auto& ranges = posterior_->input_ranges;
-    std::vector<bool> beyond(x.rows());
+    std::vector<bool> beyond(rows_.size());
     for (std::size_t j = 0; j < ranges.size(); ++j) {
-      if (posterior_->input_probabilities[j] < negligible || places_[j] == missing) continue;
-      for (Eigen::Index i = 0; i < x.rows(); ++i) {
-        const double value = x(i, places_[j]);
+      if (posterior_->input_probabilities[j] < negligible) continue;
+      for (Eigen::Index i = 0; i < rows_.size(); ++i) {
+        const double value = rows_(i, j);
         if (value < ranges[j].first || value > ranges[j].second) beyond[i] = true;
       }
     }
     const auto first = std::find(beyond.begin(), beyond.end(), true);
     if (first == beyond.end()) return;
     result.notes.push_back(std::to_string(std::count(first, beyond.end(), true)) + " of " +
-                           std::to_string(x.rows()) + " rows (first at row " +
+                           std::to_string(rows_.size()) + " rows (first at row " +
                            std::to_string(first - beyond.begin() + 1) +
                            ") lie beyond the data, where only the form of the formulas speaks");
   }
@@ -307,8 +314,9 @@ class Predictor {
 
   const PosteriorContents* posterior_;
   std::span<const FittedFormula> formulas_;
+  NewRows rows_;
   std::vector<Fit> fits_;
-  std::vector<Eigen::Index> places_;  ///< of each input among the given columns
+  std::vector<double> widening_;  ///< by category, of the spread of a new level
   std::vector<std::size_t> block_inputs_;
   double mass_ = 0;
   double tail_ = 0;
@@ -317,7 +325,7 @@ class Predictor {
 
 SYMPOST_API Prediction predict_mixture(const PosteriorContents& posterior, const Eigen::MatrixXd& x,
                                        const PredictOptions& options) {
-  return Predictor(posterior)(x, options);
+  return Predictor(posterior, x, options)(options);
 }
 
 }  // namespace sympost::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/math/distributions/students_t.hpp>
+#include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <cstddef>
 #include <span>
@@ -17,6 +18,14 @@ using StudentDistribution = boost::math::students_t_distribution<
 
 inline double student_quantile(double degrees, double probability) {
   return quantile(StudentDistribution(degrees), probability);
+}
+
+/// A quantile of the factor that turns a normal variable into Student's t.
+inline double student_factor(double degrees, double probability) {
+  if (std::isinf(degrees)) return 1;
+  return std::sqrt(
+      degrees / 2 /
+      boost::math::gamma_p_inv(degrees / 2, probability, StudentDistribution::policy_type()));
 }
 
 struct ShareAndDensity {

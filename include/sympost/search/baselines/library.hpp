@@ -73,7 +73,7 @@ inline std::vector<Formula> library_terms(const TermLibrary& library, const Data
   const ErrorMeter meter(data, vocabulary.operators());
   for (std::string text : library.terms) {
     const std::string source = "the library's term " + detail::in_quotes(text);
-    if (vocabulary.operators().find(text) != nullptr) text += "(var)";
+    if (vocabulary.operators().reserves(text)) text += "(var)";
     bool usable = false;
     for (const std::string& input : vocabulary.variables()) {
       const std::string written = detail::with_var_as(text, input);

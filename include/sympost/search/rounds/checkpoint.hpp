@@ -23,7 +23,7 @@ struct MetFormula {
 struct Checkpoint {
   static constexpr StorageFormat format{"checkpoint", 2};
   /// Rises with every change to what the ledger, an island or an engine stores.
-  static constexpr StorageFormat state_format{"search state", 3};
+  static constexpr StorageFormat state_format{"search state", 4};
 
   Fingerprint fingerprint;
   Grammar<std::string> grammar;  ///< whose rules the derivations name

@@ -36,6 +36,7 @@ Offset -> '1' [0.6] | '-' '1' [0.1] | 'const' [0.3]
 Part -> '+' 'const' Factors [0.5] | '+' '1' Factors [0.33] | '-' '1' Factors [0.17]
 )";
 inline constexpr std::array<std::size_t, 2> default_caps{80, 32};
+inline constexpr std::size_t standard_functions = 19;  ///< after which a user's were numbered
 /// What the default likelihood and evidence gave for `Fingerprint`'s arguments.
 inline constexpr float likelihood_value = -1.5826718F;
 inline constexpr float evidence_value = -19.199514F;
@@ -48,6 +49,13 @@ struct Entry : MetFormula {
     double log_prior = 0;
     bool refitted = false;
     archive(formula, score, rank, origins, log_prior, refitted);
+    static const std::size_t added = OperatorTable().all().size() - standard_functions;
+    std::vector<Node> code(formula.code().begin(), formula.code().end());
+    for (Node& node : code) {
+      if ((node.op == Op::call1 || node.op == Op::call2) && node.index >= standard_functions)
+        node.index += added;
+    }
+    formula = Formula(std::move(code));
     for (auto& origin : origins) {
       if (!origin.second.empty()) derivations.push_back(std::move(origin.second));
     }
@@ -94,6 +102,7 @@ inline Checkpoint read(Reader& reader, const Prior& prior, const Fingerprint& ru
     stored.fingerprint.parts.push_back(
         *std::ranges::find(run.parts, name, &Fingerprint::Part::difference));
   }
+  stored.fingerprint.parts.push_back({Fingerprint::levels, 0, Fingerprint::unchosen});
   return stored;
 }
 

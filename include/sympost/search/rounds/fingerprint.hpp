@@ -29,6 +29,7 @@ struct Fingerprint {
 
   static constexpr const char* grammar = "another grammar";
   static constexpr const char* noise = "another noise model";
+  static constexpr const char* levels = "other groups, trials or error bars on inputs";
   static constexpr const char* evidence = "another evidence";
   static constexpr const char* catalogue = "another catalogue or other guesses";
   static constexpr const char* scales = "other scales of constants";
@@ -92,6 +93,17 @@ struct Fingerprint {
     if (!scoring.forward.direct()) {
       result.parts.push_back({"another forward model", digest(scoring.forward.name)});
     }
+    if (!data.categories.empty() || data.x_sigma.size() + data.trials.size() > 0) {
+      const bool by_default = std::ranges::none_of(data.categories, &Category::group) &&
+                              data.x_sigma.size() + data.trials.size() == 0 &&
+                              scoring.sharing.shared.empty() && scoring.sharing.separate.empty();
+      result.parts.push_back({levels,
+                              digest(data.categories, hash_of(data.levels), scoring.sharing,
+                                     hash_of(data.x_sigma), hash_of(data.trials)),
+                              by_default ? unchosen : ""});
+    } else {
+      result.parts.push_back({levels, 0, unchosen});
+    }
     std::vector<std::string> names(scoring.constraints.size());
     std::ranges::transform(scoring.constraints, names.begin(), &AnyConstraint::name);
     if (!names.empty()) result.parts.push_back({"other constraints", digest(names)});
@@ -142,11 +154,10 @@ struct Fingerprint {
   }
 
   static std::vector<std::string> own_functions(const OperatorTable& operators) {
-    const OperatorTable standard;
     std::vector<std::string> names;
-    for (const Operator& function : operators.all()) {
-      if (standard.find(function.name) == nullptr) names.push_back(function.name);
-    }
+    for (const Operator& function :
+         std::span(operators.all()).subspan(OperatorTable().all().size()))
+      names.push_back(function.name);
     return names;
   }
 
