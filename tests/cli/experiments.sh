@@ -44,7 +44,7 @@ import csv
 slopes = {r['group']: round(float(r['median']), 1) for r in csv.DictReader(open('out')) if r['median']}
 assert slopes == {\"'+\": 11, '-': 12, 'None': 13, '1.1': 14, '1.10': 15}, slopes"
 printf 'x,y\n1,2\n2,4\nl,6\n2,4.1\n1,2.1\n2,3.9\n1,2\n2,4\n1,2.2\n' >slip.csv
-refused "slip.csv:4" fit slip.csv
+refused "slip.csv, line 4" fit slip.csv
 
 printf 'dose,n,dead\n1,20,1\n2,20,4\n4,20,11\n8,10,9\n' >deaths.csv
 sympost score deaths.csv --trials n --formula 'Two-parameter log-logistic' --json r.json
@@ -52,9 +52,9 @@ sympost predict r.json --grid dose=4 --grid n=5
 check "assert [round(5 * table('out')[0][end], 9) for end in ('lower', 'upper')] == [1, 5]"
 refused "name the column of trials" fit deaths.csv --noise binomial
 echo 16,10,11 >>deaths.csv
-refused "deaths.csv:6: row 5 of 'dead' has more successes than trials" fit deaths.csv --trials n
+refused "deaths.csv, line 6: row 5 of 'dead' has more successes than trials" fit deaths.csv --trials n
 echo 32,10,-1 >>deaths.csv
-refused "deaths.csv:7: row 6 of 'dead' is negative" fit deaths.csv --noise poisson
+refused "deaths.csv, line 7: row 6 of 'dead' is negative" fit deaths.csv --noise poisson
 
 check "simulate('rates.csv', ['s', 'i', 'ds', 'v'], lambda r: (s := r.uniform(1, 9), i := r.uniform(0, 3), 0.01, 5 * s / (1 + i * i) + r.gauss(0, 0.05)))"
 sympost fit rates.csv --template 'f(s)/(1 + g(i))' --input-sigma s=ds --evaluations 3000 --json r.json

@@ -143,7 +143,8 @@ TEST_CASE("Jacobians agree with finite differences") {
   for (const Operator& function : vocabulary.operators().all()) {
     const auto text =
         function.name + (function.arity == 1 ? "(const*x/2)" : "(const*x, const + y)");
-    CHECK(check_jacobian(read_formula(text, vocabulary), vocabulary, random) == 3 * function.arity);
+    const int slopes = function.name == "min" || function.name == "max" ? 1 : function.arity;
+    CHECK(check_jacobian(read_formula(text, vocabulary), vocabulary, random) == 3 * slopes);
   }
 }
 

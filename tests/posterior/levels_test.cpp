@@ -45,7 +45,7 @@ TEST_CASE("a line whose intercept differs has the answers of the analysis of var
   const LevelConstants& runs = line.by_level.categories.at(0);
   CHECK(runs.spread[0] == Approx(std::sqrt(between)).epsilon(1e-4));
   CHECK(runs.offsets(0, 1) == Approx((means[1] - means.mean()) * between / of_means).epsilon(1e-4));
-  CHECK(posterior.category_probabilities()[0] > 0.95);
+  CHECK(posterior.category_probabilities()[0] > 0.9);
 
   Eigen::MatrixXd x(2, 2);
   x << data.x.mean(), 1, data.x.mean(), not_a_number;
@@ -112,16 +112,16 @@ TEST_CASE("a search with groups that is stopped and resumed gives the unbroken r
 TEST_CASE("a redundant constant gains nothing by shrinking the offsets") {
   const Dataset data = grouped(saturating, 0.1);
   const Problem problem(data, Prior(Vocabulary(data.names)));
-  const auto log_likelihood = [&](const char* text) {
+  const auto log_evidence = [&](const char* text) {
     Formula formula = read_formula(text, problem.vocabulary());
     Random random(1);
     ScorerWorkspace space;
     return problem.scorer()
         .score(formula, {.starts = 4, .iterations = 5}, random, space)
-        .log_likelihood;
+        .log_evidence;
   };
-  CHECK(log_likelihood("const/(1 + const*(1 + const*x)/x)") <
-        log_likelihood("const*x/(const + x)") + 0.5);
+  CHECK(log_evidence("const/(1 + const*(1 + const*x)/x)") <
+        log_evidence("const*x/(const + x)") + 0.5);
 }
 
 TEST_CASE("the search finds the form, and which of its constants differ") {

@@ -84,7 +84,7 @@ class LevelFit {
   FitSummary converge(const Effort& effort, Score& score) {
     const auto rows = static_cast<double>(fit_.sums().rows);
     const double tolerance = std::max(effort.tolerance, least_tolerance);
-    const std::uint32_t rank = score.rank;
+    std::uint32_t rank = score.rank;
     predict();
     FitSummary summary = fit_.summarise_means(score, 0);
     const int rounds = std::clamp(effort.iterations, fewest_rounds, most_rounds);
@@ -93,6 +93,7 @@ class LevelFit {
       noise_ = score.noise;
       const bool moved = advance(std::max(1.0, rows - score.rank), effort.iterations);
       const double before = summary.log_likelihood;
+      rank = std::max(rank, own_.systems[0].rank());
       score.rank = rank + separate_constants_;
       summary = fit_.summarise_means(score, penalty());
       summary.log_likelihood += log_prior_ - (0.5 * log_volume_);

@@ -158,6 +158,13 @@ class LevelSystem {
 
   // The rest describe the last `reduce`.
 
+  /// Of the typical values. Offsets may give a part to a constant that is redundant without them.
+  [[nodiscard]] std::uint32_t rank() const {
+    std::uint32_t count = 0;
+    for (std::size_t k = 0; k < held_; ++k) count += pooled_[k * (width() + 1)] > 0 ? 1 : 0;
+    return count;
+  }
+
   /// The degrees of freedom that the offsets take beyond those of the typical values.
   [[nodiscard]] double freedom_taken() const { return freedom_taken_; }
 

@@ -164,13 +164,27 @@ class ConstantSampler {
     return draws;
   }
 
+  /// A chain sticks where the surrogate is far too low. The run is then repeated with more
+  /// exploration.
   Draws run_gphmc(int length, std::uint64_t seed) {
-    GPHMCOptions options;
-    options.seed = seed;
-    return GPHMC(RBF(), Eigen::VectorXd::Zero(density_.dimension()), options)
-        .sample([&](const Eigen::VectorXd& u) { return density_(u); },
-                {.chains = chains, .draws = length})
-        .draws;
+    constexpr int attempts = 3;
+    constexpr double least_effective = 0.1;  // of the draws
+    constexpr int further_exploration = 300;
+    Draws best;
+    double most = -infinity;
+    for (int attempt = 0; attempt < attempts && most < least_effective * chains * length;
+         ++attempt) {
+      GPHMCOptions options;
+      options.seed = seed + attempt;
+      GPHMCRunOptions run{.chains = chains, .draws = length};
+      if (attempt > 0) run.exploration = attempt * further_exploration;
+      auto result = GPHMC(RBF(), Eigen::VectorXd::Zero(density_.dimension()), options)
+                        .sample([&](const Eigen::VectorXd& u) { return density_(u); }, run);
+      const double effective = std::fmax(result.convergence().effective_size, 0);
+      if (effective > most) best = std::move(result.draws);
+      most = std::max(most, effective);
+    }
+    return best;
   }
 
   void thin(const Draws& free, SampledConstants& sampled) {
