@@ -172,6 +172,11 @@ void declare_knowledge(Declarations& declare, Options& o) {
                    list_into(o.sharing.shared));
   declare.repeated("--separate", "K,...", "Named constants that each group has for itself",
                    list_into(o.sharing.separate));
+  declare.repeated("--units", "'m=kg,v=km/h'|none",
+                   "Of the columns (default: those in the headings)",
+                   [&](auto& text) { read_units(text, o); });
+  declare.repeated("--shape", "positive,increasing:x",
+                   "Of the curve; also decreasing, convex and concave", list_into(o.shapes));
 }
 
 void declare_work(Declarations& declare, Options& o) {

@@ -63,6 +63,9 @@ struct Options {
   std::string group;
   sympost::Sharing sharing;
   std::string formula_template;
+  std::map<std::string, std::string> units;
+  bool heading_units = true;
+  std::vector<std::string> shapes;
   bool flat_constants = false;
   std::map<std::string, sympost::ConstantPrior> constants;
 

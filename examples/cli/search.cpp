@@ -78,6 +78,13 @@ sympost::FitOptions model_options(const Options& options, const sympost::Dataset
   if (options.flat_constants) fit.scoring.scales.reset();
   fit.scoring.constants = options.constants;
   fit.scoring.sharing = options.sharing;
+  fit.units = options.units;
+  fit.heading_units = options.heading_units;
+  try {
+    fit.scoring.constraints = sympost::read_shapes(options.shapes, data);
+  } catch (const sympost::InputError& error) {
+    throw sympost::InputError({"--shape"}, error.what());
+  }
   if (!options.formula_template.empty()) fit.formula_template = {options.formula_template};
   return fit;
 }

@@ -129,9 +129,12 @@ std::string leading_constants(const sympost::Posterior& posterior) {
   if (best.constants.empty() || is_long_sum(best)) return "";
   std::vector<Cells> rows{
       {"name", "value", "standard error", best.sample ? "95% interval (sampled)" : "95% interval"}};
+  const bool units = sympost::has_units(best);
+  if (units) rows[0].emplace_back("unit");
   const auto add = [&](const std::string& name, const sympost::FittedConstant& constant) {
     const auto [value, error, interval] = sympost::constant_texts(constant);
     rows.push_back({name, value, error, interval});
+    if (units) rows.back().push_back(sympost::unit_text(constant));
   };
   const auto by_level = sympost::level_constants(best);
   for (std::size_t k = 0; k < best.constants.size(); ++k) {

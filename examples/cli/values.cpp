@@ -202,6 +202,17 @@ void read_input_sigmas(std::string_view text, Options& options) {
   }
 }
 
+void read_units(std::string_view text, Options& options) {
+  for (const std::string& item : read_list(text)) {
+    if (item == "none") {
+      options.heading_units = false;
+      continue;
+    }
+    const auto [name, unit] = read_assignment(item, "COLUMN=UNIT or none");
+    require(options.units.emplace(name, unit).second, name + " has two units");
+  }
+}
+
 void read_at(std::string_view text, Options& options) {
   for (const std::string& item : read_list(text)) {
     const auto [name, value] = read_assignment(item, "NAME=VALUE");

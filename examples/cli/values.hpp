@@ -32,6 +32,7 @@ void read_prior(std::string_view text, Options& options);         ///< K=lognorm
 void read_start(std::string_view text, Options& options);         ///< a=1,b=2
 void read_grid(std::string_view text, Options& options);          ///< x=0:10:101,t=300
 void read_input_sigmas(std::string_view text, Options& options);  ///< x=0.1,T=COLUMN
+void read_units(std::string_view text, Options& options);         ///< m=kg,v=km/h
 void read_at(std::string_view text, Options& options);            ///< T=300,p=1
 void read_where(std::string_view text, Options& options);         ///< 2.5 or 50%
 

@@ -14,6 +14,7 @@
 #include <sympost/io/report.hpp>
 #include <sympost/model/arrays.hpp>
 #include <sympost/model/count_noise.hpp>
+#include <sympost/model/shapes.hpp>
 #include <sympost/posterior/estimate.hpp>
 #include <sympost/posterior/level_table.hpp>
 #include <sympost/posterior/next.hpp>

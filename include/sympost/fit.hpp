@@ -4,6 +4,7 @@
 #include <sympost/api/declarations.hpp>
 #include <sympost/model/arrays.hpp>
 #include <sympost/model/auto_noise.hpp>
+#include <sympost/model/shapes.hpp>
 #include <sympost/posterior/make_posterior.hpp>
 #include <sympost/search/engines.hpp>
 #include <sympost/search/search.hpp>

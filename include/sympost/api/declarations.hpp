@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -53,6 +54,9 @@ struct FitOptions {
   std::vector<std::string> guesses;  ///< formulas to start from
   bool count_copies = false;         ///< whether rows that look pasted twice count twice
   bool linearise = false;  ///< samples no constants, even where their posterior is not Gaussian
+  /// By column, such as {"v", "km/h"}. They take the place of those in the headings.
+  std::map<std::string, std::string> units;
+  bool heading_units = true;  ///< whether a name such as "T (K)" gives a unit
 };
 
 /// The grammar's prior that the options describe, over a vocabulary.

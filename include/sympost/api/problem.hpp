@@ -2,11 +2,13 @@
 
 #include <memory>
 #include <sympost/api/declarations.hpp>
+#include <sympost/api/units.hpp>
 #include <sympost/core/compiled.hpp>
 #include <sympost/model/auto_noise.hpp>
 #include <sympost/model/catalogue/proportions.hpp>
 #include <sympost/model/data/repeats.hpp>
 #include <sympost/model/problem.hpp>
+#include <sympost/model/shapes.hpp>
 #include <sympost/model/with_catalogue.hpp>
 #include <utility>
 
@@ -36,6 +38,9 @@ SYMPOST_API std::shared_ptr<const Problem> make_problem(Dataset data, const FitO
   Prior prior =
       with_catalogue(make_prior(Vocabulary(data.names, options.functions), options),
                      options.catalogue, options.guesses, detail::built_in_catalogue(scoring));
+  detail::add_units(
+      scoring, data, options,
+      !prior.skeletons().empty() && !(options.engine && options.engine->leaves_grammar()));
   return std::make_shared<const Problem>(std::move(data), std::move(prior), std::move(scoring));
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <sympost/api/declarations.hpp>
+#include <sympost/api/units.hpp>
 #include <sympost/core/compiled.hpp>
 #include <sympost/model/catalogue/by_name.hpp>
 #include <sympost/model/catalogue/proportions.hpp>
@@ -39,6 +40,7 @@ SYMPOST_API Posterior score(Dataset data, const std::vector<std::string>& formul
   }
   Vocabulary vocabulary(data.names, options.functions);
   const std::vector<Formula> read = read_formulas(texts, vocabulary, starts);
+  detail::add_units(scoring, data, options, false);
   const Problem problem(std::move(data), make_prior(std::move(vocabulary), options),
                         std::move(scoring));
   const bool grammar_given = options.grammar || options.formula_template ||

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <concepts>
 #include <functional>
 #include <string>
@@ -22,6 +23,11 @@ concept CurveConstraint = requires(const C& constraint, const Curve& f, const Ei
 
 /// A factor on each formula's probability, which the search and the result both see. It has either
 /// `log_factor`, or both. Threads share it, so it must not change.
+///
+/// Optional member:
+/// - `static constexpr bool only_lowers = true`, if its factor on a curve is never above 1. Fits
+/// that
+///   fall short can then be left unfinished.
 template <class C>
 concept Constraint = std::copy_constructible<C> && requires(const C& constraint) {
   { constraint.name() } -> std::convertible_to<std::string>;
@@ -31,7 +37,7 @@ concept Constraint = std::copy_constructible<C> && requires(const C& constraint)
 struct AnyConstraint {
   template <class C>
     requires(!std::same_as<C, AnyConstraint> && requires { &C::name; })
-  AnyConstraint(const C& constraint) : name(constraint.name()) {
+  AnyConstraint(const C& constraint) : name(constraint.name()), held_(constraint) {
     static_assert(Constraint<C>);
     if constexpr (FormConstraint<C>) {
       on_form = [constraint](const Formula& formula) { return constraint.log_factor(formula); };
@@ -40,12 +46,24 @@ struct AnyConstraint {
       on_curve = [constraint](const Curve& f, const Eigen::MatrixXd& x) {
         return constraint.log_factor(f, x);
       };
+      may_raise = true;
+      if constexpr (requires { bool{C::only_lowers}; }) may_raise = !C::only_lowers;
     }
+  }
+
+  /// Null if it holds another type.
+  template <class C>
+  [[nodiscard]] const C* get() const {
+    return std::any_cast<C>(&held_);
   }
 
   std::string name;
   std::function<double(const Formula&)> on_form;
   std::function<double(const Curve&, const Eigen::MatrixXd&)> on_curve;
+  bool may_raise = false;  ///< a fit's evidence
+
+ private:
+  std::any held_;
 };
 
 namespace detail {

@@ -12,6 +12,7 @@
 #include <sympost/model/least_squares/exploration.hpp>
 #include <sympost/model/noise/targets.hpp>
 #include <sympost/model/noise/variant_fit.hpp>
+#include <sympost/model/prior/curve_factor.hpp>
 #include <sympost/model/prior/scale_prior.hpp>
 #include <sympost/model/score.hpp>
 #include <sympost/model/scoring.hpp>
@@ -51,7 +52,8 @@ class Scorer {
     hidden_ = detail::hidden_values_of(*data, vocabulary, scoring_);
     resolution_ = detail::resolution_of(data->x);
     targets_ = std::make_shared<const detail::NoiseTargets>(
-        data, scoring_.likelihood, !scoring_.forward.direct() || !scoring_.constraints.empty());
+        data, scoring_.likelihood,
+        !scoring_.forward.direct() || !scoring_.curve_constraints().empty());
     variants_.resize(parts().size());
     for (std::size_t i = 0; i < variants_.size(); ++i) variants_[i].likelihood = i;
     for (const auto& [name, prior] : scoring_.constants) {
@@ -177,7 +179,7 @@ class Scorer {
   /// The nats that a first fit may yet gain. Weights from the measurements flatter a poor fit, so
   /// on a link that is little. A user's constraint may give any.
   [[nodiscard]] double slack(const Variant& variant) const {
-    if (!scoring_.constraints.empty()) return infinity;
+    if (std::ranges::any_of(scoring_.constraints, &AnyConstraint::may_raise)) return infinity;
     return likelihood(variant).link->identity() ? 0 : link_slack;
   }
 
@@ -235,17 +237,9 @@ class Scorer {
     return std::log(std::clamp(left / share, share, 1.0));
   }
 
-  /// The logarithm of the constraints' factors on the fitted curve.
-  double constrain(const Formula& formula, ScorerWorkspace& space) const {
-    double log_factor = 0;
-    for (const AnyConstraint& constraint : scoring_.constraints) {
-      if (!constraint.on_curve) continue;
-      Evaluator<double> evaluator(operators_);
-      const detail::EvaluatedCurve curve(formula, evaluator, space.other_work);
-      log_factor += detail::checked_log_factor(constraint,
-                                               constraint.on_curve(curve, targets_->rows().matrix));
-    }
-    return log_factor;
+  double constrain(const Formula& formula, const Score& score, ScorerWorkspace& space) const {
+    return detail::log_curve_factor(scoring_.constraints, formula, score, operators_,
+                                    targets_->rows().matrix, space.other_work);
   }
 
   OperatorTable operators_;
@@ -316,7 +310,7 @@ SYMPOST_API Score Scorer::score(Formula& formula, const Effort& effort, Random& 
     score.log_scale_factor +=
         space.scales.log_factor(formula.constants().data(), operators_, inputs());
   }
-  double log_factor = log_variant + score.log_scale_factor + constrain(formula, space);
+  double log_factor = log_variant + score.log_scale_factor + constrain(formula, score, space);
   if (fit.has_priors()) {
     const auto laplace = covariance_by(fit, formula, score);
     summary.rank = laplace.free_rank +

@@ -25,6 +25,15 @@ struct Scoring {
   /// Without them, every constant costs the same.
   std::optional<ConstantScales> scales = ConstantScales();
   Sharing sharing;
+
+  /// The names of the constraints on the fitted curve, as in "positive, increasing in x".
+  [[nodiscard]] std::string curve_constraints() const {
+    std::string names;
+    for (const AnyConstraint& constraint : constraints) {
+      if (constraint.on_curve) names += (names.empty() ? "" : ", ") + constraint.name;
+    }
+    return names;
+  }
 };
 
 }  // namespace sympost

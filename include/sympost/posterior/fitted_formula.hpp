@@ -35,6 +35,8 @@ struct FittedConstant {
   std::optional<double> upper;
   double least = -infinity;  ///< its bounds, which a result file does not hold
   double greatest = infinity;
+  /// In the symbols of the columns' units, or "1". It is empty if it depends on an unknown one.
+  std::string unit;
 };
 
 /// Of a long sum of small effects.

@@ -24,6 +24,7 @@ inline std::vector<LevelConstant> level_constants(const FittedFormula& fitted) {
       for (Eigen::Index g = 0; g < part.offsets.cols() && part.differs(k); ++g) {
         FittedConstant own{level_label(*fitted.categories, part.category, g),
                            typical.value + part.offsets(k, g)};
+        own.unit = typical.unit;
         if (typical.sd && !part.roots.empty()) {
           own.sd = part.roots[g].row(k).hypotNorm();
           own.lower = std::max(own.value - (*own.sd * fitted.reach), typical.least);

@@ -26,6 +26,9 @@ struct ClimbOptions {
   int tournament = 1;  ///< a parent is the most probable of so many draws
   /// Of the ledger's leaders, which a climb that began from the ledger takes up in each round.
   std::size_t followed = 0;
+  /// Where the columns have units, some steps also draw from these, and are then completed so that
+  /// they need no constant with a dimension. Without any, units guide no step.
+  std::vector<Edit> unit_edits = sympost::unit_edits();
 };
 
 namespace detail {
@@ -62,7 +65,8 @@ struct ClimbTuning {
 class Climb {
  public:
   explicit Climb(ClimbOptions options = {})
-      : options_(std::move(options)), algebra_(std::move(options_.edits)) {
+      : options_(std::move(options)),
+        algebra_(std::move(options_.edits), std::move(options_.unit_edits)) {
     detail::require(!options_.moves.empty(), "climbing needs at least one move");
     detail::require(options_.tournament > 0, "tournament must be positive");
   }

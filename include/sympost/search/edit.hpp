@@ -7,11 +7,17 @@
 #include <string>
 #include <sympost/core/compiled.hpp>
 #include <sympost/search/climb/editor.hpp>
+#include <sympost/search/climb/unit_editor.hpp>
 #include <vector>
 
+inline double dev(const char* n, double d) {
+  const char* v = getenv(n);
+  return v ? atof(v) : d;
+}
 namespace sympost {
 namespace detail {
 struct StandardEdit;
+struct UnitEdit;
 struct LatentEdit;
 }  // namespace detail
 
@@ -19,13 +25,16 @@ struct LatentEdit;
 class EditTarget {
  public:
   EditTarget(detail::algebra::Sites& sites, const detail::algebra::Pieces& pieces,
-             const Vocabulary& vocabulary, Random& random)
+             const Vocabulary& vocabulary, Random& random,
+             const detail::algebra::UnitSetting& units)
       : sum_(sites.sums[0]),
         columns_(pieces.columns()),
         vocabulary_(&vocabulary),
         random_(&random),
         editor_(sites, pieces, random),
-        sites_(&sites) {}
+        sites_(&sites),
+        pieces_(pieces),
+        units_(&units) {}
 
   /// With the fitted values of its constants.
   [[nodiscard]] Formula formula() const { return detail::algebra::to_formula(*sum_); }
@@ -47,6 +56,7 @@ class EditTarget {
 
  private:
   friend struct detail::StandardEdit;
+  friend struct detail::UnitEdit;
   friend struct detail::LatentEdit;
 
   detail::algebra::Sum* sum_;
@@ -55,6 +65,8 @@ class EditTarget {
   Random* random_;
   detail::algebra::Editor editor_;
   detail::algebra::Sites* sites_;
+  detail::algebra::Pieces pieces_;
+  const detail::algebra::UnitSetting* units_;
   std::uint64_t work_ = 0;
 };
 
@@ -82,12 +94,37 @@ struct StandardEdit {
   bool operator()(EditTarget& target) const { return (target.editor_.*edit)(); }
 };
 
+struct UnitEdit {
+  bool (algebra::UnitEditor::*edit)();
+  bool operator()(EditTarget& target) const {
+    if (target.units_->guide == nullptr) return false;
+    algebra::UnitEditor editor(*target.sites_, target.pieces_, *target.units_, target.random());
+    return (editor.*edit)();
+  }
+};
+
 }  // namespace detail
 
 /// The standard edits. Their weights were set with the benchmark laws in view.
 SYMPOST_API std::vector<Edit> algebraic_edits();
 
+/// Those that join them in steps that units guide.
+SYMPOST_API std::vector<Edit> unit_edits();
+
 #if !defined(SYMPOST_COMPILED) || defined(SYMPOST_UNIT_SEARCH)
+
+SYMPOST_API std::vector<Edit> unit_edits() {
+  using detail::UnitEdit;
+  using detail::algebra::UnitEditor;
+  return {
+      {"function of group", UnitEdit{&UnitEditor::function_of_group}, 5 * dev("UG", 1),
+       EditKind::growth},
+      {"add like term", UnitEdit{&UnitEditor::add_like_term}, 3 * dev("UG", 1), EditKind::growth},
+      {"widen alike", UnitEdit{&UnitEditor::widen_alike}, 3 * dev("UG", 1), EditKind::growth},
+      {"times group", UnitEdit{&UnitEditor::times_group}, 6 * dev("UC", 1)},
+      {"swap alike", UnitEdit{&UnitEditor::swap_alike}, 2 * dev("UC", 1)},
+      {"complete", UnitEdit{&UnitEditor::complete}, 2}};
+}
 
 SYMPOST_API std::vector<Edit> algebraic_edits() {
   namespace algebra = detail::algebra;

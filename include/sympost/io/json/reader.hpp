@@ -183,6 +183,7 @@ inline std::vector<FittedFormula> read_fitted_formulas(const JsonField& list,
           {constant["name"].text(), constant["value"].number_or_null().value_or(not_a_number),
            constant["sd"].number_or_null(), constant["lower"].number_or_null(),
            constant["upper"].number_or_null()});
+      if (constant.has("unit")) fitted.constants.back().unit = constant["unit"].text();
     }
     fitted.formula = from_postfix(entry["code"].text(), fitted.constants, *vocabulary);
     const auto respelled = [](const std::string& column) { return spelled_out(column) != column; };

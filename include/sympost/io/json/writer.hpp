@@ -44,6 +44,7 @@ inline Json json_of(const FittedFormula& fitted, const Dataset* test = nullptr) 
   for (const FittedConstant& constant : fitted.constants) {
     constants.push_back({{"name", constant.name}});
     constants.back().update(json_of(constant));
+    if (!constant.unit.empty()) constants.back()["unit"] = constant.unit;
   }
   // An ordered object would search its keys for each of thousands of levels.
   for (const LevelConstant& own : level_constants(fitted)) {

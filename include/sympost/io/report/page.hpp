@@ -86,7 +86,8 @@ class ReportWriter {
 
   [[nodiscard]] std::string constants_table(const FittedFormula& fitted) const {
     if (fitted.constants.empty()) return "";
-    std::string rows = "<tr><th></th><th>value ± standard error</th><th>95% interval</th></tr>\n";
+    std::string rows = "<tr><th></th><th>value ± standard error</th><th>95% interval</th>";
+    rows += has_units(fitted) ? "<th>unit</th></tr>\n" : "</tr>\n";
     const Typesetter typesetter(mathml_notation, names_in(fitted));
     const auto add = [&](const std::string& name, const std::string& level,
                          const FittedConstant& constant) {
@@ -94,7 +95,8 @@ class ReportWriter {
       rows += element("tr",
                       element("td", element("math", typesetter.atom(name)) + markup_text(level)) +
                           words("td", constant.sd ? fill_form("{0} ± {1}", value, error) : value) +
-                          words("td", interval));
+                          words("td", interval) +
+                          (has_units(fitted) ? words("td", unit_text(constant)) : ""));
     };
     for (const FittedConstant& constant : fitted.constants) add(constant.name, "", constant);
     for (const LevelConstant& own : level_constants(fitted)) {

@@ -46,6 +46,14 @@ inline std::array<std::string, 3> constant_texts(const FittedConstant& constant)
           rounded(*constant.lower) + " to " + rounded(*constant.upper)};
 }
 
+inline bool has_units(const FittedFormula& fitted) {
+  return std::ranges::any_of(fitted.constants, [](auto& k) { return !k.unit.empty(); });
+}
+
+inline std::string unit_text(const FittedConstant& constant) {
+  return constant.unit.empty() ? "unknown" : constant.unit;
+}
+
 /// The fewest digits, from four, to which all constants can be rounded without changing the RMSE by
 /// 1%. Constants that nearly cancel need many.
 inline int faithful_digits(const FittedFormula& fitted, const Dataset& data) {

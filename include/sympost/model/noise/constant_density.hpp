@@ -64,7 +64,7 @@ class ConstantDensity {
     formula_.set_constants(constants);
     sum += likelihood().link ? log_gaussian_likelihood() : log_other_likelihood();
     if (!std::isfinite(sum)) return -infinity;
-    sum += log_jeffreys_prior(constants) + scorer_->constrain(formula_, space_);
+    sum += log_jeffreys_prior(constants) + scorer_->constrain(formula_, score_, space_);
     if (priced_) sum += space_.scales.log_factor(constants.data(), scorer_->operators_, inputs());
     return std::isfinite(sum) ? sum : -infinity;
   }

@@ -41,8 +41,9 @@ inline std::string zero_evidence_message(const Problem& problem, const Formula& 
       formula.constant_count() == 0
           ? "its likelihood is zero"
           : "no values of its constants were found that make it finite on every row";
-  if (formula.constant_count() > 0 && !problem.scorer().scoring().constraints.empty())
-    cause += " and meet the constraints";
+  if (const std::string names = problem.scorer().scoring().curve_constraints(); !names.empty())
+    cause = "no best fit was found that is finite on every row and meets the constraints (" +
+            names + ")";
   if (formula.constant_count() >= data.rows()) {
     cause =
         "it needs more rows than its " + std::to_string(formula.constant_count()) + " constants";

@@ -133,6 +133,13 @@ SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& 
     diagnostics.notes.emplace_back("The formulas are taken as equally probable before the data.");
   }
   diagnostics.warnings.insert(diagnostics.warnings.end(), failures.begin(), failures.end());
+  const detail::Units* units = detail::units_of(problem.scorer().scoring());
+  for (const Formula& formula : formulas) {
+    if (units == nullptr || !units->stated() || !units->clashes(formula)) continue;
+    warnings.push_back(
+        to_text(formula, problem.vocabulary(), {.values = false}) +
+        " adds quantities of different units, or takes a function of one with a unit");
+  }
   std::erase(warnings, "");
   diagnostics.warnings.insert(diagnostics.warnings.end(), warnings.begin(), warnings.end());
   detail::warn_of_noise(problem, contents);

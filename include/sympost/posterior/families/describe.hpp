@@ -9,6 +9,7 @@
 #include <sympost/core/parallel.hpp>
 #include <sympost/core/ranking.hpp>
 #include <sympost/mcmc/diagnostics.hpp>
+#include <sympost/model/units/units.hpp>
 #include <sympost/posterior/families/families.hpp>
 #include <sympost/posterior/prediction/student_mixture.hpp>
 #include <sympost/posterior/test_errors.hpp>
@@ -182,9 +183,12 @@ class FormulaDescriber {
 
   void list_constants(FittedFormula& fitted, const std::vector<bool>& identified) const {
     const auto names = problem_->vocabulary().constant_names(fitted.formula);
+    const Units* units = units_of(problem_->scorer().scoring());
+    const auto texts =
+        units != nullptr ? units->texts(fitted.formula) : std::vector<std::string>(names.size());
     for (const Node& node : fitted.formula.constant_nodes()) {
       FittedConstant& constant = fitted.constants.emplace_back();
-      constant = {.name = names[node.index], .value = node.value};
+      constant = {.name = names[node.index], .value = node.value, .unit = texts[node.index]};
       if (!fitted.covariance_root || !identified[node.index]) continue;
       const double sd = fitted.covariance_root->row(node.index).hypotNorm();
       const double reach = sd * fitted.reach;

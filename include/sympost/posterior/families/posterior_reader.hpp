@@ -230,6 +230,12 @@ class PosteriorReader {
 
   [[noreturn]] void refuse() const {
     const Dataset& data = problem_->data();
+    if (const std::string names = problem_->scorer().scoring().curve_constraints();
+        !names.empty()) {
+      throw InputError({data.source}, "none of the " + std::to_string(findings_->run.evaluations) +
+                                          " formulas tried has a fit that meets the constraints (" +
+                                          names + "); check that the data do, or run longer");
+    }
     throw InputError({data.source},
                      data.rows() < 2
                          ? "a formula needs more rows than constants, and there is only one row"

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <sympost/model/problem.hpp>
+#include <sympost/model/units/units.hpp>
 #include <sympost/posterior/contents.hpp>
 #include <sympost/posterior/families/families.hpp>
 #include <sympost/posterior/tables/design.hpp>
@@ -67,7 +68,8 @@ class SurfaceFitter {
     return expertise != nullptr && expertise->choice != 0 &&
            problem.prior().stated_max_rules() == 0 &&
            problem.prior().given_grammar().source() == default_grammar_name &&
-           scoring.forward.direct() && scoring.constraints.empty() &&
+           scoring.forward.direct() &&
+           scoring.constraints.size() == (units_of(scoring) != nullptr ? 1U : 0U) &&
            scoring.evidence.target<EmpiricalGPrior>() != nullptr &&
            data.rows() >= TableTuning::fewest_rows &&
            data.sigma.size() + data.x_sigma.size() == 0 &&

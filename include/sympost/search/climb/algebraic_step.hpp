@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <iterator>
+#include <memory>
 #include <optional>
 #include <sympost/search/climb/archive.hpp>
 #include <sympost/search/climb/literal_constants.hpp>
@@ -22,6 +24,13 @@ struct AlgebraicStepTuning {
   static constexpr double foreign_donor = 0.3;  ///< copies pieces from another formula
   static constexpr int attempts = 5;
 
+  // Shares of the steps that units guide: from a formula without dimensional constants, from
+  // another, and where the target needs one.
+  static inline double guided = dev("U1", 0.9);
+  static inline double newly_guided = dev("U2", 0.4);
+  static constexpr double guided_inside = 0.2;
+  static constexpr double guided_to_one = 0.05;
+
   // Which terms a relaxed step opens.
   static constexpr double outer_only = 0.5;
   static constexpr double max_inner_share = 1.5;  ///< the share of inner terms is uniform up to it
@@ -31,6 +40,7 @@ struct AlgebraicStepTuning {
 
   static constexpr std::uint64_t node_work = 150;    ///< for each node of the parent
   static constexpr std::uint64_t splice_work = 250;  ///< more for each, under a template
+  static constexpr std::uint64_t guide_work = 60;    ///< more for each, under units
   static constexpr std::uint64_t rounding_work = 10'000;
 };
 
@@ -44,23 +54,36 @@ class AlgebraicStep {
     double log_orders = 0;  ///< of the derivations that are known to be as probable
   };
 
-  explicit AlgebraicStep(std::vector<Edit> edits) : edits_(std::move(edits)) {
+  AlgebraicStep(std::vector<Edit> edits, std::vector<Edit> unit_edits) : edits_(std::move(edits)) {
+    const std::size_t standard = edits_.size();
+    std::ranges::move(unit_edits, std::back_inserter(edits_));
     for (const Edit& edit : edits_) {
       require(edit.apply != nullptr, "the edit " + in_quotes(edit.name) + " has no function");
       require(
           edit.weight >= 0 && std::isfinite(edit.weight),
           "the weight of the edit " + in_quotes(edit.name) + " must be finite and not negative");
       if (edit.weight == 0) continue;
-      Choice& choice = edit.kind == EditKind::growth ? growths_ : changes_;
-      choice.edits.push_back(&edit - edits_.data());
-      choice.weights.push_back(edit.weight);
+      const auto place = static_cast<std::size_t>(&edit - edits_.data());
+      if (place < standard) plain_.add(place, edit);
+      guided_.add(place, edit);
+      by_units_ = place >= standard;
     }
   }
 
   /// Returns whether there is an edit, and anything for it to work on.
   bool prepare(const Problem& problem, bool relax) {
-    if (problem.prior().skeletons().empty() || (growths_.empty() && changes_.empty())) return false;
-    if (relax) relaxation_ = Relaxation(problem);
+    if (problem.prior().skeletons().empty() || plain_.empty()) return false;
+    units_ = units_of(problem.scorer().scoring());
+    guides_.reset();
+    std::vector<std::vector<Monomial>> groups;
+    if (by_units_ && units_ != nullptr && units_->weighs()) {
+      auto guides = std::make_shared<std::vector<UnitGuide>>();
+      for (const Skeleton& skeleton : problem.prior().skeletons())
+        groups.push_back(
+            guides->emplace_back(*units_, problem.data(), skeleton.columns).free_groups());
+      guides_ = std::move(guides);
+    }
+    if (relax) relaxation_ = Relaxation(problem, groups);
     relaxes_ = relax && relaxation_.available();
     return true;
   }
@@ -71,7 +94,9 @@ class AlgebraicStep {
     island.add_work((Tuning::node_work + (whole ? 0 : Tuning::splice_work)) *
                     parent.candidate.formula.size());
     auto hole = pick_hole(parent, nullptr, true, island);
-    if (!hole || !edit_filling(*hole, archive, island)) return std::nullopt;
+    if (!hole) return std::nullopt;
+    hole->units = choose_guide(*hole, parent.candidate.formula, island);
+    if (!edit_filling(*hole, archive, island)) return std::nullopt;
     auto derivation = SumDeriver(*hole->site.skeleton).derive(hole->sum);
     if (!derivation) return std::nullopt;
     Formula filling = algebra::to_formula(hole->sum);
@@ -104,12 +129,47 @@ class AlgebraicStep {
     [[nodiscard]] bool empty() const { return edits.empty(); }
   };
 
+  struct Choices {
+    Choice growths;
+    Choice changes;
+
+    void add(std::size_t place, const Edit& edit) {
+      Choice& choice = edit.kind == EditKind::growth ? growths : changes;
+      choice.edits.push_back(place);
+      choice.weights.push_back(edit.weight);
+    }
+    [[nodiscard]] bool empty() const { return growths.empty() && changes.empty(); }
+    /// A kind without edits leaves its share to the other.
+    [[nodiscard]] const Choice& of(bool grow) const {
+      return changes.empty() || (grow && !growths.empty()) ? growths : changes;
+    }
+  };
+
   /// What fills a hole, and all that it takes to put it back.
   struct Filling {
     HoleSite site;
     Frame frame;
     Sum sum;
+    algebra::UnitSetting units;  ///< if they guide this step
   };
+
+  /// Many laws have constants with a dimension, so some steps always go without.
+  algebra::UnitSetting choose_guide(const Filling& hole, const Formula& parent,
+                                    Island& island) const {
+    if (!guides_) return {};
+    const UnitGuide& guide = (*guides_)[hole.site.skeleton - island.prior().skeletons().data()];
+    if (!guide.mixed()) return {};
+    const auto wanted = guide.wanted_in(hole.frame);
+    if (!wanted && !guide.has_groups()) return {};
+    island.add_work(Tuning::guide_work * parent.size());
+    // Without a group there is one consistent formula, which is soon found.
+    const double share = !guide.has_groups()        ? Tuning::guided_to_one
+                         : !wanted                  ? Tuning::guided_inside
+                         : units_->complete(parent) ? Tuning::guided
+                                                    : Tuning::newly_guided;
+    if (!island.random().chance(share)) return {};
+    return {&guide, wanted};
+  }
 
   /// One of a member's holes, of the `wanted` skeleton if one is given. `cancel` is the
   /// simplifier's.
@@ -140,31 +200,33 @@ class AlgebraicStep {
     Sum& sum = filling.sum;
     bool relax = relaxes_ && random.chance(Tuning::relaxed);
     const bool grow = random.chance(relax ? Tuning::relaxed_growth : Tuning::growth);
-    relax = relax && relaxation_.begin(skeleton.columns, random);
+    const UnitGuide* guide = filling.units.guide;
+    const Choices& choices = guide != nullptr ? guided_ : plain_;
+    relax = relax && (guide != nullptr ? relaxation_.begin_groups(guide - guides_->data(), random)
+                                       : relaxation_.begin(skeleton.columns, random));
     if (random.chance(Tuning::double_edit)) {
-      if (!apply_one(choice_of(false), sum, sum, {skeleton, false}, island)) return false;
+      if (!apply_one(choices.of(false), sum, sum, {skeleton, false, filling.units}, island))
+        return false;
       algebra::conform(sum, skeleton);
     }
     std::optional<Filling> donor;
     if (random.chance(Tuning::foreign_donor) && grow) {
       donor = pick_hole(archive.draw(random), &skeleton, false, island);
     }
-    if (!apply_one(choice_of(grow), sum, donor ? donor->sum : sum, {skeleton, relax}, island)) {
+    if (!apply_one(choices.of(grow), sum, donor ? donor->sum : sum,
+                   {skeleton, relax, filling.units}, island)) {
       return false;
     }
+    if (guide != nullptr && !guide->complete(sum, filling.units.wanted, random)) return false;
     if (relax && !settle(filling, island)) return false;
     algebra::conform(sum, skeleton);
     return true;
   }
 
-  /// A kind without edits leaves its share to the other.
-  [[nodiscard]] const Choice& choice_of(bool grow) const {
-    return changes_.empty() || (grow && !growths_.empty()) ? growths_ : changes_;
-  }
-
   struct Setting {
     const Skeleton& skeleton;
     bool relax;
+    const algebra::UnitSetting& units;
   };
 
   /// Returns false if none of a few edits applied.
@@ -177,7 +239,7 @@ class AlgebraicStep {
     for (int attempt = 0; attempt < Tuning::attempts; ++attempt) {
       sites_.collect(sum);
       if (std::ranges::any_of(sites_.sums, &Sum::empty) || donor.empty()) return false;
-      EditTarget target(sites_, pieces, island.prior().vocabulary(), random);
+      EditTarget target(sites_, pieces, island.prior().vocabulary(), random, setting.units);
       const bool applied = edits_[choice.edits[random.categorical(choice.weights)]].apply(target);
       island.add_work(target.work());
       if (applied) return true;
@@ -217,8 +279,11 @@ class AlgebraicStep {
   }
 
   std::vector<Edit> edits_;
-  Choice growths_;
-  Choice changes_;
+  Choices plain_;
+  Choices guided_;
+  bool by_units_ = false;  ///< whether any edit is
+  const Units* units_ = nullptr;
+  std::shared_ptr<const std::vector<UnitGuide>> guides_;  ///< by skeleton
   Relaxation relaxation_;
   bool relaxes_ = false;
   algebra::Sites sites_;

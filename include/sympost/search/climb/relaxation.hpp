@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <sympost/model/problem.hpp>
+#include <sympost/model/units/lattice.hpp>
 #include <sympost/search/climb/frame.hpp>
 #include <sympost/search/climb/shape.hpp>
 #include <vector>
@@ -34,11 +35,13 @@ struct RelaxationTuning {
 /// Finds the exponents of many variables at once. A product of powers is opened into
 /// exp(Σ kⱼ log xⱼ) over the positive columns, least squares finds the kⱼ as real numbers, and they
 /// are rounded. Edits that change one exponent at a time would have to cross many poor formulas
-/// instead.
+/// instead. Under units, the xⱼ may be dimensionless groups, so that any rounding is consistent.
 class Relaxation {
  public:
   Relaxation() = default;
-  explicit Relaxation(const Problem& problem) : rows_(std::make_shared<const Rows>(problem)) {}
+  /// `groups` are lists of independent products of positive columns.
+  explicit Relaxation(const Problem& problem, const std::vector<std::vector<Monomial>>& groups = {})
+      : rows_(std::make_shared<const Rows>(problem, groups)) {}
 
   /// With few rows, free exponents fit anything.
   [[nodiscard]] bool available() const {
@@ -52,11 +55,13 @@ class Relaxation {
     for (std::size_t i = 0; i < rows_->positive.size(); ++i) {
       if (std::ranges::binary_search(columns, rows_->positive[i])) chosen_.push_back(i);
     }
-    if (chosen_.size() > Tuning::max_columns) {
-      random.shuffle(chosen_);
-      chosen_.resize(Tuning::max_columns);
-    }
-    return !chosen_.empty();
+    return limit_chosen(random);
+  }
+
+  /// The same for one list of groups.
+  bool begin_groups(std::size_t list, Random& random) {
+    chosen_ = rows_->lists[list];
+    return limit_chosen(random);
   }
 
   [[nodiscard]] bool is_open(const algebra::Term& term) const {
@@ -70,8 +75,9 @@ class Relaxation {
     for (const std::size_t i : chosen_) {
       double exponent = 0;
       std::erase_if(term.factors, [&](const algebra::Factor& factor) {
-        const bool match =
-            factor.node.op == Op::variable && factor.node.index == rows_->positive[i];
+        const Monomial& axis = rows_->axes[i];
+        const bool match = axis.size() == 1 && factor.node.op == Op::variable &&
+                           factor.node.index == axis[0].first;
         if (match) exponent += std::isfinite(factor.exponent.value()) ? factor.exponent.value() : 1;
         return match;
       });
@@ -111,29 +117,44 @@ class Relaxation {
  private:
   using Tuning = RelaxationTuning;
 
-  /// A sample of the rows, with a centred logarithm of each positive column after the inputs.
+  /// A sample of the rows, with a centred logarithm of each axis after the inputs.
   struct Rows {
-    explicit Rows(const Problem& problem) : inputs(problem.data().names.size()) {
+    Rows(const Problem& problem, const std::vector<std::vector<Monomial>>& groups)
+        : inputs(problem.data().names.size()) {
       const Dataset& data = problem.data();
       const std::size_t count = std::min<std::size_t>(data.rows(), Tuning::max_rows);
       for (std::size_t j = 0; j < inputs; ++j) {
         const double least = data.x.col(j).minCoeff();
         if (least > 0 && least < data.x.col(j).maxCoeff()) positive.push_back(j);
       }
-      Eigen::MatrixXd table(count, inputs + positive.size());
+      for (const std::size_t j : positive) axes.push_back({{j, 1}});
+      for (const std::vector<Monomial>& list : groups) {
+        lists.emplace_back();
+        for (const Monomial& group : list) {
+          const auto varies = [&](auto& power) {
+            return std::ranges::binary_search(positive, power.first);
+          };
+          if (std::ranges::none_of(group, varies)) continue;
+          lists.back().push_back(axes.size());
+          axes.push_back(group);
+        }
+      }
+      Eigen::MatrixXd table = Eigen::MatrixXd::Zero(count, inputs + axes.size());
       y.resize(simd::padded<double>(count));
       weights.fill(y);
       const double typical = data.y.cwiseAbs().mean();
       for (std::size_t i = 0; i < count; ++i) {
         const std::size_t row = i * data.rows() / count;
         for (std::size_t j = 0; j < inputs; ++j) table(i, j) = data.x(row, j);
-        for (std::size_t j = 0; j < positive.size(); ++j)
-          table(i, inputs + j) = std::log(data.x(row, positive[j]));
+        for (std::size_t j = 0; j < axes.size(); ++j) {
+          for (const auto& [column, exponent] : axes[j])
+            table(i, inputs + j) += exponent * std::log(data.x(row, column));
+        }
         y[i] = data.y[row];
         weights[0][i] = 1 / (data.sigma.size() > 0 ? data.sigma[row] : 1);
         weights[1][i] = 1 / (std::abs(y[i]) + (Tuning::weight_floor * typical));
       }
-      for (std::size_t j = 0; j < positive.size(); ++j) {
+      for (std::size_t j = 0; j < axes.size(); ++j) {
         centres.push_back(table.col(inputs + j).mean());
         table.col(inputs + j).array() -= centres.back();
       }
@@ -142,12 +163,22 @@ class Relaxation {
 
     std::size_t inputs;
     std::vector<std::size_t> positive;
+    std::vector<Monomial> axes;                   ///< the positive columns, and then the groups
+    std::vector<std::vector<std::size_t>> lists;  ///< of groups, by their axes
     std::vector<double> centres;
     Columns<double> x;
     simd::Buffer<double> y;
     /// The data's own, and nearly relative ones, under which a few large values do not decide all.
     std::array<simd::Buffer<double>, 2> weights;
   };
+
+  bool limit_chosen(Random& random) {
+    if (chosen_.size() > Tuning::max_columns) {
+      random.shuffle(chosen_);
+      chosen_.resize(Tuning::max_columns);
+    }
+    return !chosen_.empty();
+  }
 
   [[nodiscard]] bool is_opening(const algebra::Factor& factor) const {
     if (factor.node.op != Op::exp || factor.arguments[0].empty()) return false;
@@ -208,7 +239,8 @@ class Relaxation {
           const algebra::Scalar exponent =
               algebra::halves(part.coefficient.value()) * opening.exponent;
           term.coefficient.numerator *= std::exp(-exponent.value() * rows_->centres[index]);
-          term.factors.push_back(algebra::variable(rows_->positive[index], exponent));
+          for (const auto& [column, power] : rows_->axes[index])
+            term.factors.push_back(algebra::variable(column, exponent * algebra::Scalar{power}));
         }
       }
     }

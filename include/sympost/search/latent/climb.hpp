@@ -18,7 +18,8 @@ inline Climb latent_climb(std::shared_ptr<const LatentSpace> space) {
                        .relaxation = false,
                        .edits = latent_edits(std::move(space)),
                        .tournament = 5,
-                       .followed = 10};
+                       .followed = 10,
+                       .unit_edits = {}};
   detail::require(!options.edits.empty(),
                   "latent_climb needs the default grammar or an edited copy of it");
   for (WeightedMove& move : options.moves) move.weight = 0;

@@ -8,6 +8,7 @@
 #include <string>
 #include <sympost/core/storage.hpp>
 #include <sympost/model/problem.hpp>
+#include <sympost/model/units/units.hpp>
 #include <sympost/search/engine.hpp>
 #include <utility>
 #include <vector>
@@ -104,8 +105,16 @@ struct Fingerprint {
     } else {
       result.parts.push_back({levels, 0, unchosen});
     }
-    std::vector<std::string> names(scoring.constraints.size());
-    std::ranges::transform(scoring.constraints, names.begin(), &AnyConstraint::name);
+    std::vector<std::string> names;
+    for (const AnyConstraint& constraint : scoring.constraints) {
+      const auto* units = constraint.get<Units>();
+      if (units == nullptr) {
+        names.push_back(constraint.name);
+      } else if (units->weighs()) {
+        result.parts.push_back(
+            {"other units", digest(units->name()), units->stated() ? "" : unchosen});
+      }
+    }
     if (!names.empty()) result.parts.push_back({"other constraints", digest(names)});
     return result;
   }
@@ -115,9 +124,11 @@ struct Fingerprint {
     for (const auto& [one, two] : {std::pair(this, &other), std::pair(&other, this)}) {
       for (const Part& part : one->parts) {
         const auto twin = std::ranges::find(two->parts, part.difference, &Part::difference);
-        const bool agree = twin != two->parts.end() &&
-                           (twin->digest == part.digest ||
-                            (!part.by_default.empty() && twin->by_default == part.by_default));
+        const bool agree =
+            twin == two->parts.end()
+                ? part.by_default == unchosen
+                : (twin->digest == part.digest ||
+                   (!part.by_default.empty() && twin->by_default == part.by_default));
         if (!agree) return part.difference;
       }
     }
