@@ -10,10 +10,6 @@
 #include <sympost/search/climb/unit_editor.hpp>
 #include <vector>
 
-inline double dev(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
 namespace sympost {
 namespace detail {
 struct StandardEdit;
@@ -116,14 +112,16 @@ SYMPOST_API std::vector<Edit> unit_edits();
 SYMPOST_API std::vector<Edit> unit_edits() {
   using detail::UnitEdit;
   using detail::algebra::UnitEditor;
-  return {
-      {"function of group", UnitEdit{&UnitEditor::function_of_group}, 5 * dev("UG", 1),
-       EditKind::growth},
-      {"add like term", UnitEdit{&UnitEditor::add_like_term}, 3 * dev("UG", 1), EditKind::growth},
-      {"widen alike", UnitEdit{&UnitEditor::widen_alike}, 3 * dev("UG", 1), EditKind::growth},
-      {"times group", UnitEdit{&UnitEditor::times_group}, 6 * dev("UC", 1)},
-      {"swap alike", UnitEdit{&UnitEditor::swap_alike}, 2 * dev("UC", 1)},
-      {"complete", UnitEdit{&UnitEditor::complete}, 2}};
+  return {{"function of group", UnitEdit{&UnitEditor::function_of_group}, 15, EditKind::growth},
+          {"add like term", UnitEdit{&UnitEditor::add_like_term}, 9, EditKind::growth},
+          {"widen alike", UnitEdit{&UnitEditor::widen_alike}, 9, EditKind::growth},
+          {"repeat alike", UnitEdit{&UnitEditor::repeat_alike}, 4.5, EditKind::growth},
+          {"cross term", UnitEdit{&UnitEditor::cross_term}, 4.5, EditKind::growth},
+          {"times group", UnitEdit{&UnitEditor::times_group}, 12},
+          {"swap alike", UnitEdit{&UnitEditor::swap_alike}, 4},
+          {"square", UnitEdit{&UnitEditor::square}, 4},
+          {"take root", UnitEdit{&UnitEditor::take_root}, 6},
+          {"complete", UnitEdit{&UnitEditor::complete}, 2}};
 }
 
 SYMPOST_API std::vector<Edit> algebraic_edits() {

@@ -56,10 +56,15 @@ class Balance {
   /// with a unit would have to be exactly 1.
   [[nodiscard]] int clashes() const { return clashes_; }
 
-  /// With those that are not written: in clashes, under a logarithm, and before the whole formula.
+  /// Whether it lacks no constant with a dimension: in a clash, under a logarithm, or as a factor
+  /// on the whole.
+  [[nodiscard]] bool holds() const { return clashes_ + hidden_ == 0; }
+
+  [[nodiscard]] bool pure(std::size_t slot) const { return !dimensional(solution(slot)); }
+
   [[nodiscard]] int dimensional_constants() const {
-    int count = clashes_ + hidden_;
-    for (std::size_t k = 0; k < constants_; ++k) count += dimensional(solution(k)) ? 1 : 0;
+    int count = 0;
+    for (std::size_t slot = 0; slot < constants_; ++slot) count += pure(slot) ? 0 : 1;
     return count;
   }
 

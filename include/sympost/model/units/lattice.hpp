@@ -10,6 +10,7 @@
 #include <sympost/core/math.hpp>
 #include <sympost/core/random.hpp>
 #include <sympost/model/units/dimension.hpp>
+#include <sympost/model/units/product_odds.hpp>
 #include <utility>
 #include <vector>
 
@@ -72,25 +73,12 @@ class Lattice {
   /// −log of the probability that the default grammar writes the product where it writes any;
   /// infinite if it lacks an exponent.
   [[nodiscard]] double price(const Monomial& product) const {
-    constexpr double last_factor = 0.55;
-    constexpr double base_is_column = 0.68;
-    double mass = last_factor / (1 - last_factor);
+    double mass = (1 - ProductOdds::more) / ProductOdds::more;
     for (std::size_t k = 0; k < product.size(); ++k) {
-      mass *= (1 - last_factor) * base_is_column * chance_of(product[k].second) *
+      mass *= ProductOdds::more * ProductOdds::column * chance_of(product[k].second) *
               static_cast<double>(k + 1) / static_cast<double>(columns_);
     }
     return product.empty() ? 0 : -std::log(mass);
-  }
-
-  /// The same probability for all the short products of this dimension together.
-  [[nodiscard]] double mass_of(const Dimension& wanted) const {
-    std::set<Monomial> products;
-    for (const Basis& basis : bases_) {
-      if (auto product = basis.solve(wanted)) products.insert(*product);
-    }
-    double mass = 0;
-    for (const Monomial& product : products) mass += std::exp(-price(product));
-    return mass;
   }
 
  private:
@@ -167,16 +155,11 @@ class Lattice {
     }
   };
 
-  /// The default grammar's, for a factor.
   static double chance_of(double exponent) {
-    using Entry = std::pair<double, double>;
-    constexpr std::array powers{Entry{2, 0.58},  Entry{3, 0.2},   Entry{4, 0.1},
-                                Entry{5, 0.045}, Entry{6, 0.025}, Entry{1.5, 0.05}};
-    const double size = std::abs(exponent);
-    if (size == 1) return exponent > 0 ? 0.42 : 0.21;
-    if (size == 0.5) return exponent > 0 ? 0.035 : 0.03;
-    const auto power = std::ranges::find(powers, size, &Entry::first);
-    return power == powers.end() ? 0 : power->second * (exponent > 0 ? 0.15 : 0.06);
+    for (const auto& [written, chance] : ProductOdds::exponents) {
+      if (written == exponent) return chance;
+    }
+    return 0;
   }
 
   std::size_t columns_;

@@ -4,13 +4,13 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
+#include <memory>
 #include <optional>
 #include <string>
 #include <sympost/core/compiled.hpp>
 #include <sympost/model/scoring.hpp>
 #include <sympost/model/units/balance.hpp>
-#include <sympost/model/units/lattice.hpp>
+#include <sympost/model/units/coincidence.hpp>
 #include <sympost/model/units/unit.hpp>
 #include <utility>
 #include <vector>
@@ -19,30 +19,32 @@ namespace sympost::detail {
 
 /// Round numbers, which were not fitted to any problem.
 struct UnitsTuning {
-  static constexpr double odds_of_complete = 1.0 / 3;
-  static constexpr double clash = 5;  ///< in nats
-  /// The most that a formula gains, in nats, under the default grammar and under any other prior.
-  static constexpr double most_gain = 15;
-  static constexpr double most_gain_elsewhere = 3;
+  static constexpr double odds_of_natural = 1.0 / 3;
+  static constexpr double dimensional_constant = 0.1;  ///< its probability in such a law
+  static constexpr double clash = 5;                   ///< in nats
+  /// In nats. Another prior may find a coincidence less rare than the default grammar does.
+  static constexpr double most_surprise_elsewhere = 4;
 };
 
 /// The `Constraint` that units put on a formula's form.
 ///
-/// Most laws have constants with a dimension, so these must lose nothing. But a table may be
-/// complete: its columns hold every quantity, and the law's constants are pure numbers. The prior
-/// is a mixture of the grammar and of the grammar given that, which multiplies a formula's mass by
+/// Many laws have constants with a dimension, so these must lose nothing. But a law may be natural:
+/// the columns hold the quantities that matter, few of its constants need a dimension, and each
+/// other term has the right one by itself. The prior is a mixture of the grammar and of the grammar
+/// given that, which multiplies a formula's mass by
 ///
-///     1 + odds · Z^(d − 1),
+///     1 + odds · 0.1^d / Π Zᵢ,
 ///
-/// where d of its constants need a dimension and Z is the grammar's mass on d = 0. If no formula
-/// has d = 0, as for a rate against a concentration, all keep their odds. A clash is charged in any
+/// where d of its constants need a dimension, and Zᵢ is the chance that the grammar gives the i-th
+/// of those terms its dimension. Where no columns' dimensions cancel, as for a rate against a
+/// concentration, all formulas keep their odds within a few per cent. A clash is charged in any
 /// case, since it holds only by an accident of the units.
 class Units {
  public:
   enum class Weight : std::uint8_t {
     none,     ///< they only name the constants' units
     grammar,  ///< the prior is the default grammar, or has it in holes
-    other,    ///< Z is unknown
+    other,    ///< any other
   };
 
   /// `units` are those of the inputs and then of the target.
@@ -75,7 +77,7 @@ class Units {
   UnitTable by_dimension_{Dimension::bases + 1, Dimension::bases};
   std::vector<Unit::Part> symbols_;
   UnitTable by_symbol_;
-  double log_complete_ = -infinity;  ///< log Z
+  std::shared_ptr<const Coincidence> coincidence_;
 };
 
 static_assert(Constraint<Units>);
@@ -113,19 +115,8 @@ SYMPOST_API Units::Units(std::vector<std::optional<Unit>> units, Weight weight, 
     exponents.resize(by_symbol_.axes);
     for (const Unit::Part& part : unit->parts) exponents[place(part)] = part.exponent;
   }
-  const bool all_pure = std::ranges::all_of(dimensions_, &Dimension::pure);
-  const Dimension target = dimensions_.back();
   dimensions_.pop_back();
-  if (!units.back() || all_pure || !weighs()) return;
-
-  // The formulas of one term have most of the mass. Further factors and terms about double it.
-  std::vector<std::size_t> columns(dimensions_.size());
-  std::iota(columns.begin(), columns.end(), 0);
-  const double mass = Lattice(dimensions_, std::move(columns)).mass_of(target);
-  if (mass == 0) return;
-  const double most =
-      weight == Weight::grammar ? UnitsTuning::most_gain : UnitsTuning::most_gain_elsewhere;
-  log_complete_ = std::clamp(std::log(mass), std::log(UnitsTuning::odds_of_complete) - most, 0.0);
+  if (weighs()) coincidence_ = std::make_shared<const Coincidence>(dimensions_);
 }
 
 SYMPOST_API double Units::log_factor(const Formula& formula) const {
@@ -137,10 +128,14 @@ SYMPOST_API double Units::log_factor(const Formula& formula) const {
       })) {
     count = Balance(by_dimension_, formula).clashes();
   }
-  const double charge = UnitsTuning::clash * count;
-  if (log_complete_ == -infinity) return -charge;
-  const double power = balance.dimensional_constants() - 1;
-  return std::log1p(UnitsTuning::odds_of_complete * std::exp(power * log_complete_)) - charge;
+  if (!balance.holds()) return -UnitsTuning::clash * count;
+  double surprise = coincidence_->surprise(
+      formula, [&](std::size_t slot) { return balance.pure(slot); },
+      !by_dimension_.rows.back().empty());
+  if (weight_ == Weight::other) surprise = std::min(surprise, UnitsTuning::most_surprise_elsewhere);
+  return log_add(
+      0.0, std::log(UnitsTuning::odds_of_natural) + surprise +
+               (balance.dimensional_constants() * std::log(UnitsTuning::dimensional_constant)));
 }
 
 SYMPOST_API bool Units::clashes(const Formula& formula) const {
@@ -149,7 +144,7 @@ SYMPOST_API bool Units::clashes(const Formula& formula) const {
 
 SYMPOST_API bool Units::complete(const Formula& formula) const {
   const Balance balance(by_dimension_, formula, {.unknown_inputs_are_pure = true});
-  return balance.dimensional_constants() == 0;
+  return balance.holds() && balance.dimensional_constants() == 0;
 }
 
 SYMPOST_API std::optional<Dimension> Units::dimension_of(const Formula& formula,

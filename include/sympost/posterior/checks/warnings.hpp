@@ -109,6 +109,19 @@ inline bool warn_of_noise(const Problem& problem, Posterior::Contents& contents)
   return ResidualChecks(problem, contents.formulas[0]).warn(warnings);
 }
 
+/// Constraints that the data contradict leave only formulas that follow nothing.
+inline void warn_of_constraints(const Problem& problem, const FittedFormula& best,
+                                std::vector<std::string>& warnings) {
+  constexpr double hardly_better = 0.99;
+  const std::string names = problem.scorer().scoring().curve_constraints();
+  const Eigen::VectorXd& y = problem.data().y;
+  const double spread = std::sqrt((y.array() - y.mean()).square().mean());
+  if (names.empty() || !(best.rmse > hardly_better * spread)) return;
+  warnings.push_back(
+      "under the constraints (" + names +
+      "), the first formula fits no better than the mean; check that the data meet them");
+}
+
 inline void warn_of_formulas(const Problem& problem, Posterior::Contents& contents,
                              double least_probability) {
   const FittedFormula& best = contents.formulas[0];
@@ -117,6 +130,7 @@ inline void warn_of_formulas(const Problem& problem, Posterior::Contents& conten
         "the first formula has a pole between the rows, of which they give no sign; it is wildly "
         "wrong near that");
   }
+  warn_of_constraints(problem, best, contents.diagnostics.warnings);
   warn_of_bounds(problem, best, contents.diagnostics.warnings);
   warn_of_overflow(best, contents.diagnostics.warnings);
   warn_of_unidentified(contents, least_probability);

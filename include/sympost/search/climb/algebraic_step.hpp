@@ -25,9 +25,9 @@ struct AlgebraicStepTuning {
   static constexpr int attempts = 5;
 
   // Shares of the steps that units guide: from a formula without dimensional constants, from
-  // another, and where the target needs one.
-  static inline double guided = dev("U1", 0.9);
-  static inline double newly_guided = dev("U2", 0.4);
+  // another, where the target needs one, and where only one formula needs none.
+  static constexpr double guided = 0.9;
+  static constexpr double newly_guided = 0.4;
   static constexpr double guided_inside = 0.2;
   static constexpr double guided_to_one = 0.05;
 
@@ -162,7 +162,6 @@ class AlgebraicStep {
     const auto wanted = guide.wanted_in(hole.frame);
     if (!wanted && !guide.has_groups()) return {};
     island.add_work(Tuning::guide_work * parent.size());
-    // Without a group there is one consistent formula, which is soon found.
     const double share = !guide.has_groups()        ? Tuning::guided_to_one
                          : !wanted                  ? Tuning::guided_inside
                          : units_->complete(parent) ? Tuning::guided

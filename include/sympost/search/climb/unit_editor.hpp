@@ -1,9 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <sympost/search/climb/pieces.hpp>
+#include <sympost/search/climb/rewrites.hpp>
 #include <sympost/search/climb/unit_guide.hpp>
 #include <utility>
 #include <vector>
@@ -13,6 +17,11 @@ namespace sympost::detail::algebra {
 /// As `Odds`, for the edits by units.
 struct UnitOdds {
   static constexpr std::array group_powers{1., 1., 1., 1., 1., 2., 2., 0.5};
+  static constexpr std::array widened_powers{1., 1., 2.};
+  static constexpr double difference = 0.25;  ///< of two groups, as a function's argument
+  static constexpr std::array roots{2., 2., -1., -2.};
+  static constexpr double swap_each = 0.8;
+  static constexpr double plain_cross = 0.4;  ///< and else with a function
   static constexpr double second_group = 0.15;
   static constexpr double call = 0.5;  ///< and else 1 + u
   static constexpr double one_plus_call = 0.15;
@@ -55,14 +64,13 @@ class UnitEditor {
   /// Multiplies a term or a sum by f(u), (1 + u)**n or 1 + f(u), where u has no dimension.
   bool function_of_group() {
     if (!guide_.has_groups()) return false;
-    Term inside = pure_term();
     Factor factor;
     if (random_.chance(UnitOdds::call)) {
-      factor = pieces_.call(sum_of(std::move(inside)));
+      factor = pure_call();
       if (random_.chance(UnitOdds::raised_call)) factor.exponent = pieces_.sum_exponent();
     } else {
-      if (random_.chance(UnitOdds::one_plus_call))
-        inside = term_of(pieces_.call(sum_of(std::move(inside))), pieces_.sign());
+      Term inside = random_.chance(UnitOdds::one_plus_call) ? term_of(pure_call(), pieces_.sign())
+                                                            : pure_term();
       factor = group({Term{}, std::move(inside)}, pieces_.sum_exponent());
     }
     Sum& sum = *random_.pick(sites_.sums);
@@ -86,12 +94,11 @@ class UnitEditor {
     return true;
   }
 
-  /// x**n becomes (x ± u)**n or x**n ± u**n, where u has the dimension of x.
+  /// x becomes x ± u or sqrt(x**2 ± u), where u has the dimension that this needs.
   bool widen_alike() {
     Factor* const factor = some_column();
     if (factor == nullptr || !guide_.has_groups()) return false;
-    const bool inside = factor->exponent.integer() && random_.chance(0.5);
-    const double power = inside ? std::abs(factor->exponent.value()) : 1;
+    const double power = random_.pick(UnitOdds::widened_powers);
     Term other = term_of(variable(factor->node.index, {power}), pieces_.sign());
     const auto partner = like(factor->node.index);
     if (partner && random_.chance(UnitOdds::plain_partner)) {
@@ -101,9 +108,82 @@ class UnitEditor {
       other.coefficient = Scalar::constant();
       other = pieces_.finish(std::move(other));
     }
-    if (power == 0) return false;
     *factor = group({term_of(variable(factor->node.index, {power})), std::move(other)},
                     factor->exponent * Scalar::fraction(1, power));
+    return true;
+  }
+
+  /// Adds a copy of a term in other columns of the same dimensions, as for a second coordinate.
+  bool repeat_alike() {
+    Sum& sum = *random_.pick(sites_.sums);
+    Sum copy = sum_of(random_.pick(sum));
+    Sites inside;
+    inside.collect(copy);
+    std::map<std::size_t, std::size_t> swaps;
+    bool changed = false;
+    for (const auto& [term, index] : inside.factors) {
+      Node& node = term->factors[index].node;
+      if (node.op != Op::variable) continue;
+      const auto [swap, fresh] = swaps.emplace(node.index, node.index);
+      if (fresh && random_.chance(UnitOdds::swap_each))
+        swap->second = like(node.index).value_or(node.index);
+      changed = changed || swap->second != swap->first;
+      node = Node::variable(swap->second);
+    }
+    sum.push_back(std::move(copy[0]));
+    return changed;
+  }
+
+  /// Two terms have the dimension of their geometric mean, so a + b gains k*sqrt(a*b)*f(u).
+  bool cross_term() {
+    Sum& sum = *random_.pick(sites_.sums);
+    random_.shuffle(sum);
+    auto mean = mean_of_first_two(sum);
+    if (!mean) return false;
+    if (guide_.has_groups() && !random_.chance(UnitOdds::plain_cross))
+      mean->factors.push_back(pure_call());
+    sum.push_back(std::move(*mean));
+    return true;
+  }
+
+  /// a + b becomes (sqrt(a) ± sqrt(b))**2. A pair whose cross term is there comes first.
+  bool square() {
+    Sum& sum = *random_.pick(sites_.sums);
+    std::optional<Scalar> sign;
+    for (std::size_t tries = sum.size(); tries > 0 && !sign; --tries) {
+      random_.shuffle(sum);
+      const auto mean = mean_of_first_two(sum);
+      if (!mean) return false;
+      const auto cross = std::find_if(sum.begin() + 2, sum.end(), [&](const Term& term) {
+        return compare_factors(term, *mean) == 0;
+      });
+      if (cross == sum.end()) continue;
+      sign = {std::copysign(1, cross->coefficient.value() * sum[0].coefficient.value())};
+      sum.erase(cross);
+    }
+    const Scalar scale = sum[0].coefficient;
+    Sum roots{raised(take(sum, 0), halves(0.5)), raised(take(sum, 0), halves(0.5))};
+    roots[0].coefficient = {};
+    roots[1].coefficient = sign.value_or(pieces_.sign());
+    sum.push_back(term_of(group(std::move(roots), {2}), scale));
+    return true;
+  }
+
+  /// A sum whose terms have a power of the wanted dimension is put under the root, as for a length
+  /// from squares. Terms of any other dimension are left out.
+  bool take_root() {
+    Sum& sum = *sites_.sums[0];
+    if (!wanted_ || wanted_->pure()) return false;
+    const double power = random_.pick(UnitOdds::roots);
+    Dimension inside;
+    inside.add(*wanted_, power);
+    std::erase_if(sum, [&](const Term& term) {
+      Sum alone = sum_of(term);
+      const auto own = guide_.complete(alone, std::nullopt, random_);
+      return !own || !(*own - inside).pure();
+    });
+    if (sum.size() < 2) return false;
+    sum = sum_of(term_of(group(std::move(sum), halves(1 / power))));
     return true;
   }
 
@@ -116,6 +196,16 @@ class UnitEditor {
   }
 
  private:
+  static std::optional<Term> mean_of_first_two(const Sum& sum) {
+    if (sum.size() < 2 || holds_free_constant(sum[0]) || holds_free_constant(sum[1]))
+      return std::nullopt;
+    Term product = sum[0];
+    multiply(product, sum[1]);
+    Sum mean = sum_of({Scalar::constant(), raised(std::move(product), halves(0.5)).factors});
+    Simplifier{true}(mean);
+    return mean.size() == 1 ? std::optional(std::move(mean[0])) : std::nullopt;
+  }
+
   Monomial product() {
     Monomial result;
     do {
@@ -129,6 +219,13 @@ class UnitEditor {
     Term term{Scalar::constant()};
     guide_.times(term, product());
     return pieces_.finish(std::move(term));
+  }
+
+  Factor pure_call() {
+    if (!random_.chance(UnitOdds::difference)) return pieces_.call(sum_of(pure_term()));
+    Sum two{Term{}, Term{{-1}}};
+    for (Term& term : two) guide_.times(term, guide_.group(random_));
+    return pieces_.call(std::move(two));
   }
 
   Factor* some_column() {

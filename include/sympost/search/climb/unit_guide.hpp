@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 #include <sympost/model/dataset.hpp>
+#include <sympost/model/units/lattice.hpp>
 #include <sympost/model/units/units.hpp>
 #include <sympost/search/climb/frame.hpp>
 #include <sympost/search/climb/shape.hpp>
@@ -20,6 +21,7 @@ struct UnitGuideTuning {
   static constexpr int completions = 3;            ///< of which the cheapest is taken
   static constexpr double completion_noise = 1.5;  ///< in nats
   static constexpr double first_term_leads = 0.7;  ///< edits put new terms last
+  static constexpr double lone_inverse = 0.2;
   static constexpr std::size_t most_free_groups = 32;
 };
 
@@ -61,10 +63,13 @@ class UnitGuide {
     return wanted && lattice_.solve(0, *wanted) ? wanted : std::nullopt;
   }
 
-  /// A dimensionless group or its inverse; the shorter, the likelier.
+  /// A dimensionless group or its inverse; the shorter, the likelier. A lone column is seldom
+  /// inverted.
   Monomial group(Random& random) const {
     Monomial drawn;
-    multiply(drawn, lattice_.groups()[random.categorical(weights_)], random.chance(0.5) ? 1 : -1);
+    const Monomial& chosen = lattice_.groups()[random.categorical(weights_)];
+    multiply(drawn, chosen,
+             random.chance(chosen.size() == 1 ? Tuning::lone_inverse : 0.5) ? -1 : 1);
     return drawn;
   }
 
