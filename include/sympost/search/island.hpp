@@ -64,6 +64,7 @@ struct IslandOrders {
   std::uint64_t quota = 0;
   FormulaPrior prior;
   std::function<bool()> overdue;
+  bool refits = true;  ///< a leader, in this round
 };
 
 }  // namespace detail
@@ -188,6 +189,12 @@ class Island {
     add_work(work);
   }
 
+  /// Counts one that was new, and that the engine found wanting by a fit of its own.
+  void count_scored() {
+    count(Tuning::scored_work);
+    ++scored_;
+  }
+
   /// Adds what the engine spent by itself, as a count that is about its nanoseconds on one core.
   /// Rounds and shares are sized by it, so it must never come from a clock.
   void add_work(std::uint64_t work) { other_work_ += work; }
@@ -246,7 +253,7 @@ class Island {
     used_ = scored_ = attributed_ = other_work_ = 0;
     gain_ = 0;
     follow_leading_variant();
-    refit_a_leader();
+    if (orders_.refits) refit_a_leader();
   }
 
   /// Calls the engine once, and returns the evaluations that are left of the round.
@@ -268,11 +275,6 @@ class Island {
   void check(const Derivation& derivation) const {
     detail::require(derives(prior().rules(), derivation),
                     "an engine proposed rules that are not a derivation of the prior's grammar");
-  }
-
-  void count_scored() {
-    count(Tuning::scored_work);
-    ++scored_;
   }
 
   [[nodiscard]] const LedgerEntry* find(std::uint64_t key) const {

@@ -70,6 +70,8 @@ class Search {
   // Work is in about nanoseconds.
   /// Long enough to make merging cheap, and short enough to stop on time.
   static constexpr double work_per_island = 12e6;
+  static constexpr double least_round_share = 0.15;  ///< of that, in a short run
+  static constexpr double thorough_seconds = 1.5;
   static constexpr std::uint64_t first_quota = 4;  ///< it may double in each round
   static constexpr double overrun_seconds = 0.1;   ///< after which a round is cut short
   /// What a step from one level of screening to the next may cost: a share of the work so far, up
@@ -160,6 +162,8 @@ class Search {
     return detail::FormulaPrior::of_search(*problem_, findings_.run.prior_by_size);
   }
 
+  [[nodiscard]] double round_share() const { return std::max(findings_.run.thoroughness, least_round_share); }
+
   [[nodiscard]] detail::IslandOrders orders_for(std::size_t island) const {
     detail::IslandOrders orders{searched_, &findings_.groups[island % 2], round_, quota_,
                                 formula_prior()};
@@ -169,9 +173,12 @@ class Search {
       const std::size_t place = (island + round_) % islands_.size();
       orders.quota = std::min(quota_, (left + islands_.size() - 1 - place) / islands_.size());
     }
+    // Shorter rounds take as many refits for their work, and each group begins with one.
+    const auto period = static_cast<std::uint64_t>(1 / round_share());
+    orders.refits = (round_ + (island / 2)) % period == 0;
     // Rounds normally end by themselves. A round that is cut short cannot be repeated by count.
     if (options_.seconds > 0 && round_ > 0) {
-      orders.overdue = [this] { return clock_.seconds() > deadline() + overrun_seconds; };
+      orders.overdue = [this] { return clock_.seconds() > deadline() + (overrun_seconds * findings_.run.thoroughness); };
     }
     return orders;
   }
@@ -225,7 +232,7 @@ class Search {
     }
     run.exhausted = std::ranges::all_of(reports, &detail::IslandReport::finished);
     const double affordable =
-        work_per_island * static_cast<double>(run.evaluations - before) / work;
+        work_per_island * round_share() * static_cast<double>(run.evaluations - before) / work;
     quota_ = std::clamp<std::uint64_t>(static_cast<std::uint64_t>(affordable), 1, 2 * quota_);
     work_ += work;
     if (const std::size_t level = screening_.level_of(++round_); level > level_) {
@@ -385,11 +392,12 @@ SYMPOST_API Search::Search(std::shared_ptr<const Problem> problem, AnyEngine eng
   RunRecord& run = findings_.run;
   run.seed = options_.seed;
   run.ranks = options_.cluster.size;
+  if (options_.evaluations == 0) run.thoroughness = std::min(1.0, options_.seconds / thorough_seconds);
   run.prior_by_size = prepared_.leaves_grammar();
   run.groups_independent = !prepared_.divides_work();
   if (stored) load(*stored, continuing);
   if (continuing) return;
-  const Ledger opening = detail::Opening(*searched_, formula_prior(), options_.threads).run();
+  const Ledger opening = detail::Opening(*searched_, formula_prior(), options_.threads, run.thoroughness).run();
   for (Ledger& group : findings_.groups) group.merge(opening);
 }
 

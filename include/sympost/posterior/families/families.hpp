@@ -94,14 +94,15 @@ class FamilySorter {
         evaluator_(problem.vocabulary().operators()),
         predictions_(problem.scorer().scoring().forward, problem.vocabulary().operators()) {}
 
-  std::vector<Family> sort() && {
+  /// It does this share of its usual work.
+  std::vector<Family> sort(double thoroughness = 1) && {
     double log_total = -infinity;
     for (const Spelling& spelling : spellings_) {
       log_total = log_add(log_total, spelling.log_posterior());
     }
     double mass = 0;
     for (std::size_t i = 0; i < spellings_.size(); ++i) {
-      place(i, fitter_.work() < (mass < visible_share ? work_for_visible : work_for_tail));
+      place(i, static_cast<double>(fitter_.work()) < thoroughness * (mass < visible_share ? work_for_visible : work_for_tail));
       mass += std::exp(spellings_[i].log_posterior() - log_total);
     }
     std::vector<Family> families;
@@ -112,8 +113,8 @@ class FamilySorter {
 
  private:
   /// Limits on the fits that test spellings with constants, in the units of `Projection::work`.
-  static constexpr std::uint64_t work_for_visible = 300'000'000;
-  static constexpr std::uint64_t work_for_tail = 10'000'000;
+  static constexpr double work_for_visible = 3e8;
+  static constexpr double work_for_tail = 1e7;
   static constexpr double visible_share = 0.995;  ///< of the probability
   /// How far the log-likelihood of two spellings may differ, in nats, with constants and without.
   static constexpr double fitted_reach = 0.15;

@@ -111,7 +111,7 @@ class PosteriorReader {
     for (const Family& family : families) log_total = log_add(log_total, family.log_posterior());
     const std::size_t listed =
         count_covering(families, log_total, Tuning::listed_share,
-                       std::max(Tuning::fewest_with_intervals, for_rows(Tuning::usually_listed)),
+                       std::max(hurried(Tuning::fewest_with_intervals), for_rows(Tuning::usually_listed)),
                        Tuning::most_listed);
     const std::size_t with_intervals = count_covering(families, log_total, predictive_share,
                                                       for_levels(Tuning::fewest_with_intervals),
@@ -129,9 +129,14 @@ class PosteriorReader {
   }
 
  private:
+  [[nodiscard]] double thoroughness() const { return findings_->run.thoroughness; }
+  [[nodiscard]] std::size_t hurried(std::size_t count) const {
+    return static_cast<std::size_t>(std::ceil(thoroughness() * static_cast<double>(count)));
+  }
+
   /// `count` on the usual rows and less in proportion beyond, but at least 1.
   [[nodiscard]] std::size_t for_rows(std::size_t count) const {
-    return std::clamp<std::size_t>(count * Tuning::usual_rows / problem_->data().rows(), 1, count);
+    return hurried(std::clamp<std::size_t>(count * Tuning::usual_rows / problem_->data().rows(), 1, count));
   }
 
   /// Each level of a category has a covariance of its own, so fewer formulas get them.
@@ -139,7 +144,7 @@ class PosteriorReader {
     std::size_t levels = 0;
     for (const Category& category : problem_->data().categories) levels += category.levels.size();
     return std::max(Tuning::fewest_with_levels,
-                    count * Tuning::usual_levels / (Tuning::usual_levels + levels));
+                    hurried(count) * Tuning::usual_levels / (Tuning::usual_levels + levels));
   }
 
   [[nodiscard]] std::size_t rules_of(const Family& family,
@@ -167,7 +172,7 @@ class PosteriorReader {
     const double share = Tuning::sampling_per_proposal * static_cast<double>(run.evaluations) *
                          (1 + (static_cast<double>(problem_->data().rows()) / Tuning::usual_rows));
     return {run.exhausted ? Tuning::most_sampling
-                          : std::clamp(share, Tuning::least_sampling, Tuning::most_sampling),
+                          : std::clamp(share, thoroughness() * Tuning::least_sampling, Tuning::most_sampling),
             Tuning::least_sampled, run.seed, threads_};
   }
 
@@ -182,7 +187,7 @@ class PosteriorReader {
     std::set<std::size_t> sizes;
     double mass = 0;
     for (const LedgerEntry* entry : entries) {
-      if (sizes.insert(entry->formula.size()).second || spellings.size() < Tuning::recounted ||
+      if (sizes.insert(entry->formula.size()).second || spellings.size() < hurried(Tuning::recounted) ||
           mass < 1 - Tuning::tail) {
         spellings.push_back({*entry, entry->log_prior});
       } else {
@@ -191,7 +196,7 @@ class PosteriorReader {
       mass += std::exp(entry->log_posterior() - log_total);
     }
     // What a count misses falls about as 1/effort, so the least error in all takes effort ∝ √p.
-    std::vector<double> efforts(std::min(Tuning::recounted, spellings.size()));
+    std::vector<double> efforts(std::min(hurried(Tuning::recounted), spellings.size()));
     double all_efforts = 0;
     for (std::size_t i = 0; i < efforts.size(); ++i) {
       all_efforts += efforts[i] = std::exp((entries[i]->log_posterior() - log_total) / 2);
@@ -251,7 +256,7 @@ class PosteriorReader {
     const std::vector<Derivation> derivations = entry.derivations();
     const double rules =
         std::max<double>(Tuning::fewest_rules, derivations.empty() ? 0 : derivations[0].size());
-    const double parses = (Tuning::parsing * share / (rules * rules)) + Tuning::parse_rounding;
+    const double parses = (thoroughness() * Tuning::parsing * share / (rules * rules)) + Tuning::parse_rounding;
     return FormulaPrior::of_search(*problem_, findings_->run.prior_by_size)
         .total(entry.formula, derivations, paddings_, static_cast<std::size_t>(parses));
   }
@@ -327,7 +332,7 @@ class PosteriorReader {
           spelling.find(probable_[0]) != nullptr ? probable_[0] : spelling.score.variant;
       alike.push_back({*spelling.under(variant), spelling.log_prior});
     }
-    std::vector<Family> families = FamilySorter(*problem_, alike).sort();
+    std::vector<Family> families = FamilySorter(*problem_, alike).sort(thoroughness());
     sort_falling(families, [&](const Family& family) {
       double log_evidence = -infinity;
       for (const std::size_t member : family.members) {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <sympost/search/climb/archive.hpp>
 #include <sympost/search/climb/literal_constants.hpp>
+#include <sympost/search/climb/residual_guide.hpp>
 #include <sympost/search/edit.hpp>
 #include <utility>
 #include <vector>
@@ -17,6 +18,8 @@ namespace sympost::detail {
 /// Round numbers that were set with the benchmark laws in view. Work is in about nanoseconds.
 struct AlgebraicStepTuning {
   // Shares of the steps.
+  static constexpr double pursued = 0.25;  ///< the residuals choose their edit
+  static constexpr double pruned = 0.1;
   static constexpr double relaxed = 0.25;
   static constexpr double growth = 0.4;
   static constexpr double relaxed_growth = 0.75;
@@ -71,7 +74,7 @@ class AlgebraicStep {
   }
 
   /// Returns whether there is an edit, and anything for it to work on.
-  bool prepare(const Problem& problem, bool relax) {
+  bool prepare(const Problem& problem, bool relax, bool pursue) {
     if (problem.prior().skeletons().empty() || plain_.empty()) return false;
     units_ = units_of(problem.scorer().scoring());
     guides_.reset();
@@ -85,8 +88,11 @@ class AlgebraicStep {
     }
     if (relax) relaxation_ = Relaxation(problem, groups);
     relaxes_ = relax && relaxation_.available();
+    residuals_ = pursue ? ResidualGuide(problem) : ResidualGuide();
     return true;
   }
+
+  void begin_round() { residuals_.begin_round(); }
 
   std::optional<Child> propose(Archive::Member& parent, Archive& archive, Island& island) {
     const Prior& prior = island.prior();
@@ -197,6 +203,18 @@ class AlgebraicStep {
     Random& random = island.random();
     const Skeleton& skeleton = *filling.site.skeleton;
     Sum& sum = filling.sum;
+    if (residuals_.available() && random.chance(Tuning::pruned)) {
+      Sum pruned = sum;
+      if (residuals_.prune(pruned, filling.frame, island)) {
+        algebra::conform(sum = std::move(pruned), skeleton);
+        return true;
+      }
+    }
+    if (residuals_.available() && random.chance(Tuning::pursued)) {
+      if (!residuals_.edit(sum, filling.frame, skeleton, island)) return false;
+      algebra::conform(sum, skeleton);
+      return true;
+    }
     bool relax = relaxes_ && random.chance(Tuning::relaxed);
     const bool grow = random.chance(relax ? Tuning::relaxed_growth : Tuning::growth);
     const UnitGuide* guide = filling.units.guide;
@@ -283,6 +301,7 @@ class AlgebraicStep {
   bool by_units_ = false;  ///< whether any edit is
   const Units* units_ = nullptr;
   std::shared_ptr<const std::vector<UnitGuide>> guides_;  ///< by skeleton
+  ResidualGuide residuals_;
   Relaxation relaxation_;
   bool relaxes_ = false;
   algebra::Sites sites_;

@@ -42,6 +42,7 @@ struct OpeningTuning {
   static constexpr std::size_t constants_of_plain_wave = 4;
   static constexpr std::size_t most_scanned_rows = 1024;
   static constexpr std::size_t translated = 40;  ///< into the grammar, for engines to go on from
+  static constexpr std::size_t fewest_translated = 6;
 };
 
 /// Before the first round, fits the catalogue's models and the guesses, whether or not the grammar
@@ -50,13 +51,13 @@ class Opening {
   using Tuning = OpeningTuning;
 
  public:
-  Opening(const Problem& problem, const FormulaPrior& prior, int threads)
-      : problem_(&problem), prior_(prior), threads_(threads) {}
+  Opening(const Problem& problem, const FormulaPrior& prior, int threads, double thoroughness = 1)
+      : problem_(&problem), prior_(prior), threads_(threads), thoroughness_(thoroughness) {}
 
   Ledger run() && {
     list_jobs();
     std::vector<Variant> done;
-    for (Variant variant; done.size() < Tuning::passes && !jobs_.empty();) {
+    for (Variant variant; done.size() < hurried(Tuning::passes, 1) && !jobs_.empty();) {
       done.push_back(variant);
       fit_all(variant);
       weigh_leaders();
@@ -78,6 +79,10 @@ class Opening {
     std::size_t order;  ///< the lowest goes first
     bool scan = false;
   };
+
+  [[nodiscard]] std::size_t hurried(std::size_t count, std::size_t least = 0) const {
+    return std::max(least, static_cast<std::size_t>(thoroughness_ * static_cast<double>(count)));
+  }
 
   [[nodiscard]] std::size_t affordable(std::size_t count) const {
     return std::clamp<std::size_t>(count * Tuning::rows_for_all / problem_->data().rows(), 2,
@@ -110,7 +115,7 @@ class Opening {
   [[nodiscard]] int starts_each() const {
     const std::size_t rows = problem_->data().rows() * jobs_.size();
     return static_cast<int>(
-        std::clamp<std::size_t>(Tuning::rows_of_all_starts / rows, 1, Tuning::most_starts));
+        std::clamp<std::size_t>(hurried(Tuning::rows_of_all_starts) / rows, 1, Tuning::most_starts));
   }
 
   /// By the correlation of their ranks with the target's.
@@ -222,7 +227,7 @@ class Opening {
     double work = 0;
     const std::size_t step = affordable(Tuning::batch);
     for (std::size_t done = 0;
-         done < jobs_.size() && (work < Tuning::work_per_pass || jobs_[done].model->names.empty());
+         done < jobs_.size() && (work < thoroughness_ * Tuning::work_per_pass || jobs_[done].model->names.empty());
          done += step) {
       const auto batch = std::span(jobs_).subspan(done, std::min(step, jobs_.size() - done));
       std::vector<LedgerEntry> entries(batch.size());
@@ -247,14 +252,14 @@ class Opening {
   /// Leaders may have bent to a stray row, which a simple formula shows.
   void weigh_leaders() {
     std::vector<LedgerEntry> entries;
-    for (const LedgerEntry* leader : ledger_.best(affordable(Tuning::leaders)))
+    for (const LedgerEntry* leader : ledger_.best(hurried(affordable(Tuning::leaders), 2)))
       entries.push_back(*leader);
-    for (std::size_t count = 1; count <= Tuning::simple_constants; ++count) {
+    for (std::size_t count = 1; count <= hurried(Tuning::simple_constants); ++count) {
       if (const LedgerEntry* simple = ledger_.best_with(count)) entries.push_back(*simple);
     }
     auto by_prior = ledger_.best(ledger_.size());
     sort_falling(by_prior, [](const LedgerEntry* entry) { return entry->log_prior; });
-    by_prior.resize(std::min(by_prior.size(), affordable(Tuning::likeliest)));
+    by_prior.resize(std::min(by_prior.size(), hurried(affordable(Tuning::likeliest))));
     for (const LedgerEntry* entry : by_prior) entries.push_back(*entry);
     change_each(entries, [&](LedgerEntry& entry, Random& random, ScorerWorkspace& space) {
       const Scorer& scorer = problem_->scorer();
@@ -269,7 +274,7 @@ class Opening {
   void translate_leaders() {
     const Prior& prior = problem_->prior();
     std::vector<LedgerEntry> entries;
-    for (const LedgerEntry* leader : ledger_.best(affordable(Tuning::translated)))
+    for (const LedgerEntry* leader : ledger_.best(hurried(affordable(Tuning::translated), Tuning::fewest_translated)))
       entries.push_back(*leader);
     for (const LedgerEntry& entry : ledger_.entries()) {
       if (prior.experts().find(entry.formula)->model.names.empty()) entries.push_back(entry);
@@ -302,6 +307,7 @@ class Opening {
   const Problem* problem_;
   FormulaPrior prior_;
   int threads_;
+  double thoroughness_;
   std::vector<Job> jobs_;
   Ledger ledger_;
 };
