@@ -41,6 +41,7 @@ endfunction()
 sympost_add_bodies(model -O3 api/problem posterior/prediction/values)
 sympost_add_bodies(networks -O3 vae/instances)
 sympost_add_bodies(search -O2 api/latent_map api/run search/engines/assemblies)
+sympost_add_bodies(rates -O2 api/systems posterior/systems/trajectory_predictor)
 sympost_add_bodies(posterior -O2 api/score posterior/families/comparison
   posterior/families/posterior_reader posterior/prediction/predictor
   posterior/derived/estimator posterior/derived/planner)

@@ -1,26 +1,16 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <memory>
 #include <string>
 #include <sympost/core/eigen.hpp>
 #include <sympost/formula/vocabulary.hpp>
-#include <sympost/model/link.hpp>
+#include <sympost/model/rates/state_noise.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
 #include <vector>
 
 namespace sympost {
-
-/// How one state's measurements scatter around its trajectory.
-struct StateNoise {
-  /// The standard deviation on the link's scale: in the state's units under the identity, and else
-  /// as a share of a value that is well above the knee. NaN for a state that was never measured.
-  double level = not_a_number;
-  Link link;
-  double correlation = 0;     ///< of one measurement's error with the next one's
-  double degrees = infinity;  ///< of freedom of the level's estimate
-  double rmse = not_a_number;
-};
 
 /// Where an integration begins. With z and w standard normal, the constants' errors are
 /// `covariance_root · z`, and those of these values `by_constants · z + root · w`.
@@ -35,6 +25,20 @@ struct SystemStart {
     return std::sqrt(by_constants.row(state).squaredNorm() + root.row(state).squaredNorm());
   }
 };
+
+namespace detail {
+
+/// Of a quantity whose derivatives by the constants and then by a start stand first in `slopes`.
+inline double variance_of(const Eigen::Ref<const Eigen::VectorXd>& slopes,
+                          const Eigen::MatrixXd& covariance_root, const SystemStart& start) {
+  const auto by_start = slopes.segment(covariance_root.rows(), start.values.size()).transpose();
+  return (slopes.head(covariance_root.rows()).transpose().lazyProduct(covariance_root) +
+          by_start.lazyProduct(start.by_constants))
+             .squaredNorm() +
+         by_start.lazyProduct(start.root).squaredNorm();
+}
+
+}  // namespace detail
 
 /// One system of differential equations in a posterior.
 struct FittedSystem {

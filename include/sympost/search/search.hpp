@@ -15,15 +15,13 @@
 #include <sympost/search/engine.hpp>
 #include <sympost/search/rounds/checkpoint_1.hpp>
 #include <sympost/search/rounds/opening.hpp>
+#include <sympost/search/rounds/processes.hpp>
 #include <sympost/search/rounds/rescore.hpp>
 #include <sympost/search/rounds/screening.hpp>
 #include <utility>
 #include <vector>
 
 namespace sympost {
-
-/// How long a search runs if it is given no budget.
-inline constexpr double default_seconds = 10;
 
 struct SearchOptions {
   double seconds = 0;             ///< 10 if neither this nor `evaluations` is given
@@ -79,16 +77,7 @@ class Search {
   static constexpr double most_screening_seconds = 1.5;
 
   static SearchOptions validated(SearchOptions options) {
-    detail::require(options.seconds >= 0 && std::isfinite(options.seconds),
-                    "seconds must be positive");
-    detail::require(options.threads >= 0, "threads must not be negative");
-    detail::require(options.islands >= 1 && options.islands <= 4096,
-                    "islands must be from 1 to 4096");
-    detail::require(!options.resume || !options.checkpoint.empty(), "resume needs a checkpoint");
-    const Cluster& cluster = options.cluster;
-    detail::require(cluster.rank >= 0 && cluster.rank < cluster.size &&
-                        (cluster.size == 1 || cluster.all_gather),
-                    "a cluster needs a rank below its size, and all_gather");
+    detail::check_run(options);
     if (options.seconds == 0 && options.evaluations == 0) options.seconds = default_seconds;
     return options;
   }
@@ -140,22 +129,6 @@ class Search {
     tell(progress);
   }
 
-  template <class T>
-  std::vector<T> gather(T own) const {
-    std::vector<T> all;
-    if (options_.cluster.size == 1) {
-      all.push_back(std::move(own));
-      return all;
-    }
-    constexpr StorageFormat format{"message", 1};
-    Writer writer(format);
-    writer(own);
-    for (const std::string& bytes : options_.cluster.all_gather(std::move(writer).finish())) {
-      Reader(bytes, format, "a message from another process")(all.emplace_back());
-    }
-    return all;
-  }
-
   [[nodiscard]] detail::FormulaPrior formula_prior() const {
     return detail::FormulaPrior::of_search(*problem_, findings_.run.prior_by_size);
   }
@@ -195,7 +168,7 @@ class Search {
     own.stop = options_.seconds > 0 && (2 * clock_.seconds()) - began > deadline();
 
     std::vector<detail::IslandReport> reports(islands_.size());
-    for (Message& message : gather(std::move(own))) {
+    for (Message& message : detail::gather(options_.cluster, std::move(own))) {
       for (auto& [island, report] : message.reports) reports.at(island) = std::move(report);
       findings_.run.interrupted = findings_.run.interrupted || message.interrupted;
       stop_ = stop_ || message.stop || message.interrupted;
@@ -248,7 +221,7 @@ class Search {
       own.emplace_back(i, std::move(writer).finish());
     }
     std::vector<std::string> states(islands_.size());
-    for (auto& part : gather(std::move(own))) {
+    for (auto& part : detail::gather(options_.cluster, std::move(own))) {
       for (auto& [island, bytes] : part) states.at(island) = std::move(bytes);
     }
     if (options_.cluster.rank != 0) return;
@@ -283,7 +256,7 @@ class Search {
                                                                    stored ? stored->evaluations : 0,
                                                                    stored ? stored->state : "")});
     for (Fingerprint::Part& part : own.parts) part.by_default.clear();
-    const std::vector<Fingerprint> all = gather(std::move(own));
+    const std::vector<Fingerprint> all = detail::gather(options_.cluster, std::move(own));
     for (std::size_t rank = 1; rank < all.size(); ++rank) {
       if (const auto difference = all[0].difference(all[rank]))
         throw InputError("rank " + std::to_string(rank) + " has " + *difference + " than rank 0");
@@ -398,8 +371,9 @@ SYMPOST_API const Findings& Search::run() & {
   double saved = clock_.seconds();
   // A checkpoint would keep a model whose training was cut short, and change the resumed result.
   if (round_ == 0 && !options_.checkpoint.empty() &&
-      std::ranges::any_of(gather(Message{.interrupted = record.interrupted}),
-                          &Message::interrupted)) {
+      std::ranges::any_of(
+          detail::gather(options_.cluster, Message{.interrupted = record.interrupted}),
+          &Message::interrupted)) {
     options_.checkpoint.clear();
   }
   while (!stop_ && !record.exhausted &&

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <sympost/formula/canonical.hpp>
 #include <sympost/model/prior/conform.hpp>
+#include <sympost/model/prior/orders.hpp>
 #include <sympost/model/prior/skeleton.hpp>
 #include <vector>
 
@@ -42,22 +43,5 @@ inline Factor variable(std::size_t column, Scalar exponent = {}) {
 }
 
 inline Scalar halves(double value) { return Scalar::fraction(2 * value, 2); }
-
-/// The logarithm of the number of orders in which the default grammar can write a sum's terms and
-/// factors. Each order adds as much prior mass.
-inline double log_orders(const Sum& sum, bool outermost = true) {
-  double orders = 1;
-  double inside = 0;
-  int terms = 0;
-  for (const Term& term : sum) {
-    if (outermost || !term.factors.empty()) orders *= ++terms;
-    int factors = 0;
-    for (const Factor& factor : term.factors) {
-      orders *= ++factors;
-      for (const Sum& argument : factor.arguments) inside += log_orders(argument, false);
-    }
-  }
-  return orders > 1 ? inside + std::log(orders) : inside;
-}
 
 }  // namespace sympost::detail::algebra

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <sympost/model/rates/rate_problem.hpp>
+#include <sympost/posterior/prediction.hpp>
+#include <sympost/posterior/system_posterior.hpp>
+
+namespace sympost::detail {
+
+/// Adds the notes and warnings on a posterior's first system. `last_progress` is the share of the
+/// search that had passed when its best fit last rose clearly.
+inline void check_systems(const RateProblem& problem, double last_progress,
+                          SystemContents& contents) {
+  constexpr double late = 0.7;
+  constexpr double poor_share = 0.5;  // of a state's variance, left unexplained
+  constexpr double high_correlation = 0.6;
+  constexpr double much_unmet = 0.2;
+  const FittedSystem& best = contents.systems[0];
+  const RunRecord& run = contents.diagnostics.run;
+  auto& notes = contents.diagnostics.notes;
+  auto& warnings = contents.diagnostics.warnings;
+  if (run.interrupted)
+    warnings.emplace_back(
+        "The search was interrupted, and these are the systems that it had found.");
+  if (!run.checkpoint_error.empty())
+    warnings.push_back("The checkpoint was not saved: " + run.checkpoint_error);
+  if (problem.has_holes() && last_progress > late)
+    warnings.emplace_back(
+        "Better systems were still turning up at the end; give the search more time.");
+  if (contents.diagnostics.unmet > much_unmet) {
+    warnings.push_back("Many systems fit about as well, and " +
+                       percent_text(contents.diagnostics.unmet) +
+                       " of the probability is with those that are not listed. A trajectory from "
+                       "another start would "
+                       "tell them apart.");
+  }
+  if (best.starts.size() > contents.trajectories.size()) {
+    warnings.push_back("No system follows the data from its start alone, so it was fitted in " +
+                       std::to_string(best.starts.size()) +
+                       " pieces, each with a start of its own. The system may be chaotic, or lack "
+                       "a term or an input.");
+  }
+  for (std::size_t s = 0; s < problem.series.states.size(); ++s) {
+    const Eigen::ArrayXd& y = problem.series.states[s].y;
+    const std::string name = in_quotes(contents.states[s]);
+    if (std::pow(best.noise[s].rmse, 2) > poor_share * (y - y.mean()).square().mean() &&
+        y.maxCoeff() > y.minCoeff())
+      notes.push_back("The first system explains less than half of the variance of " + name + ".");
+    if (best.noise[s].correlation > high_correlation) {
+      notes.push_back(
+          "Neighbouring errors of " + name +
+          " agree, from drift or from a term that is missing. The error bars allow for it.");
+    }
+  }
+  for (std::size_t s = problem.series.states.size(); s < problem.states(); ++s) {
+    notes.push_back(in_quotes(contents.states[s]) +
+                    " is not among the measured states, so it is unobserved" +
+                    (std::isnan(problem.initial[s]) ? ", and its start is estimated." : "."));
+  }
+  std::string open;
+  for (const FittedConstant& constant : best.constants) {
+    if (!constant.sd) open += (open.empty() ? "" : ", ") + constant.name;
+  }
+  if (!open.empty())
+    warnings.push_back("The data do not determine " + open + " in the first system.");
+}
+
+}  // namespace sympost::detail
