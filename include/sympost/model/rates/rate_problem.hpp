@@ -34,8 +34,8 @@ struct RateProblem {
   RateProblem(const TimeSeries& data, std::vector<Scheme> all_schemes, SystemPrior system_prior,
               std::vector<double> known_starts, Scatter scatter)
       : series(data),
-        errors(series, scatter),
         schemes(std::move(all_schemes)),
+        errors(series, scatter, !has_holes()),
         prior(std::move(system_prior)),
         initial(std::move(known_starts)) {
     for (const Series::Measurements& state : series.states) sizes.push_back(state.size);
@@ -105,8 +105,8 @@ struct RateProblem {
   static constexpr Eigen::Index sample_size = 128;
 
   Series series;
-  SeriesErrors errors;
   std::vector<Scheme> schemes;
+  SeriesErrors errors;
   SystemPrior prior;
   std::vector<double> initial;
   std::vector<double> sizes;  ///< of each state; a guess for one that is unobserved

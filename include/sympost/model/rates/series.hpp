@@ -71,6 +71,7 @@ class Series {
                      Eigen::MatrixXd(members.size(), data.inputs.size())};
       for (Eigen::Index i = 0; i < run.time.size(); ++i, ++rows) {
         run.time[i] = data.time[members[i]];
+        lines.push_back(data.lines.empty() ? members[i] + 1 : data.lines[members[i]]);
         if (!data.inputs.empty()) run.u.row(i) = data.u.row(members[i]);
         for (Eigen::Index s = 0; s < data.y.cols(); ++s) {
           if (std::isnan(data.y(members[i], s))) continue;
@@ -101,6 +102,8 @@ class Series {
   std::vector<Observation> observations;
   std::vector<Measurements> states;
   std::vector<Cuts> levels;  ///< level k cuts the longest trajectory into 2ᵏ pieces
+  /// Each row's line in the file, or else its number as it was given; both count from 1.
+  std::vector<std::size_t> lines;
   Eigen::Index rows = 0;
   Eigen::Index longest = 0;  ///< in rows
   double duration = 0;       ///< the greatest of any trajectory

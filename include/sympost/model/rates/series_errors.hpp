@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <numbers>
 #include <span>
 #include <sympost/model/rates/scatter.hpp>
@@ -25,6 +26,15 @@ struct SeriesErrorTuning {
   /// A tenth, and a like price for the value of the correlation.
   static constexpr double log_correlated = -4;
   static constexpr double most_correlation = 0.97;
+  /// Errors that agreed over the whole series would let the trajectory leave the data. So a series
+  /// is at least so many times as long as their memory.
+  static constexpr double least_memories = 10;
+  /// Where all equations are given, the fit is the customary one unless the data clearly object.
+  static constexpr double log_uncustomary = -6;
+  /// The probability that a state has any stray rows. Each is uniform over the measurements' range.
+  static constexpr double stray = 0.05;
+  static constexpr Eigen::Index rows_per_stray = 12;
+  static constexpr Eigen::Index most_strays = 20;
   /// The least level, as a share. A curve can pass through very few rows, whatever their noise.
   static constexpr double finest = 1e-6;
   static constexpr Eigen::Index few_rows = 6;
@@ -32,7 +42,7 @@ struct SeriesErrorTuning {
 };
 
 /// The likelihood of a time series. Each state's errors are Gaussian on a link of its own, and may
-/// follow an autoregression from one measurement to the next.
+/// follow an autoregression from one measurement to the next, or else have a few strays.
 class SeriesErrors {
  public:
   struct Choice {
@@ -41,8 +51,11 @@ class SeriesErrors {
     double variation = 0;       ///< of the measurements, in units of the noise
   };
 
-  /// The series must outlive it.
-  SeriesErrors(const Series& series, Scatter scatter) : series_(&series), scatter_(scatter) {
+  /// The series must outlive it. `given` says that no equation is searched.
+  SeriesErrors(const Series& series, Scatter scatter, bool given)
+      : series_(&series),
+        scatter_(scatter),
+        log_uncustomary_(given && scatter == Scatter::automatic ? Tuning::log_uncustomary : 0) {
     for (const Series::Measurements& state : series.states) scales_.push_back(scales_of(state));
   }
 
@@ -60,6 +73,7 @@ class SeriesErrors {
       Weighed best;
       for (const Scale& scale : scales_[s])
         weigh(scale, scale.y - linked(own, scale.link), cuts.chained[s], degrees, best);
+      for (const std::uint32_t stray : best.noise.strays) own[stray] = state.y[stray];
       best.noise.rmse = std::sqrt((state.y - own).square().mean());
       choice.noise.push_back(best.noise);
       choice.log_likelihood += best.log_likelihood;
@@ -74,13 +88,14 @@ class SeriesErrors {
               std::span<const StateNoise> noise, const Cuts& cuts) const {
     for (std::size_t s = 0; s < scales_.size(); ++s) {
       const Series::Measurements& state = series_->states[s];
-      const auto& [level, link, correlation, degrees, rmse] = noise[s];
+      const auto& [level, link, correlation, degrees, rmse, strays] = noise[s];
       const Eigen::Index last = design.rows() - 1;
       for (Eigen::Index i = 0; i < state.y.size(); ++i) {
         const Eigen::Index o = state.observations[i];
         design.col(o).head(last) *= link.slope(means[o]) / level;
         design(last, o) = link.residual(state.y[i], means[o]) / level;
       }
+      for (const std::uint32_t stray : strays) design.col(state.observations[stray]).setZero();
       const double fresh = 1 / std::sqrt(1 - (correlation * correlation));
       for (Eigen::Index i = state.y.size() - 1; i > 0 && correlation > 0; --i) {
         if (cuts.chained[s][i] == 0) continue;
@@ -98,6 +113,7 @@ class SeriesErrors {
     Eigen::ArrayXd y;   ///< on the link
     double log_factor;  ///< its prior, and the link's slopes at the measurements
     double squares;     ///< of `y` about its mean
+    double range;
     double finest;
   };
 
@@ -120,11 +136,10 @@ class SeriesErrors {
     const auto add = [&](double knee, double probability) {
       const Link link{knee};
       const Eigen::ArrayXd y = linked(state.y, link);
-      double log_factor = std::log(probability);
+      double log_factor = std::log(probability) + (link.identity() ? 0 : log_uncustomary_);
       for (const double value : state.y) log_factor += std::log(link.slope(value));
-      const double finest = y.size() < Tuning::few_rows ? Tuning::finest_of_few : Tuning::finest;
-      scales.push_back({link, y, log_factor, (y - y.mean()).square().sum(),
-                        finest * (link.identity() ? state.range : 1)});
+      const double finest = (y.size() < Tuning::few_rows ? Tuning::finest_of_few : Tuning::finest) * (link.identity() ? state.range : 1);
+      scales.push_back({link, y, log_factor, (y - y.mean()).square().sum(), std::max(y.maxCoeff() - y.minCoeff(), finest), finest});
     };
     const double least = (state.y == 0).select(state.size, state.y.abs()).minCoeff();
     const double lowest = std::max(Tuning::relative_knee * least, Tuning::least_knee * state.size);
@@ -139,35 +154,55 @@ class SeriesErrors {
     return scales;
   }
 
-  void weigh(const Scale& scale, const Eigen::ArrayXd& residuals, const Eigen::ArrayXd& chained,
+  void weigh(const Scale& scale, Eigen::ArrayXd residuals, const Eigen::ArrayXd& chained,
              double degrees, Weighed& best) const {
     const auto count = static_cast<double>(residuals.size());
+    std::vector<std::uint32_t> strays;
     const auto offer = [&](double squares, double rho, double log_factor) {
-      const double variance = std::max(squares / degrees, scale.finest * scale.finest);
+      const auto left_out = static_cast<double>(strays.size());
+      const double variance = std::max(squares / (degrees - left_out), scale.finest * scale.finest);
       const double log_likelihood =
           scale.log_factor + log_factor -
-          (((count * std::log(2 * std::numbers::pi * variance)) + (squares / variance)) / 2);
+          ((((count - left_out) * std::log(2 * std::numbers::pi * variance)) + (squares / variance)) / 2);
       if (!(log_likelihood > best.log_likelihood)) return;
-      best = {{std::sqrt(variance), scale.link, rho, degrees},
+      best = {{.level = std::sqrt(variance), .link = scale.link, .correlation = rho, .degrees = degrees - left_out, .strays = strays},
               log_likelihood,
               scale.squares / variance * (1 - rho) / (1 + rho)};
     };
     const double all = residuals.square().sum();
     if (scatter_ != Scatter::correlated) offer(all, 0, 0);
     if (scatter_ == Scatter::even || scatter_ == Scatter::relative) return;
+
     const Eigen::Index n = residuals.size() - 1;
     const double later = (chained.tail(n) * residuals.tail(n).square()).sum();
     const double earlier = (chained.tail(n) * residuals.head(n).square()).sum();
     const double both = (chained.tail(n) * residuals.tail(n) * residuals.head(n)).sum();
-    const double rho =
-        both > 0 ? std::min(2 * both / (later + earlier), Tuning::most_correlation) : 0;
+    const double most = std::clamp(1 - (Tuning::least_memories / count), 0.0, Tuning::most_correlation);
+    const double rho = both > 0 ? std::min(2 * both / (later + earlier), most) : 0;
     const double fresh = 1 - (rho * rho);
     offer(all - later + ((later - (2 * rho * both) + (rho * rho * earlier)) / fresh), rho,
-          Tuning::log_correlated - (chained.sum() * std::log(fresh) / 2));
+          Tuning::log_correlated + log_uncustomary_ - (chained.sum() * std::log(fresh) / 2));
+    if (scatter_ == Scatter::correlated) return;
+
+    // No row that is nearer than this could pay its price, even once the others are out.
+    constexpr double nearest = 3;
+    const Eigen::Index most_strays = std::min(static_cast<Eigen::Index>(degrees) / Tuning::rows_per_stray, Tuning::most_strays);
+    double log_factor = std::log(Tuning::stray) + log_uncustomary_;
+    for (double squares = all; std::ssize(strays) < most_strays;) {
+      const double worst = residuals.abs().maxCoeff();
+      if (!(worst * worst * count > nearest * nearest * squares)) break;
+      const auto found = std::ranges::find(residuals, worst, [](double r) { return std::abs(r); });
+      strays.push_back(static_cast<std::uint32_t>(found - residuals.begin()));
+      *found = 0;
+      squares = residuals.square().sum();
+      log_factor += std::log(static_cast<double>(strays.size()) / (2 * count * scale.range));
+      offer(squares, 0, log_factor);
+    }
   }
 
   const Series* series_;
   Scatter scatter_;
+  double log_uncustomary_;
   std::vector<std::vector<Scale>> scales_;  ///< by state
 };
 

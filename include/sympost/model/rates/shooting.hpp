@@ -39,7 +39,7 @@ struct ShootingTuning {
   // The budget of steps, at the loosest tolerance.
   static constexpr double steps_per_trajectory = 300;
   static constexpr double steps_per_row = 2;
-  static constexpr double given_step_factor = 50;  ///< where nothing is searched
+  static constexpr double given_step_factor = 20;  ///< where nothing is searched
 
   static constexpr double first_damping = 1e-6;
   static constexpr double least_damping = 1e-11;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <sympost/core/math.hpp>
 #include <sympost/model/link.hpp>
+#include <vector>
 
 namespace sympost {
 
@@ -14,8 +16,11 @@ struct StateNoise {
   double correlation = 0;     ///< of one measurement's error with the next one's
   double degrees = infinity;  ///< of freedom of the level's estimate
   double rmse = not_a_number;
+  /// Which of its measurements had no say, in the order of trajectories and times. A result file
+  /// does not hold them.
+  std::vector<std::uint32_t> strays;
 
-  void serialize(auto& archive) { archive(level, link.knee, correlation, degrees, rmse); }
+  void serialize(auto& archive) { archive(level, link.knee, correlation, degrees, rmse, strays); }
 };
 
 }  // namespace sympost

@@ -25,10 +25,12 @@ class SystemDescriber {
   /// Nothing if it cannot be integrated accurately.
   std::optional<FittedSystem> operator()(SystemFit fit) {
     put_in_order(fit.system);
-    // The second descent has the tolerance that the first one's noise asks for.
-    for (int pass = 0; pass < 2; ++pass) {
-      if (!shooting_.descend(fit, ShootingEffort::thorough())) return std::nullopt;
-    }
+    const std::vector<StateNoise> before = fit.noise;
+    if (!shooting_.descend(fit, ShootingEffort::thorough())) return std::nullopt;
+    // Where the noise proves smaller, the integration has to be finer.
+    const auto stayed = [](auto& now, auto& then) { return 2 * now.rmse >= then.rmse; };
+    if (!std::ranges::equal(fit.noise, before, stayed) && !shooting_.descend(fit, ShootingEffort::thorough()))
+      return std::nullopt;
     FittedSystem out{.log_prior = fit.log_prior, .log_evidence = fit.log_evidence};
     spread(fit, out);
     count_degrees(fit, out);
@@ -116,9 +118,17 @@ class SystemDescriber {
     }
     for (std::size_t s = 0; s < leverages.size(); ++s) {
       const double degrees =
-          std::max(static_cast<double>(series.states[s].y.size()) - leverages[s], least_degrees);
+          std::max(static_cast<double>(series.states[s].y.size() - std::ssize(fit.noise[s].strays)) - leverages[s], least_degrees);
       fit.noise[s].level *= std::sqrt(fit.noise[s].degrees / degrees);
       fit.noise[s].degrees = degrees;
+      if (fit.noise[s].correlation == 0) continue;
+      // Errors may agree for longer than the autoregression says, and are then greater.
+      double squares = 0;
+      for (Eigen::Index i = 0; i < series.states[s].y.size(); ++i) {
+        const auto [row, state] = series.observations[series.states[s].observations[i]];
+        squares += std::pow(fit.noise[s].link.residual(series.states[s].y[i], path().at_row(row, state)), 2);
+      }
+      fit.noise[s].level = std::max(fit.noise[s].level, std::sqrt(squares / degrees));
     }
   }
 

@@ -49,6 +49,14 @@ inline void check_systems(const RateProblem& problem, double last_progress,
     if (std::pow(best.noise[s].rmse, 2) > poor_share * (y - y.mean()).square().mean() &&
         y.maxCoeff() > y.minCoeff())
       notes.push_back("The first system explains less than half of the variance of " + name + ".");
+    std::string strays;
+    for (const std::uint32_t stray : best.noise[s].strays) {
+      const Series& series = problem.series;
+      const Eigen::Index row = series.observations[series.states[s].observations[stray]].row;
+      strays += (strays.empty() ? "" : ", ") + std::to_string(series.lines[row]);
+    }
+    if (!strays.empty())
+      warnings.push_back(name + " looks stray at line " + strays + ", which had no say in the first system.");
     if (best.noise[s].correlation > high_correlation) {
       notes.push_back(
           "Neighbouring errors of " + name +

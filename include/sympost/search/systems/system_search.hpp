@@ -218,8 +218,11 @@ class SystemSearch {
       return problem_->vocabulary().covers(flow.term) && flow.term.constant_count() > 0 &&
              std::count(flow.signs.begin(), flow.signs.begin() + holes, 0) < holes;
     };
+    const auto valid_noise = [](const StateNoise& noise, const Series::Measurements& state) {
+      return std::ranges::all_of(noise.strays, [&](auto i) { return i < state.observations.size(); });
+    };
     return fit.system.given.size() == scheme.constants.size() &&
-           fit.noise.size() == problem_->series.states.size() &&
+           std::ranges::equal(fit.noise, problem_->series.states, valid_noise) &&
            std::cmp_equal(fit.starts.rows(), problem_->states()) &&
            std::cmp_equal(fit.starts.cols(), problem_->series.levels[fit.level].pieces.size()) &&
            std::ranges::all_of(fit.system.flows, valid_flow);
