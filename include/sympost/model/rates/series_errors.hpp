@@ -138,8 +138,10 @@ class SeriesErrors {
       const Eigen::ArrayXd y = linked(state.y, link);
       double log_factor = std::log(probability) + (link.identity() ? 0 : log_uncustomary_);
       for (const double value : state.y) log_factor += std::log(link.slope(value));
-      const double finest = (y.size() < Tuning::few_rows ? Tuning::finest_of_few : Tuning::finest) * (link.identity() ? state.range : 1);
-      scales.push_back({link, y, log_factor, (y - y.mean()).square().sum(), std::max(y.maxCoeff() - y.minCoeff(), finest), finest});
+      const double finest = (y.size() < Tuning::few_rows ? Tuning::finest_of_few : Tuning::finest) *
+                            (link.identity() ? state.range : 1);
+      scales.push_back({link, y, log_factor, (y - y.mean()).square().sum(),
+                        std::max(y.maxCoeff() - y.minCoeff(), finest), finest});
     };
     const double least = (state.y == 0).select(state.size, state.y.abs()).minCoeff();
     const double lowest = std::max(Tuning::relative_knee * least, Tuning::least_knee * state.size);
@@ -163,9 +165,15 @@ class SeriesErrors {
       const double variance = std::max(squares / (degrees - left_out), scale.finest * scale.finest);
       const double log_likelihood =
           scale.log_factor + log_factor -
-          ((((count - left_out) * std::log(2 * std::numbers::pi * variance)) + (squares / variance)) / 2);
+          ((((count - left_out) * std::log(2 * std::numbers::pi * variance)) +
+            (squares / variance)) /
+           2);
       if (!(log_likelihood > best.log_likelihood)) return;
-      best = {{.level = std::sqrt(variance), .link = scale.link, .correlation = rho, .degrees = degrees - left_out, .strays = strays},
+      best = {{.level = std::sqrt(variance),
+               .link = scale.link,
+               .correlation = rho,
+               .degrees = degrees - left_out,
+               .strays = strays},
               log_likelihood,
               scale.squares / variance * (1 - rho) / (1 + rho)};
     };
@@ -177,7 +185,8 @@ class SeriesErrors {
     const double later = (chained.tail(n) * residuals.tail(n).square()).sum();
     const double earlier = (chained.tail(n) * residuals.head(n).square()).sum();
     const double both = (chained.tail(n) * residuals.tail(n) * residuals.head(n)).sum();
-    const double most = std::clamp(1 - (Tuning::least_memories / count), 0.0, Tuning::most_correlation);
+    const double most =
+        std::clamp(1 - (Tuning::least_memories / count), 0.0, Tuning::most_correlation);
     const double rho = both > 0 ? std::min(2 * both / (later + earlier), most) : 0;
     const double fresh = 1 - (rho * rho);
     offer(all - later + ((later - (2 * rho * both) + (rho * rho * earlier)) / fresh), rho,
@@ -186,7 +195,8 @@ class SeriesErrors {
 
     // No row that is nearer than this could pay its price, even once the others are out.
     constexpr double nearest = 3;
-    const Eigen::Index most_strays = std::min(static_cast<Eigen::Index>(degrees) / Tuning::rows_per_stray, Tuning::most_strays);
+    const Eigen::Index most_strays =
+        std::min(static_cast<Eigen::Index>(degrees) / Tuning::rows_per_stray, Tuning::most_strays);
     double log_factor = std::log(Tuning::stray) + log_uncustomary_;
     for (double squares = all; std::ssize(strays) < most_strays;) {
       const double worst = residuals.abs().maxCoeff();

@@ -29,7 +29,8 @@ class SystemDescriber {
     if (!shooting_.descend(fit, ShootingEffort::thorough())) return std::nullopt;
     // Where the noise proves smaller, the integration has to be finer.
     const auto stayed = [](auto& now, auto& then) { return 2 * now.rmse >= then.rmse; };
-    if (!std::ranges::equal(fit.noise, before, stayed) && !shooting_.descend(fit, ShootingEffort::thorough()))
+    if (!std::ranges::equal(fit.noise, before, stayed) &&
+        !shooting_.descend(fit, ShootingEffort::thorough()))
       return std::nullopt;
     FittedSystem out{.log_prior = fit.log_prior, .log_evidence = fit.log_evidence};
     spread(fit, out);
@@ -117,8 +118,10 @@ class SystemDescriber {
       }
     }
     for (std::size_t s = 0; s < leverages.size(); ++s) {
-      const double degrees =
-          std::max(static_cast<double>(series.states[s].y.size() - std::ssize(fit.noise[s].strays)) - leverages[s], least_degrees);
+      const double degrees = std::max(
+          static_cast<double>(series.states[s].y.size() - std::ssize(fit.noise[s].strays)) -
+              leverages[s],
+          least_degrees);
       fit.noise[s].level *= std::sqrt(fit.noise[s].degrees / degrees);
       fit.noise[s].degrees = degrees;
       if (fit.noise[s].correlation == 0) continue;
@@ -126,7 +129,8 @@ class SystemDescriber {
       double squares = 0;
       for (Eigen::Index i = 0; i < series.states[s].y.size(); ++i) {
         const auto [row, state] = series.observations[series.states[s].observations[i]];
-        squares += std::pow(fit.noise[s].link.residual(series.states[s].y[i], path().at_row(row, state)), 2);
+        squares += std::pow(
+            fit.noise[s].link.residual(series.states[s].y[i], path().at_row(row, state)), 2);
       }
       fit.noise[s].level = std::max(fit.noise[s].level, std::sqrt(squares / degrees));
     }

@@ -56,7 +56,8 @@ inline void check_systems(const RateProblem& problem, double last_progress,
       strays += (strays.empty() ? "" : ", ") + std::to_string(series.lines[row]);
     }
     if (!strays.empty())
-      warnings.push_back(name + " looks stray at line " + strays + ", which had no say in the first system.");
+      warnings.push_back(name + " looks stray at line " + strays +
+                         ", which had no say in the first system.");
     if (best.noise[s].correlation > high_correlation) {
       notes.push_back(
           "Neighbouring errors of " + name +

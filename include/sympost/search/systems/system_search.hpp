@@ -219,7 +219,8 @@ class SystemSearch {
              std::count(flow.signs.begin(), flow.signs.begin() + holes, 0) < holes;
     };
     const auto valid_noise = [](const StateNoise& noise, const Series::Measurements& state) {
-      return std::ranges::all_of(noise.strays, [&](auto i) { return i < state.observations.size(); });
+      return std::ranges::all_of(noise.strays,
+                                 [&](auto i) { return i < state.observations.size(); });
     };
     return fit.system.given.size() == scheme.constants.size() &&
            std::ranges::equal(fit.noise, problem_->series.states, valid_noise) &&
