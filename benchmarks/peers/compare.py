@@ -26,9 +26,13 @@ PARTS = {
     "baselines": ("baselines", "run"),
     "stan": ("samplers", "run"),
     "regression": ("regression", "run"),
+    "systems": ("systems", "recovery"),
+    "system-rows": ("systems", "rows"),
+    "system-coverage": ("systems", "coverage"),
 }
 
 TOOLS = ["sympost", "sympost-1s", "operon", "gplearn"]
+SYSTEM_TOOLS = ["sympost", "pysindy", "pysindy-weak"]
 
 
 def main() -> None:
@@ -41,25 +45,43 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--quick", action="store_true", help="show that it works, not its figures")
     parser.add_argument("--threads", type=int, default=2, help="in recovery and rows")
-    terms = parser.add_argument_group("recovery")
-    terms.add_argument("--laws", type=Path, default=ROOT / "benchmarks/problems/standard.tsv")
+    terms = parser.add_argument_group("recovery and systems")
+    terms.add_argument("--laws", type=Path, help="default: standard.tsv, or systems.tsv")
     terms.add_argument("--data", type=Path, help="a folder with NAME.csv for each law")
-    terms.add_argument("--tools", default=",".join(TOOLS), help="some of %(default)s")
+    terms.add_argument("--tools", help=f"some of {','.join(TOOLS)}, or of {','.join(SYSTEM_TOOLS)}")
     terms.add_argument("--seconds", type=int, default=10, help="for each tool and law")
-    terms.add_argument("--noise", type=float, default=0.01, help="a share of the target's spread")
+    terms.add_argument(
+        "--noise", type=float, help="of the target's spread (0.01), or of each state (0.05)"
+    )
     terms.add_argument("--seed", type=int, default=1, help="of the data and of every tool")
     given = parser.parse_args()
     if unknown := set(given.parts) - set(choices):
         parser.error(f"there is no part {', '.join(unknown)}")
-    tools = given.tools.split(",")
-    if unknown := set(tools) - set(TOOLS):
-        parser.error(f"there is no tool {', '.join(unknown)}")
     if given.seconds < 1:
         parser.error("--seconds must be at least 1")
     seconds = 1 if given.quick else given.seconds
-    contest = Contest(given.laws, given.data, tools, seconds, given.noise, given.seed)
-    setup = Setup(given.build, contest, given.threads, given.quick)
+
+    def setup_of(part: str) -> Setup:
+        laws, known, noise = (
+            ("systems.tsv", SYSTEM_TOOLS, 0.05)
+            if part.startswith("system")
+            else ("standard.tsv", TOOLS, 0.01)
+        )
+        tools = given.tools.split(",") if given.tools else known
+        if unknown := set(tools) - {*TOOLS, *SYSTEM_TOOLS}:
+            parser.error(f"there is no tool {', '.join(unknown)}")
+        contest = Contest(
+            given.laws or ROOT / "benchmarks/problems" / laws,
+            given.data,
+            [tool for tool in tools if tool in known],
+            seconds,
+            noise if given.noise is None else given.noise,
+            given.seed,
+        )
+        return Setup(given.build, contest, given.threads, given.quick)
+
     for part in given.parts or choices:
+        setup = setup_of(part)
         print(f"\n## {part}", flush=True)
         if part == "exchange":
             subprocess.check_call([setup.build / "sympost-bench", part, *["--quick"] * setup.quick])

@@ -35,7 +35,7 @@ class Contest:
     data: Path | None  # a folder with NAME.csv for each law, in place of simulated rows
     tools: list[str]
     seconds: int
-    noise: float  # as a share of the target's standard deviation
+    noise: float  # as a share of the target's standard deviation, or of each state's value
     seed: int
 
 
@@ -68,22 +68,24 @@ class Setup:
         lines = subprocess.check_output([program, *arguments], text=True).splitlines()
         return {name: np.array(rest, float) for name, *rest in map(str.split, lines)}
 
-    def start(self, data: Path, *options: str | float) -> "subprocess.Popen[bytes]":
+    def start(
+        self, data: Path, *options: str | float, command: str = "fit"
+    ) -> "subprocess.Popen[bytes]":
         self.file("result.json").unlink(missing_ok=True)
-        command = [
+        words = [
             self.build / "sympost",
-            "fit",
+            command,
             data,
             "--json",
             self.file("result.json"),
             *options,
         ]
         quiet = subprocess.DEVNULL
-        return subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet)
+        return subprocess.Popen(list(map(str, words)), stdout=quiet, stderr=quiet)
 
-    def fit(self, data: Path, *options: str | float) -> Fit:
+    def fit(self, data: Path, *options: str | float, command: str = "fit") -> Fit:
         began = time.monotonic()
-        process = self.start(data, *options)
+        process = self.start(data, *options, command=command)
         peak = 0.0
         while process.poll() is None:
             peak = max(peak, memory(process.pid, "VmHWM"))

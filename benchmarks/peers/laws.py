@@ -35,9 +35,13 @@ class Law:
     def matches(self, text: str) -> bool:
         """Whether new values of the formula's decimal numbers make it the law, to six digits and
         also beyond the data. It may have spare terms, up to three times the law's size."""
+        return self.refit(text) is not None
+
+    def refit(self, text: str) -> Array | None:
+        """If it matches: the factors on the whole formula and on each decimal number."""
         found, truth = self.parse(text), self.parse(self.formula)
         if found.count_ops() > 3 * truth.count_ops() + 5 or found.has(sympy.zoo, sympy.nan):
-            return False
+            return None
         numbers = sorted(found.atoms(sympy.Float))
         factors = [sympy.Dummy() for _ in range(len(numbers) + 1)]
         scaled = found.xreplace({n: n * f for n, f in zip(numbers, factors[1:], strict=True)})
@@ -53,7 +57,7 @@ class Law:
             best = leastsq(misfit, start, exact, ftol=1e-14, xtol=1e-14, maxfev=3000)[0]
             errors = misfit(best, *self.sample(300, 102, stretch=1.25))
             # Not their spread, which is zero if all are clipped or undefined.
-            return bool(np.sqrt(np.mean(errors**2)) < 1e-6)
+            return np.asarray(best) if np.sqrt(np.mean(errors**2)) < 1e-6 else None
 
 
 def read_laws(path: Path) -> list[Law]:

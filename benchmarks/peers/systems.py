@@ -1,0 +1,142 @@
+"""Differential equations from one simulated trajectory: forms found, time, and intervals."""
+
+import csv
+import json
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from harness import Array, Fit, Setup, heading, row
+from odes import POINTS, System, read_systems
+
+COLUMNS = {"sympost": "sympost", "pysindy": "PySINDy", "pysindy-weak": "PySINDy, weak form"}
+TIMED_SYSTEMS = 3
+NEW_TIMES = 200
+
+
+def systems_of(setup: Setup) -> list[System]:
+    return read_systems(setup.contest.laws)[: 2 if setup.quick else None]
+
+
+def table(setup: Setup, name: str, names: list[str], values: Array) -> Path:
+    np.savetxt(setup.file(name), values, "%.10g", ",", header=",".join(names), comments="")
+    return setup.file(name)
+
+
+def dynamics(setup: Setup, system: System, threads: int, points: int = POINTS) -> Fit:
+    contest = setup.contest
+    rows = np.column_stack(system.simulate(contest.noise, contest.seed, points))
+    data = table(setup, "trajectory.csv", ["t", *system.states], rows)
+    budget = ("--time", contest.seconds, "--threads", threads, "--seed", contest.seed)
+    return setup.fit(data, "--along", "t", *budget, command="dynamics")
+
+
+def ask_sympost(setup: Setup, system: System) -> dict[str, Any]:
+    """Its first system."""
+    first = dynamics(setup, system, setup.threads).result["formulas"][0]
+    rates = [first["equations"][state] for state in system.states]
+    return {"rates": rates, "found": all(map(system.has_form, range(len(rates)), rates))}
+
+
+def ask_pysindy(setup: Setup, system: System, weak: bool) -> dict[str, Any]:
+    """The true form counts if any of its settings gives it, which no user could know."""
+    from sparse_dynamics import candidates
+
+    verdicts: dict[tuple[int, frozenset[str]], bool] = {}
+
+    def written(terms: dict[str, Array], state: int) -> str:
+        return " + ".join(f"{k[state]:.9e}*{term}" for term, k in terms.items() if k[state])
+
+    def holds(terms: dict[str, Array], state: int) -> bool:
+        key = (state, frozenset(term for term, k in terms.items() if k[state]))
+        if key not in verdicts:
+            verdicts[key] = system.has_form(state, written(terms, state))
+        return verdicts[key]
+
+    contest, states = setup.contest, range(len(system.rates))
+    for terms in candidates(*system.simulate(contest.noise, contest.seed), weak, contest.seed):
+        if all(holds(terms, state) for state in states):
+            return {"rates": [written(terms, state) for state in states], "found": True}
+    return {"rates": [], "found": False}
+
+
+def answer(setup: Setup, system: System, tool: str) -> bool | None:
+    """Runs a tool of --tools, and stores its answer. For any other it is the stored answer to the
+    same question, if there is one."""
+    contest, path = setup.contest, setup.file(f"systems-{tool}.json")
+    stored = json.loads(path.read_text()) if path.exists() else {}
+    question = [system.name, system.rates, system.starts[0].tolist(), system.span]
+    question += [contest.noise, contest.seed]
+    if tool == "sympost":
+        question += [contest.seconds, setup.threads]
+    key = json.dumps(question)
+    if tool in contest.tools:
+        stored[key] = (
+            ask_sympost(setup, system)
+            if tool == "sympost"
+            else ask_pysindy(setup, system, weak=tool == "pysindy-weak")
+        )
+        path.write_text(json.dumps(stored, indent=1))
+    return stored[key]["found"] if key in stored else None
+
+
+def recovery(setup: Setup) -> None:
+    heading("system", *COLUMNS.values(), "PySINDy, either form")
+    lines = []
+    for system in systems_of(setup):
+        ours, plain, weak = (answer(setup, system, tool) for tool in COLUMNS)
+        lines.append([ours, plain, weak, None if None in (plain, weak) else plain or weak])
+        row(system.name, *({True: "found", False: "-", None: "not run"}[hit] for hit in lines[-1]))
+    totals = [
+        f"{hits.count(True)} of {len(hits) - hits.count(None)}" for hits in zip(*lines, strict=True)
+    ]
+    row("found", *totals)
+
+
+def rows(setup: Setup) -> None:
+    """The whole process on one thread, over the systems that it fitted in that time."""
+    counts = (150, 1500) if setup.quick else (150, 1500, 15_000)
+    heading("ms a system", *(f"{count:,} rows" for count in counts), "largest ratio")
+    systems = systems_of(setup)
+    for place in np.unique(np.linspace(0, len(systems) - 1, TIMED_SYSTEMS, dtype=int)):
+        fits = [dynamics(setup, systems[place], 1, count) for count in counts]
+        each = np.array([fit.seconds / fit.result["diagnostics"]["evaluations"] for fit in fits])
+        row(systems[place].name, *1e3 * each, max(each[1:] / each[:-1]))
+
+
+def held(setup: Setup, system: System, start: int) -> list[float]:
+    """The shares of new measurements, and of the true curve, inside the last fit's 90% intervals.
+    An interval that is missing holds nothing."""
+    contest = setup.contest
+    random = np.random.default_rng([contest.seed, start, *system.name.encode()])
+    times = np.r_[system.span[0], np.sort(random.uniform(*system.span, NEW_TIMES))]
+    truth = system.path(times, start)[1:].ravel()
+    measured = truth * random.normal(1, contest.noise, truth.shape)
+    command: list[str | Path] = [setup.build / "sympost", "predict", setup.file("result.json")]
+    command.append(table(setup, "times.csv", ["t"], times))
+    if start > 0:
+        values = zip(system.states, system.starts[start], strict=True)
+        command += ["--from", ",".join(f"{state}={value}" for state, value in values)]
+    text = subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
+    lines = list(csv.DictReader(text.splitlines()))[len(system.states) :]
+
+    def inside(values: Array, prefix: str) -> float:
+        lower, upper = (
+            np.array([float(line[prefix + end] or "nan") for line in lines])
+            for end in ("lower", "upper")
+        )
+        return float(np.mean((lower <= values) & (values <= upper)))
+
+    return [inside(measured, ""), inside(truth, "curve_")]
+
+
+def coverage(setup: Setup) -> None:
+    """At random times: on the trajectory that was measured, and from a start that was not."""
+    heading("system", "new measurements", "the curve", "from a new start: measurements", "curve")
+    shares = []
+    for system in systems_of(setup):
+        dynamics(setup, system, setup.threads)
+        shares.append([*held(setup, system, 0), *held(setup, system, 1)])
+        row(system.name, *shares[-1])
+    row("mean", *np.mean(shares, axis=0))
