@@ -45,9 +45,10 @@ sympost_add_bodies(rates -O2 api/systems posterior/systems/trajectory_predictor)
 sympost_add_bodies(posterior -O2 api/score posterior/families/comparison
   posterior/families/posterior_reader posterior/prediction/predictor
   posterior/derived/estimator posterior/derived/planner)
-sympost_add_bodies(tables -O2 io/csv/to_dataset io/csv/table_reader)
+sympost_add_bodies(tables -O2 io/csv/to_dataset io/csv/to_time_series io/csv/table_reader)
 sympost_add_bodies(results -O1 io/export/languages io/json/reader io/json/writer io/report/page
-  io/report/plots)
+  io/report/plots io/export/systems io/json/system_reader io/json/system_writer
+  io/report/system_page)
 
 add_library(sympost-compiled SHARED $<TARGET_OBJECTS:sympost-objects>)
 add_library(sympost::compiled ALIAS sympost-compiled)

@@ -11,6 +11,7 @@ namespace cli {
 std::vector<std::string> engine_names();
 
 void run_fit(const Options& options);  ///< and `score`
+void run_dynamics(const Options& options);
 void run_predict(const Options& options);
 void run_estimate(const Options& options);
 void run_next(const Options& options);

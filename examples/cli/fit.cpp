@@ -1,9 +1,7 @@
 // The commands `fit` and `score`: from the data to the written results.
 
-#include <exception>
 #include <functional>
 #include <string>
-#include <sympost/core/file.hpp>
 #include <sympost/io/json.hpp>
 #include <sympost/io/npy.hpp>
 #include <sympost/io/report.hpp>
@@ -53,12 +51,7 @@ void write_results(const Results& results, const sympost::Prior& prior) {
   const Options& options = results.options;
   bool failed = false;
   const auto write = [&](const std::string& path, const std::function<std::string()>& text) {
-    try {
-      if (!path.empty() && path != "-") sympost::write_file(path, text());
-    } catch (const std::exception& error) {
-      tell("error", error.what());
-      failed = true;
-    }
+    failed = !try_to_write(path, text) || failed;
   };
   write(options.json, [&] { return json_text(results); });
   write(options.stats, [&] { return results.evolution.statistics; });

@@ -12,6 +12,7 @@
 #include <sympost/grammar/nltk.hpp>
 #include <sympost/io/csv.hpp>
 #include <sympost/io/csv/mentions.hpp>
+#include <sympost/io/series.hpp>
 #include <sympost/model/catalogue/proportions.hpp>
 #include <utility>
 
@@ -178,6 +179,16 @@ std::optional<sympost::Dataset> read_test_data(const Options& options,
   }
   test.names = data.names;  // its headings may have units
   return test;
+}
+
+sympost::TimeSeries read_series(const Options& options) {
+  sympost::Table table = read_rows(options);
+  const sympost::SeriesOptions columns{.along = options.along,
+                                       .states = input_names(options.states, table),
+                                       .inputs = input_names(options.inputs, table),
+                                       .group = options.group,
+                                       .equations = options.equations};
+  return sympost::to_time_series(std::move(table), columns);
 }
 
 std::optional<sympost::Grammar<std::string>> read_grammar(const Options& options,

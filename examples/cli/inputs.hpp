@@ -7,6 +7,7 @@
 #include <sympost/io/table.hpp>
 #include <sympost/model/catalogue.hpp>
 #include <sympost/model/dataset.hpp>
+#include <sympost/model/time_series.hpp>
 
 #include "options.hpp"
 
@@ -22,6 +23,9 @@ sympost::Dataset read_data(const Options& options);
 /// The same columns as the data's, from the file of `--test`.
 std::optional<sympost::Dataset> read_test_data(const Options& options,
                                                const sympost::Dataset& data);
+
+/// That of `dynamics`.
+sympost::TimeSeries read_series(const Options& options);
 
 /// The grammar of `--grammar`. PonyGE2's notation can ask for the number of inputs.
 std::optional<sympost::Grammar<std::string>> read_grammar(const Options& options,

@@ -9,6 +9,7 @@
 #include <sympost/core/file.hpp>
 #include <sympost/latent_map.hpp>
 #include <sympost/model/catalogue.hpp>
+#include <sympost/model/rate_grammar.hpp>
 #include <sympost/search/latent/training.hpp>
 #include <utility>
 #include <vector>
@@ -63,7 +64,8 @@ void train_and_save(const Options& options, const TextGrammar& grammar,
 }  // namespace
 
 void run_grammar(const Options& options) {
-  print(sympost::to_nltk(sympost::default_grammar(options.operators)));
+  print(sympost::to_nltk(options.rates ? sympost::rate_grammar(options.operators)
+                                       : sympost::default_grammar(options.operators)));
 }
 
 void run_catalogue(const Options& /*options*/) {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <iterator>
 #include <sympost/io/csv/dates.hpp>
-#include <sympost/io/json.hpp>
+#include <sympost/io/systems.hpp>
 #include <utility>
 
 #include "console.hpp"
@@ -187,8 +187,27 @@ Eigen::VectorXd trials_of(const Table& table, const sympost::NoiseModel& noise) 
 
 }  // namespace
 
+AnyResult read_any_result(const Options& options) {
+  return sympost::read_any_result(read_text(options.result), source_name(options.result));
+}
+
 Posterior read_posterior(const Options& options) {
-  return sympost::read_result(read_text(options.result), source_name(options.result));
+  AnyResult result = read_any_result(options);
+  if (auto* posterior = std::get_if<Posterior>(&result)) return std::move(*posterior);
+  throw InputError(
+      {source_name(options.result)},
+      options.command + " takes a result of fit or score; after dynamics, use predict or export");
+}
+
+Table read_new_table(const Options& options, const std::vector<std::string>& names) {
+  if (options.data.empty() && options.grid.empty())
+    throw InputError(options.command + " needs either a DATA file or --grid");
+  Options reading = options;
+  reading.table.keep_summaries = true;  // a case may well be called "mean"
+  reading.table.keep_empty_rows = true;
+  Table table = options.grid.empty() ? read_rows(reading) : grid_table(options.grid);
+  take_input_names(table, names);
+  return table;
 }
 
 // A spreadsheet would run a field that starts like a formula.
@@ -199,15 +218,19 @@ std::string csv_field(const std::string& name) {
   return text.find_first_of(",;\"\r\n") == std::string::npos ? text : '"' + text + '"';
 }
 
+void end_line(std::string& text, int digits, std::initializer_list<double> values) {
+  for (const double value : values) {
+    if (std::isfinite(value)) fmt::format_to(std::back_inserter(text), "{:.{}g}", value, digits);
+    text += ',';
+  }
+  text.back() = '\n';
+}
+
 NewRows::NewRows(const Options& given, const Posterior& posterior) {
-  Options reading = given;
-  reading.table.keep_summaries = true;  // a case may well be called "mean"
-  reading.table.keep_empty_rows = true;
-  table_ = given.grid.empty() ? read_rows(reading) : grid_table(given.grid);
   const sympost::Vocabulary& vocabulary = posterior.vocabulary();
   std::vector<std::string> names = vocabulary.columns();
   for (const sympost::Category& category : posterior.categories()) names.push_back(category.name);
-  take_input_names(table_, names);
+  table_ = read_new_table(given, names);
   if (!given.grid.empty()) check_grid_names(table_, posterior);
   Inputs inputs = used_inputs(table_, posterior);
   if (!given.table.packed_dates) refuse_packed_dates(inputs, posterior, table_);

@@ -152,6 +152,14 @@ void declare_grammar(Declarations& declare, Options& o) {
                 o.max_rules, 1, most_rules);
 }
 
+void declare_constants(Declarations& declare, Options& o) {
+  declare.repeated("--bound", "K=LOW:HIGH", "Keep a named constant in a range, such as K=0:inf",
+                   [&](auto& text) { read_bound(text, o); });
+  declare.repeated("--prior", "'K=LAW(A,B)'",
+                   "normal(MEAN,SD), lognormal(MEAN,SD) or uniform(LOW,HIGH)",
+                   [&](auto& text) { read_prior(text, o); });
+}
+
 void declare_knowledge(Declarations& declare, Options& o) {
   declare.group("What you know");
   declare_grammar(declare, o);
@@ -160,11 +168,7 @@ void declare_knowledge(Declarations& declare, Options& o) {
   declare.choice("--constant-scales", {"natural", "none"},
                  "none puts no price on fast waves, large exponents and poles",
                  [&](auto& text) { o.flat_constants = text == "none"; });
-  declare.repeated("--bound", "K=LOW:HIGH", "Keep a named constant in a range, such as K=0:inf",
-                   [&](auto& text) { read_bound(text, o); });
-  declare.repeated("--prior", "'K=LAW(A,B)'",
-                   "normal(MEAN,SD), lognormal(MEAN,SD) or uniform(LOW,HIGH)",
-                   [&](auto& text) { read_prior(text, o); });
+  declare_constants(declare, o);
   const auto list_into = [](std::vector<std::string>& names) {
     return [&names](auto& text) { std::ranges::move(read_list(text), std::back_inserter(names)); };
   };
@@ -180,12 +184,37 @@ void declare_work(Declarations& declare, Options& o) {
                 most_threads);
 }
 
-void declare_outputs(Declarations& declare, Options& o) {
-  declare.group("Results");
-  declare.count("--top", "Formulas to list (default: 10)", o.top, 1, most_formulas);
+void declare_budget(Declarations& declare, Options& o, const std::string& work) {
+  declare.group("Search");
+  declare.add("--time", "SECONDS", "Stop after this long (default: 10)",
+              [&](auto& text) { o.seconds = read_positive(text); });
+  declare.count("--evaluations",
+                "Stop after N " + work + " instead; one seed then gives one answer", o.evaluations,
+                1);
+}
+
+void declare_rounds(Declarations& declare, Options& o) {
+  declare_work(declare, o);
+  declare.count("--islands", "Parts of the search; the most cores it can use (default: 8)",
+                o.islands, 1, most_islands);
+  declare.text("--checkpoint", "FILE", "Save the search regularly, and at its end", o.checkpoint);
+  declare
+      .add("--save-every", "SECONDS", "Between checkpoints (default: 30)",
+           [&](auto& text) { o.checkpoint_seconds = read_positive(text); })
+      ->needs("--checkpoint");
+  declare.flag("--resume", "Continue from the checkpoint, if it exists", o.resume);
+}
+
+void declare_result_files(Declarations& declare, Options& o) {
   declare.text("--json", "FILE", "The result, for predict and export; - for standard output",
                o.json);
   declare.text("--report", "FILE.html", "A page with plots that needs no network", o.report);
+}
+
+void declare_outputs(Declarations& declare, Options& o) {
+  declare.group("Results");
+  declare.count("--top", "Formulas to list (default: 10)", o.top, 1, most_formulas);
+  declare_result_files(declare, o);
   declare.text("--figure", "FILE.svg", "The main plot, for a paper", o.figure);
   declare.text("--draws", "FILE.npy", "The first formula's constants, as [chain, draw, constant]",
                o.draws);
@@ -200,23 +229,11 @@ void declare_fit(Declarations declare, Options& o) {
                o.formula_template);
   declare.repeated("--guess", "F", "A formula to start from, such as 'a*x/(b + x)'",
                    [&](auto& text) { o.guesses.push_back(text); });
-  declare.group("Search");
-  declare.add("--time", "SECONDS", "Stop after this long (default: 10)",
-              [&](auto& text) { o.seconds = read_positive(text); });
-  declare.count("--evaluations", "Stop after N proposals instead; one seed then gives one answer",
-                o.evaluations, 1);
+  declare_budget(declare, o, "proposals");
   declare.choice("--engine", engine_names(), "How formulas are proposed (default: auto)",
                  [&](auto& text) { o.engine = text; });
   declare.text("--model", "FILE", "A latent space from 'sympost train'", o.model);
-  declare_work(declare, o);
-  declare.count("--islands", "Parts of the search; the most cores it can use (default: 8)",
-                o.islands, 1, most_islands);
-  declare.text("--checkpoint", "FILE", "Save the search regularly, and at its end", o.checkpoint);
-  declare
-      .add("--save-every", "SECONDS", "Between checkpoints (default: 30)",
-           [&](auto& text) { o.checkpoint_seconds = read_positive(text); })
-      ->needs("--checkpoint");
-  declare.flag("--resume", "Continue from the checkpoint, if it exists", o.resume);
+  declare_rounds(declare, o);
   declare.group("The engines ge and sindy");
   declare.text("--parameters", "FILE", "PonyGE2's settings for ge; it may name the data",
                o.parameters);
@@ -234,15 +251,50 @@ void declare_score(Declarations declare, Options& o) {
                 [&](auto& text) { o.formulas.push_back(text); })
       ->required();
   declare.repeated("--start", "a=2,b=0.5", "Starting values of its constants",
-                   [&](auto& text) { read_start(text, o); });
+                   [&](auto& text) { read_starts(text, o.start); });
   declare_work(declare, o);
   declare_data(declare, o);
   declare_knowledge(declare, o);
   declare_outputs(declare, o);
 }
 
+void declare_dynamics(Declarations declare, Options& o) {
+  const auto list_into = [](std::vector<std::string>& names) {
+    return [&names](auto& text) { std::ranges::move(read_list(text), std::back_inserter(names)); };
+  };
+  declare.text("DATA", " ", "A time series, or - for standard input", o.data)->required();
+  declare.group("Data");
+  declare.text("--along", "COLUMN", "The time", o.along)->required();
+  declare.repeated("--states", "A,B", "What changes with it (default: all other columns)",
+                   list_into(o.states));
+  declare.repeated("--inputs", "U,V", "What drives the system from outside; the time may be one",
+                   list_into(o.inputs));
+  declare.text("--group", "COLUMN", "Tells apart trajectories, each with its own start", o.group);
+  declare.choice("--noise", {"auto", "gaussian", "relative", "lognormal", "correlated"},
+                 "Each state has its own level; auto, the default, weighs the kinds",
+                 [&](auto& text) { o.noise = text; });
+  declare.flag("--keep-summaries", "Fit rows such as Total and Mean too", o.table.keep_summaries);
+  declare_layout(declare, o);
+  declare.group("What you know");
+  declare.repeated("--equation", "'S=-b*S*I'",
+                   "A state's rate, with holes such as f(S); give rivals to compare them",
+                   [&](auto& text) { o.equations.push_back(text); });
+  declare.repeated("--initial", "S=760,I=3", "States that begin at a known value",
+                   [&](auto& text) { read_starts(text, o.initial); });
+  declare.repeated("--start", "a=2,b=0.5", "First guesses at named constants",
+                   [&](auto& text) { read_starts(text, o.start); });
+  declare_constants(declare, o);
+  declare.text("--grammar", "FILE", "An edited copy of 'sympost grammar --rates'", o.grammar);
+  declare_operators(declare, o);
+  declare_budget(declare, o, "systems");
+  declare_rounds(declare, o);
+  declare.group("Results");
+  declare.count("--top", "Systems to list (default: 10)", o.top, 1, most_formulas);
+  declare_result_files(declare, o);
+}
+
 void declare_result(Declarations& declare, Options& o) {
-  declare.text("RESULT", " ", "The file that fit or score wrote with --json", o.result)->required();
+  declare.text("RESULT", " ", "The file that --json wrote", o.result)->required();
 }
 
 void declare_level(Declarations& declare, Options& o) {
@@ -260,6 +312,8 @@ void declare_new_rows(Declarations& declare, Options& o) {
 
 void declare_predict(Declarations declare, Options& o) {
   declare_new_rows(declare, o);
+  declare.repeated("--from", "hare=30,lynx=4", "After dynamics: a start in place of the data's",
+                   [&](auto& text) { read_starts(text, o.initial); });
   declare_level(declare, o);
   declare_layout(declare, o);
 }
@@ -329,6 +383,9 @@ void declare_commands(CLI::App& app, Options& o) {
   declare_score(command("score", "Fit your own formulas and compare them",
                         "sympost score data.csv --formula 'a*x/(b + x)' --formula 'a*x**b'"),
                 o);
+  declare_dynamics(command("dynamics", "Find the differential equations behind a time series",
+                           "sympost dynamics reaction.csv --along time --report reaction.html"),
+                   o);
   declare_predict(command("predict", "Predict with intervals, averaged over formulas and constants",
                           "sympost predict result.json --grid x=0:10:101 --grid T=300"),
                   o);
@@ -339,7 +396,7 @@ void declare_commands(CLI::App& app, Options& o) {
   declare_next(command("next", "Choose the measurements that would best tell the formulas apart",
                        "sympost next result.json --grid x=0:10:101 --count 3"),
                o);
-  declare_export(command("export", "Write a formula as Python, C++ or LaTeX",
+  declare_export(command("export", "Write a formula or a system as Python, C++ or LaTeX",
                          "sympost export result.json --as python > law.py"),
                  o);
   declare_train(command("train", "Train a latent space for a grammar, once, for fit --model",
@@ -348,6 +405,7 @@ void declare_commands(CLI::App& app, Options& o) {
   Declarations grammar = command("grammar", "Print the default grammar, to edit for --grammar",
                                  "sympost grammar --operators '+,-,*,/,exp' > my.grammar");
   declare_operators(grammar, o);
+  grammar.flag("--rates", "That of dynamics, for each equation", o.rates);
   command("catalogue", "Print the standard models, to edit for --catalogue",
           "sympost catalogue > my.catalogue");
   app.footer("'sympost COMMAND --help' lists a command's options.");
@@ -366,8 +424,7 @@ void refuse_contradictions(const Options& o) {
   require(!o.resume || !o.checkpoint.empty(), "--resume needs --checkpoint FILE");
   require(int{o.data == "-"} + int{o.test == "-"} + int{o.result == "-"} < 2,
           "only one file can come from standard input");
-  require((o.command != "predict" && o.command != "next") || o.data.empty() != o.grid.empty(),
-          o.command + " needs either a DATA file or --grid");
+  not_both(!o.data.empty() && !o.grid.empty(), "a DATA file and --grid", "each gives the rows");
   require(o.command != "estimate" || o.peak || !o.quantities.empty(),
           "estimate needs --where, --peak, --area or --slope");
   require(o.trials.empty() || o.noise.empty() || o.noise == "auto" || o.noise == "binomial",

@@ -78,6 +78,11 @@ struct Options {
   std::vector<std::string> formulas;
   std::map<std::string, double> start;
 
+  std::vector<std::string> states;
+  std::vector<std::string> equations;
+  bool rates = false;                     ///< whether `grammar` prints that of `dynamics`
+  std::map<std::string, double> initial;  ///< of --initial, or of predict's --from
+
   std::string engine = "auto";
   std::string model;
   double seconds = 0;

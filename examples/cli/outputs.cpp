@@ -4,10 +4,14 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <exception>
 #include <filesystem>
 #include <string>
+#include <sympost/core/file.hpp>
 #include <system_error>
 #include <vector>
+
+#include "console.hpp"
 
 namespace cli {
 namespace {
@@ -85,6 +89,16 @@ void check_outputs(const Options& options) {
   if (!options.resume && fs::is_regular_file(options.checkpoint)) {
     throw InputError({options.checkpoint},
                      "exists; add --resume to continue from it, or delete it to start again");
+  }
+}
+
+bool try_to_write(const std::string& path, const std::function<std::string()>& text) {
+  try {
+    if (!path.empty() && path != "-") sympost::write_file(path, text());
+    return true;
+  } catch (const std::exception& error) {
+    tell("error", error.what());
+    return false;
   }
 }
 

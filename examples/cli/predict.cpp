@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <initializer_list>
-#include <iterator>
 #include <string>
 #include <sympost/io/csv/contents.hpp>
 #include <sympost/io/export.hpp>
+#include <sympost/io/systems.hpp>
 #include <sympost/posterior/estimate.hpp>
 #include <sympost/posterior/next.hpp>
 #include <utility>
@@ -17,19 +16,11 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "new_rows.hpp"
+#include "trajectories.hpp"
 #include "values.hpp"
 
 namespace cli {
 namespace {
-
-/// The last fields of a line. One that is not finite stays empty.
-void end_line(std::string& text, int digits, std::initializer_list<double> values) {
-  for (const double value : values) {
-    if (std::isfinite(value)) fmt::format_to(std::back_inserter(text), "{:.{}g}", value, digits);
-    text += ',';
-  }
-  text.back() = '\n';
-}
 
 std::vector<sympost::AnyQuantity> quantities_of(const Options& options) {
   std::vector<sympost::AnyQuantity> quantities;
@@ -49,7 +40,13 @@ std::vector<sympost::AnyQuantity> quantities_of(const Options& options) {
 void run_predict(const Options& options) {
   constexpr std::size_t block_bytes = 65536;
   constexpr int digits = 15;
-  const sympost::Posterior posterior = read_posterior(options);
+  const AnyResult result = read_any_result(options);
+  if (const auto* systems = std::get_if<sympost::SystemPosterior>(&result)) {
+    print_trajectories(options, *systems);
+    return;
+  }
+  require(options.initial.empty(), "--from needs a result of dynamics");
+  const auto& posterior = std::get<sympost::Posterior>(result);
   const NewRows rows(options, posterior);
   const sympost::Prediction p = posterior.predict(rows.x, rows.options);
   rows.tell_remarks();
@@ -106,12 +103,22 @@ void run_next(const Options& options) {
 }
 
 void run_export(const Options& options) {
-  const sympost::Posterior posterior = read_posterior(options);
-  const std::size_t count = posterior.formulas().size();
-  if (options.rank > count) {
+  const AnyResult result = read_any_result(options);
+  const auto check_rank = [&](std::size_t count, const char* noun) {
+    if (options.rank <= count) return;
     throw sympost::InputError({"--rank"},
-                              fmt::format("the result's last formula has rank {}", count));
+                              fmt::format("the result's last {} has rank {}", noun, count));
+  };
+  if (const auto* systems = std::get_if<sympost::SystemPosterior>(&result)) {
+    check_rank(systems->systems().size(), "system");
+    const auto write = options.language == "python" ? sympost::export_scipy
+                       : options.language == "cpp"  ? sympost::export_odeint
+                                                    : sympost::export_latex_system;
+    print(write(systems->systems()[options.rank - 1]));
+    return;
   }
+  const auto& posterior = std::get<sympost::Posterior>(result);
+  check_rank(posterior.formulas().size(), "formula");
   const auto write = options.language == "python" ? sympost::export_python
                      : options.language == "cpp"  ? sympost::export_cpp
                                                   : sympost::export_latex;

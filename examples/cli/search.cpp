@@ -98,6 +98,13 @@ std::vector<std::string> engine_names() {
   return names;
 }
 
+sympost::Cluster process_cluster() {
+#ifdef SYMPOST_PROGRAM_MPI
+  if (process_count() > 1) return sympost::mpi_cluster(MPI_COMM_WORLD);
+#endif
+  return {};
+}
+
 std::optional<Outcome> search(sympost::Dataset data, const Options& options,
                               sympost::ProgressCallback progress) {
   const sympost::Stopwatch clock;
@@ -109,9 +116,7 @@ std::optional<Outcome> search(sympost::Dataset data, const Options& options,
   fit.checkpoint = options.checkpoint;
   fit.checkpoint_seconds = options.checkpoint_seconds;
   fit.resume = options.resume;
-#ifdef SYMPOST_PROGRAM_MPI
-  if (process_count() > 1) fit.cluster = sympost::mpi_cluster(MPI_COMM_WORLD);
-#endif
+  fit.cluster = process_cluster();
   const auto problem = sympost::make_problem(std::move(data), fit);
   if (options.evaluations == 0) {
     const double seconds = options.seconds > 0 ? options.seconds : sympost::default_seconds;

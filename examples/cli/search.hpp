@@ -5,6 +5,7 @@
 #include <sympost/core/progress.hpp>
 #include <sympost/model/dataset.hpp>
 #include <sympost/posterior/posterior.hpp>
+#include <sympost/search/cluster.hpp>
 
 #include "baselines.hpp"
 #include "options.hpp"
@@ -22,6 +23,9 @@ struct Outcome {
   sympost::Posterior posterior;
   Evolution evolution;
 };
+
+/// All the processes that were started together.
+sympost::Cluster process_cluster();
 
 /// Nothing on the ranks of a cluster other than the first.
 std::optional<Outcome> search(sympost::Dataset data, const Options& options,

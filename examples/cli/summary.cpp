@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "columns.hpp"
 #include "console.hpp"
 #include "results.hpp"
 
@@ -17,30 +18,6 @@ namespace {
 using sympost::FittedFormula;
 using sympost::probability_text;
 using sympost::rmse_text;
-using Cells = std::vector<std::string>;
-
-/// Indented columns, aligned to the right except for the last. The first row is the heading.
-std::string aligned(const std::vector<Cells>& rows) {
-  std::vector<std::size_t> widths(rows[0].size());
-  for (const Cells& row : rows) {
-    for (std::size_t j = 0; j + 1 < row.size(); ++j) widths[j] = std::max(widths[j], row[j].size());
-  }
-  std::string text;
-  for (const Cells& row : rows) {
-    for (std::size_t j = 0; j < row.size(); ++j) text += fmt::format("  {:>{}}", row[j], widths[j]);
-    text += '\n';
-  }
-  return text;
-}
-
-/// Lines with a label before the first.
-std::string labelled(std::string_view label, const Cells& lines) {
-  std::string text;
-  for (const std::string& line : lines) {
-    text += fmt::format("{:<11}{}\n", text.empty() ? label : "", line);
-  }
-  return text;
-}
 
 /// So many inputs are all named, and beyond that only those that may matter.
 constexpr std::size_t most_listed_inputs = 10;

@@ -152,10 +152,10 @@ void read_prior(std::string_view text, Options& options) {
   narrow(prior, bounds.lower, bounds.upper, name);
 }
 
-void read_start(std::string_view text, Options& options) {
+void read_starts(std::string_view text, std::map<std::string, double>& starts) {
   for (const std::string& item : read_list(text)) {
     const auto [name, value] = read_assignment(item, "NAME=VALUE");
-    if (!options.start.emplace(name, read_finite(value)).second) {
+    if (!starts.emplace(name, read_finite(value)).second) {
       throw sympost::InputError(name + " has two starting values");
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,11 +30,12 @@ char read_character(std::string_view text);
 
 void read_bound(std::string_view text, Options& options);         ///< K=0:inf
 void read_prior(std::string_view text, Options& options);         ///< K=lognormal(0,2)
-void read_start(std::string_view text, Options& options);         ///< a=1,b=2
 void read_grid(std::string_view text, Options& options);          ///< x=0:10:101,t=300
 void read_input_sigmas(std::string_view text, Options& options);  ///< x=0.1,T=COLUMN
 void read_at(std::string_view text, Options& options);            ///< T=300,p=1
 void read_where(std::string_view text, Options& options);         ///< 2.5 or 50%
+
+void read_starts(std::string_view text, std::map<std::string, double>& starts);  ///< a=1,b=2
 
 /// The word as a POSIX shell reads it back.
 std::string shell_word(std::string_view word);

@@ -6,12 +6,15 @@
 #include <string>
 #include <sympost/api/declarations.hpp>
 #include <sympost/core/file.hpp>
+#include <sympost/dynamics.hpp>
 #include <sympost/grammar/nltk.hpp>
 #include <sympost/io/csv.hpp>
 #include <sympost/io/export.hpp>
 #include <sympost/io/figure.hpp>
 #include <sympost/io/json.hpp>
 #include <sympost/io/report.hpp>
+#include <sympost/io/series.hpp>
+#include <sympost/io/systems.hpp>
 #include <sympost/model/arrays.hpp>
 #include <sympost/model/count_noise.hpp>
 #include <sympost/posterior/estimate.hpp>

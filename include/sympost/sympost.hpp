@@ -11,6 +11,7 @@
 #include <sympost/grammar/masker.hpp>
 #include <sympost/io/export/latex.hpp>
 #include <sympost/io/export/rounding.hpp>
+#include <sympost/io/report/system_wording.hpp>
 #include <sympost/io/report/wording.hpp>
 #include <sympost/io/svg.hpp>
 #include <sympost/latent_map.hpp>

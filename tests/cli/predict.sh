@@ -24,6 +24,8 @@ refused "has no column 'v'" predict fit.json --grid T_K=2
 refused "'w' is not an input" predict fit.json --grid T_K=2,v=1,w=1
 refused "given twice" predict fit.json --grid T_K=2,v=1,v=2
 refused FIRST:LAST:POINTS predict fit.json --grid v=1:2
+refused "either a DATA file or --grid" predict fit.json
+refused "--from needs a result of dynamics" predict fit.json --grid T_K=2,v=1 --from v=1
 head -c 300 fit.json >cut.json
 refused cut.json predict cut.json new.csv
 

@@ -43,7 +43,6 @@ refused "has no column 'distance'" "${fit[@]}" --test "$sorption"
 refused "--formula is required" score "$planets"
 refused "column 3" score "$planets" --formula 'a*)'
 refused "planets.csv" predict "$planets" --grid x=1
-refused "either a DATA file or --grid" predict result.json
 refused --level predict result.json --grid x=1 --level 90
 
 # A grammar's faults come with the line and the symbol.

@@ -51,8 +51,20 @@ inline void draw_from(const Grammar<std::string>& grammar) {
   to_nltk(grammar);
 }
 
+inline void systems(const SystemPosterior& posterior) {
+  const std::vector<Trajectory>& trajectories = posterior.contents().trajectories;
+  static_cast<void>(posterior.predict(trajectories.back().time,
+                                      {.trajectory = trajectories.size() - 1, .threads = 1}));
+  export_scipy(posterior.best());
+  export_odeint(posterior.best());
+  export_latex_system(posterior.best());
+  to_json(posterior);
+}
+
 inline void result(const std::string& bytes) {
-  const Posterior posterior = read_result(bytes, "result");
+  const auto any = read_any_result(bytes, "result");
+  if (const auto* found = std::get_if<SystemPosterior>(&any)) return systems(*found);
+  const auto& posterior = std::get<Posterior>(any);
   const auto inputs = std::ssize(posterior.vocabulary().columns());
   static_cast<void>(posterior.predict(Eigen::MatrixXd::Ones(2, inputs)));
   export_latex(posterior.best(), posterior.target());

@@ -56,6 +56,18 @@ inline std::string error_remark(const FittedConstant& constant) {
                      : "no standard error";
 }
 
+/// A comment line for each column that goes by another name.
+inline std::string alias_comment(const Vocabulary& vocabulary,
+                                 const std::vector<std::string>& names, const std::string& mark) {
+  std::string text;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string& column = vocabulary.columns()[i];
+    if (names[i] == column) continue;
+    text += mark + " " + names[i] + " is the column " + name_in_comment(column) + ".\n";
+  }
+  return text;
+}
+
 /// Comment lines on what a formula gives and which columns its names stand for. No name from the
 /// data is in the first two, where Python looks for an encoding.
 inline std::string export_comment(const FittedFormula& fitted, std::string_view target,
@@ -63,11 +75,7 @@ inline std::string export_comment(const FittedFormula& fitted, std::string_view 
   std::string text = mark + " Fitted by sympost.\n" + mark + " Probability " +
                      number_text(fitted.probability, 3) + ", RMSE " + number_text(fitted.rmse, 4) +
                      ".\n" + mark + " It gives the column " + name_in_comment(target) + ".\n";
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const std::string& column = fitted.vocabulary->columns()[i];
-    if (inputs[i] == column) continue;
-    text += mark + " " + inputs[i] + " is the column " + name_in_comment(column) + ".\n";
-  }
+  text += alias_comment(*fitted.vocabulary, inputs, mark);
   if (!fitted.by_level.empty())
     text += mark + " Without a known level, its constants have their typical values.\n";
   return text;

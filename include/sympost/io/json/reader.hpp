@@ -276,14 +276,24 @@ inline Diagnostics read_diagnostics(const JsonField& field) {
           .unmet = field.has("unmet") ? field["unmet"].number(0, 1) : 0};
 }
 
-inline Posterior read_posterior(const Json& json, OperatorTable operators,
-                                AnyForwardModel forward) {
+inline std::uint64_t checked_format(const Json& json) {
   require(json.is_object() && json.contains("format"), "this is not a sympost result");
-  const JsonField result(json, "");
-  const std::uint64_t format = result["format"].count();
+  const std::uint64_t format = JsonField(json, "")["format"].count();
   require(format >= 1 && format <= result_format,
           "this result has format " + std::to_string(format) +
               ", and this version of sympost reads formats 1 to " + std::to_string(result_format));
+  return format;
+}
+
+inline bool holds_systems(const Json& json) {
+  return json.contains("along") && !json.contains("target");
+}
+
+inline Posterior read_posterior(const Json& json, OperatorTable operators,
+                                AnyForwardModel forward) {
+  const std::uint64_t format = checked_format(json);
+  require(!holds_systems(json), "this is a result of dynamics, which read_systems reads");
+  const JsonField result(json, "");
   const JsonField predictive = result["predictive"];
   auto vocabulary =
       std::make_shared<Vocabulary>(predictive["inputs"].texts(), std::move(operators));
@@ -348,24 +358,31 @@ inline Json parse_shallow_json(std::string_view text) {
   return Json::parse(text);
 }
 
-}  // namespace detail
-
-SYMPOST_API Posterior read_result(std::string_view text, const std::string& source,
-                                  OperatorTable operators, AnyForwardModel forward) {
+/// What `read` makes of a file's text. Every complaint names the source.
+template <class Read>
+auto read_json(std::string_view text, const std::string& source, const Read& read) {
   try {
-    return detail::read_posterior(detail::parse_shallow_json(text), std::move(operators),
-                                  std::move(forward));
-  } catch (const detail::Json::parse_error& error) {
+    return read(parse_shallow_json(text));
+  } catch (const Json::parse_error& error) {
     if (error.byte > text.size()) throw InputError({source}, "the result is empty or cut short");
     const auto before = text.substr(0, error.byte - 1);
     throw InputError({source, static_cast<std::size_t>(std::ranges::count(before, '\n')) + 1,
                       before.size() - (before.rfind('\n') + 1) + 1},
                      "this is not valid JSON, so not a sympost result");
-  } catch (const detail::Json::out_of_range&) {
+  } catch (const Json::out_of_range&) {
     throw InputError({source}, "a number is too large");
   } catch (const InputError& error) {
     throw InputError({source}, error.what());
   }
+}
+
+}  // namespace detail
+
+SYMPOST_API Posterior read_result(std::string_view text, const std::string& source,
+                                  OperatorTable operators, AnyForwardModel forward) {
+  return detail::read_json(text, source, [&](const detail::Json& json) {
+    return detail::read_posterior(json, std::move(operators), std::move(forward));
+  });
 }
 
 }  // namespace sympost

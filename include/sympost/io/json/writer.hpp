@@ -155,6 +155,14 @@ inline Json predictive_json_of(const Posterior& posterior, std::size_t top) {
           {"formulas", std::move(formulas)}};
 }
 
+inline std::string result_text(Json result, const JsonOptions& options) {
+  for (const auto& [name, value] : options.extras) {
+    require(!result.contains(name), "a result has a field " + in_quotes(name) + " of its own");
+    result[name] = std::visit([](const auto& held) { return Json(held); }, value);
+  }
+  return result.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
 }  // namespace detail
 
 SYMPOST_API std::string to_json(const Posterior& posterior, const JsonOptions& options) {
@@ -200,12 +208,7 @@ SYMPOST_API std::string to_json(const Posterior& posterior, const JsonOptions& o
   for (const auto& [line, probability] : posterior.outliers())
     outliers.push_back({{"line", line}, {"probability", probability}});
   result["predictive"] = detail::predictive_json_of(posterior, options.top);
-  for (const auto& [name, value] : options.extras) {
-    detail::require(!result.contains(name),
-                    "a result has a field " + detail::in_quotes(name) + " of its own");
-    result[name] = std::visit([](const auto& held) { return Json(held); }, value);
-  }
-  return result.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return detail::result_text(std::move(result), options);
 }
 
 }  // namespace sympost

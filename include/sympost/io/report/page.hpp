@@ -6,6 +6,7 @@
 #include <string_view>
 #include <sympost/core/compiled.hpp>
 #include <sympost/io/export/mathml.hpp>
+#include <sympost/io/report/elements.hpp>
 #include <sympost/io/report/latent_map.hpp>
 #include <sympost/io/report/options.hpp>
 #include <sympost/io/report/plots.hpp>
@@ -19,7 +20,7 @@ namespace sympost {
 namespace detail {
 
 /// The sections of a report. Whatever comes from the data passes through `markup_text`.
-class ReportWriter {
+class ReportWriter : ReportElements {
  public:
   ReportWriter(const Posterior& posterior, const Dataset& data, const ReportOptions& options)
       : posterior_(&posterior),
@@ -33,34 +34,14 @@ class ReportWriter {
     return std::string(report_head) + words("title", title) + "</head>\n<body>\n" +
            words("h1", title) +
            words("p class='quiet'", source + count_text(data_->rows(), "row")) + answer() +
-           warnings() + fit() + panels() + ranking() + inputs() + landscape() + diagnostics() +
-           "</body>\n</html>\n";
+           warnings(posterior_->diagnostics()) + fit() + panels() + ranking() + inputs() +
+           landscape() + diagnostics() + "</body>\n</html>\n";
   }
 
  private:
   static constexpr std::size_t most_input_plots = 8;
   static constexpr std::size_t most_unfolded_inputs = 20;
   static constexpr double least_listed_probability = 0.01;
-
-  static std::string element(std::string_view opening, std::string_view content) {
-    return markup_element(opening, content) + '\n';
-  }
-  static std::string words(std::string_view opening, std::string_view text) {
-    return element(opening, markup_text(text));
-  }
-  static std::string list(const std::vector<std::string>& lines) {
-    std::string items;
-    for (const std::string& line : lines) items += words("li", line);
-    return element("ul", items);
-  }
-  static std::string wide(std::string_view content) { return element("div class='wide'", content); }
-  static std::string figure(const std::string& svg, std::string_view caption) {
-    return element("figure", svg + words("figcaption", caption));
-  }
-  static std::string bar(double share) {
-    return "<span class='bar'><span style='width:" + svg_decimals(100 * share, 1) +
-           "%'></span></span>" + markup_text(probability_text(share));
-  }
 
   [[nodiscard]] MathNames names_in(const FittedFormula& fitted) const {
     std::vector<std::string> constants(fitted.constants.size());
@@ -120,12 +101,6 @@ class ReportWriter {
                                   rmse_text(best.rmse) + ".") +
                        equation(best, false) + constants_table(best) +
                        (aliases.empty() ? "" : element("p class='quiet'", aliases)));
-  }
-
-  [[nodiscard]] std::string warnings() const {
-    const auto& lines = posterior_->diagnostics().warnings;
-    if (lines.empty()) return "";
-    return element("div class='warnings'", words("strong", "Before you rely on it") + list(lines));
   }
 
   [[nodiscard]] std::string fit() const {
@@ -254,15 +229,7 @@ class ReportWriter {
     if (const Dataset* test = options_->test) {
       lines.push_back("Test: " + test_text(*posterior_, *test));
     }
-    std::string search;
-    for (const std::string& line : search_text(posterior_->diagnostics())) search += ' ' + line;
-    if (!search.empty()) lines.push_back("Search:" + search);
-    lines.emplace_back(
-        "The probabilities compare the formulas that were tried, under the prior that was used. "
-        "They do not show that any of them is true.");
-    const std::string& command = options_->command;
-    return words("h2", "How it was found") + list(lines) +
-           (command.empty() ? "" : words("p", "To repeat the run:") + words("pre", command));
+    return provenance(std::move(lines), posterior_->diagnostics(), "formula", options_->command);
   }
 
   const Posterior* posterior_;

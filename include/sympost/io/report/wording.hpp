@@ -197,14 +197,15 @@ inline std::string test_text(const Posterior& posterior, const Dataset& test) {
 
 /// Sentences on how much was searched, and how far the search can be trusted. None if the formulas
 /// were given.
-inline std::vector<std::string> search_text(const Diagnostics& diagnostics) {
+inline std::vector<std::string> search_text(const Diagnostics& diagnostics,
+                                            const std::string& noun = "formula") {
   const RunRecord& run = diagnostics.run;
   if (run.by_engine.empty()) return {};
   std::string work =
       count_text(run.evaluations, "proposal") + " in " + rounded_to_error(run.seconds, 1) + " s";
   if (run.ranks > 1) work += " on " + count_text(run.ranks, "MPI rank");
   work += ", with seed " + std::to_string(run.seed) + "; " +
-          count_text(diagnostics.formulas_met, "distinct formula") + " kept.";
+          count_text(diagnostics.formulas_met, "distinct " + noun) + " kept.";
   std::vector<std::string> lines{work};
   if (run.resumed_from > 0) {
     lines.push_back("The checkpoint held " + count_text(run.resumed_from, "proposal") + ".");
