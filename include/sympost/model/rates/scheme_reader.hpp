@@ -8,6 +8,7 @@
 #include <string>
 #include <sympost/formula/read.hpp>
 #include <sympost/model/catalogue.hpp>
+#include <sympost/model/data/headings.hpp>
 #include <sympost/model/rates/system.hpp>
 #include <sympost/model/time_series.hpp>
 #include <utility>
@@ -40,10 +41,7 @@ class SchemeReader {
 
   [[nodiscard]] std::optional<std::size_t> column_named(const std::string& name) const {
     if (const auto column = vocabulary_.find_variable(name)) return column;
-    const auto& all = vocabulary_.columns();
-    const auto found = std::ranges::find(all, name);
-    if (found != all.end()) return found - all.begin();
-    return std::nullopt;
+    return find_heading(name, vocabulary_.columns());
   }
 
   [[nodiscard]] std::vector<Scheme> schemes() const {
@@ -185,7 +183,11 @@ class SchemeReader {
     for (Node& node : code) {
       if (node.op != Op::constant) continue;
       const std::string name = node.name == 0 ? "" : names.constants()[node.name - 1];
-      if (node.name != 0 && std::ranges::count(data_->unused, name) > 0) {
+      if (const auto column = node.name == 0 ? std::nullopt : column_named(name)) {
+        node = Node::variable(*column);  // a heading without its unit
+        continue;
+      }
+      if (node.name != 0 && find_heading(name, data_->unused)) {
         throw InputError({equation.place}, "the column " + in_quotes(name) +
                                                " is neither a state nor an input; add it to them, "
                                                "or give the constant another name");
