@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
+#include <numeric>
 #include <span>
 #include <sympost/model/rates/scatter.hpp>
 #include <sympost/model/rates/series.hpp>
@@ -26,11 +27,12 @@ struct SeriesErrorTuning {
   /// A tenth, and a like price for the value of the correlation.
   static constexpr double log_correlated = -4;
   static constexpr double most_correlation = 0.97;
-  /// Errors that agreed over the whole series would let the trajectory leave the data. So a series
-  /// is at least so many times as long as their memory.
-  static constexpr double least_memories = 10;
   /// Where all equations are given, the fit is the customary one unless the data clearly object.
-  static constexpr double log_uncustomary = -6;
+  static constexpr double log_uncustomary = -8;
+  /// The odds that states have one even level, as when one instrument measures all. Otherwise the
+  /// logarithms of their levels differ with this standard deviation.
+  static constexpr double pooled_odds = 0.25;
+  static constexpr double level_spread = 2;
   /// The probability that a state has any stray rows. Each is uniform over the measurements' range.
   static constexpr double stray = 0.05;
   static constexpr Eigen::Index rows_per_stray = 12;
@@ -63,6 +65,7 @@ class SeriesErrors {
   /// of `fitted` values behind them.
   [[nodiscard]] Choice choose(const Eigen::ArrayXd& means, const Cuts& cuts, double fitted) const {
     Choice choice;
+    std::vector<double> squares;
     for (std::size_t s = 0; s < scales_.size(); ++s) {
       const Series::Measurements& state = series_->states[s];
       const Eigen::Index n = state.y.size();
@@ -70,6 +73,7 @@ class SeriesErrors {
       for (Eigen::Index i = 0; i < n; ++i) own[i] = means[state.observations[i]];
       const double degrees =
           static_cast<double>(n) * (1 - (fitted / static_cast<double>(means.size())));
+      squares.push_back((state.y - own).square().sum());
       Weighed best;
       for (const Scale& scale : scales_[s])
         weigh(scale, scale.y - linked(own, scale.link), cuts.chained[s], degrees, best);
@@ -79,7 +83,10 @@ class SeriesErrors {
       choice.log_likelihood += best.log_likelihood;
       choice.variation += best.variation;
     }
-    return choice;
+    if (squares.size() < 2 || (scatter_ != Scatter::automatic && scatter_ != Scatter::even))
+      return choice;
+    Choice together = pooled(squares, static_cast<double>(means.size()), fitted);
+    return together.log_likelihood > choice.log_likelihood ? together : choice;
   }
 
   /// Takes a column for each observation, with derivatives of its expected value in all rows but
@@ -156,6 +163,29 @@ class SeriesErrors {
     return scales;
   }
 
+  /// One even level for all states, from each one's sum of squares. It is spared the price that
+  /// each further level pays.
+  [[nodiscard]] Choice pooled(std::span<const double> squares, double count, double fitted) const {
+    const double all = std::accumulate(squares.begin(), squares.end(), 0.0);
+    double variance = all / (count - fitted);
+    for (const auto& scales : scales_) variance = std::max(variance, std::pow(scales[0].finest, 2));
+    Choice choice{
+        {},
+        std::log(Tuning::pooled_odds) -
+            (((count * std::log(2 * std::numbers::pi * variance)) + (all / variance)) / 2)};
+    for (std::size_t s = 0; s < squares.size(); ++s) {
+      const Scale& even = scales_[s][0];
+      const auto own = static_cast<double>(even.y.size());
+      choice.noise.push_back({.level = std::sqrt(variance),
+                              .degrees = count - fitted,
+                              .rmse = std::sqrt(squares[s] / own)});
+      choice.log_likelihood +=
+          s == 0 ? even.log_factor : std::log(Tuning::level_spread * std::sqrt(2 * own));
+      choice.variation += even.squares / variance;
+    }
+    return choice;
+  }
+
   void weigh(const Scale& scale, Eigen::ArrayXd residuals, const Eigen::ArrayXd& chained,
              double degrees, Weighed& best) const {
     const auto count = static_cast<double>(residuals.size());
@@ -185,9 +215,8 @@ class SeriesErrors {
     const double later = (chained.tail(n) * residuals.tail(n).square()).sum();
     const double earlier = (chained.tail(n) * residuals.head(n).square()).sum();
     const double both = (chained.tail(n) * residuals.tail(n) * residuals.head(n)).sum();
-    const double most =
-        std::clamp(1 - (Tuning::least_memories / count), 0.0, Tuning::most_correlation);
-    const double rho = both > 0 ? std::min(2 * both / (later + earlier), most) : 0;
+    const double rho =
+        both > 0 ? std::min(2 * both / (later + earlier), Tuning::most_correlation) : 0;
     const double fresh = 1 - (rho * rho);
     offer(all - later + ((later - (2 * rho * both) + (rho * rho * earlier)) / fresh), rho,
           Tuning::log_correlated + log_uncustomary_ - (chained.sum() * std::log(fresh) / 2));

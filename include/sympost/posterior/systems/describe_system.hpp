@@ -102,9 +102,16 @@ class SystemDescriber {
     return undetermined;
   }
 
+  static bool pooled(const SystemFit& fit) {
+    return fit.noise.size() > 1 &&
+           std::cmp_equal(std::ranges::count(fit.noise, fit.noise[0].level, &StateNoise::level),
+                          fit.noise.size());
+  }
+
   /// The search shares the fitted values among the states by their rows. Here each state gives up
   /// as many degrees of freedom as its rows have leverage.
   void count_degrees(SystemFit& fit, const FittedSystem& out) const {
+    if (pooled(fit)) return;
     const Series& series = problem_->series;
     const Eigen::MatrixXd& design = shooting_.design();
     const auto& pieces = series.levels[fit.level].pieces;
@@ -140,7 +147,7 @@ class SystemDescriber {
     const Scheme& scheme = problem_->scheme_of(fit.system);
     const std::vector<double> values = fit.system.constants();
     double degrees = 0;
-    for (const StateNoise& noise : fit.noise) degrees += noise.degrees;
+    for (const StateNoise& noise : fit.noise) degrees = noise.degrees + (pooled(fit) ? 0 : degrees);
     const double reach = student_quantile(degrees, 0.975);
     Vocabulary names = problem_->vocabulary().without_constants();
     const auto taken = [&](const std::string& name) {
