@@ -27,6 +27,7 @@ inline std::string aligned(const std::vector<Cells>& rows) {
   std::string text;
   for (const Cells& row : rows) {
     for (std::size_t j = 0; j < row.size(); ++j) text += fmt::format("  {:>{}}", row[j], widths[j]);
+    text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';
   }
   return text;

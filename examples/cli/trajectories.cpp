@@ -51,8 +51,8 @@ class Integrations {
     for (std::size_t k = 0; k < options.grid.size(); ++k) {
       const std::string& name = table_.columns[k].name;
       require(std::ranges::count(names, name) > 0,
-              fmt::format("--grid: '{}' is none of {}; --from sets states", name,
-                          fmt::join(names, ", ")));
+              fmt::format("--grid: '{}' is not the time, an input or the group; the result has {}",
+                          name, fmt::join(names, ", ")));
       require(
           name == posterior.along || name == posterior.group_name || options.grid[k].points == 1,
           "--grid: an input takes one value; for one that changes, give a DATA file");

@@ -76,6 +76,7 @@ TEST_CASE("a time series that cannot be read is refused with the cause") {
   CHECK_THAT(cause("time,x\n0,1\n1,2\n", {.along = "tine"}), mentions("did you mean 'time'"));
   CHECK_THAT(cause("t,x\n0,1\n1,2\n", {}), mentions("--along"));
   CHECK_THAT(cause("t,x\n0,1\n1,2\n2,oops\n3,1\n"), mentions("line 4"));
+  CHECK_THAT(cause("t,x\n0,1\n"), mentions("has one row"));
   CHECK_THAT(cause("t,x\n0,1\n1,1\n"), mentions("no column of changing numbers"));
   CHECK_THAT(cause("t,x\n0,1\n1,2\n", {.along = "t", .states = {"x"}, .inputs = {"x"}}),
              mentions("named twice"));

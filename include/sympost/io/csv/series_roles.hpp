@@ -39,6 +39,7 @@ class SeriesRoles {
       : table_(&table), headings_(table.names()) {
     require(!options.along.empty(), "name the column of the time with --along");
     along = take_numbers(options.along);
+    if (table.rows() < 2) throw InputError({table.source}, "has one row, and a rate needs more");
     if (!options.group.empty()) group = take(options.group);
     for (const std::string& name : options.inputs) {
       if (find_heading(name, headings_) != along) inputs.push_back(take_numbers(name));
@@ -113,8 +114,9 @@ class SeriesRoles {
   [[nodiscard]] std::string why_no_state(const TableColumn& column) const {
     using enum TableColumn::Kind;
     if (column.kind == row_names) return "which holds row names";
-    if (column.kind == text || (column.kind == faulty && is_categorical(column)))
-      return "which holds text";
+    if (column.kind != truths && is_categorical(column))
+      return "which holds names; --group can make a trajectory of each";
+    if (column.kind == text) return "which holds text";
     if (column.kind == empty) return "which has no values";
     if (column.kind == dates) return "which holds dates";
     if (column.kind == truths) return "which holds true and false; --inputs can use it";

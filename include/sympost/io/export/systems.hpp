@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <sympost/core/compiled.hpp>
@@ -127,7 +128,8 @@ SYMPOST_API std::vector<std::string> readable_texts(const FittedSystem& system) 
   std::vector<std::string> texts;
   for (Formula equation : system.equations) {
     equation.set_constants(detail::in_equation(equation, values));
-    texts.push_back(to_text(equation, *system.vocabulary));
+    texts.push_back(
+        to_text(equation, *system.vocabulary, {.digits = std::numeric_limits<double>::digits10}));
   }
   return texts;
 }
