@@ -95,7 +95,7 @@ TEST_CASE("a system is written with each constant in its place, and rounded to i
   const FittedSystem& system = posterior.best();
   CHECK(readable_texts(system)[1] == "-2.06*state + 0.512*A_mM");
   CHECK_THAT(export_scipy(system), mentions("-lambda_*state_ + k*A_mM,"));
-  CHECK_THAT(export_odeint(system), mentions("rates[0] = u(t) - k*A_mM;"));
+  CHECK_THAT(export_odeint(system), mentions("rates[0] = u(t) - k*A_mM_;"));
   CHECK_THAT(export_latex_system(system),
              mentions(R"(\frac{\mathrm{d}A}{\mathrm{d}t} &= u - 0.512\,A \\)"));
   CHECK(noise_text(system) ==

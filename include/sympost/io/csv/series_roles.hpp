@@ -15,7 +15,7 @@
 
 namespace sympost::detail {
 
-/// The names on the left of equations such as `S = -b*S*I; I' = b*S*I; dR/dt = g*I`.
+/// The states on the left of equations, each of which may have a prime or be written as dS/dt.
 inline std::vector<std::string> defined_states(const std::vector<std::string>& equations) {
   std::vector<std::string> names;
   for (const std::string_view text : equations) {
