@@ -34,7 +34,7 @@ def library(states: int) -> Any:
     return pysindy.PolynomialLibrary(max(DEGREES)) + pysindy.FourierLibrary() + waves
 
 
-def selections(names: list[str]) -> Iterator[list[int]]:
+def selections(names: list[str]) -> Iterator[tuple[str, list[int]]]:
     """The libraries to try: each degree alone, and the lower ones with waves and their products."""
     waves = [name.count("(") for name in names]
     degrees = [
@@ -46,7 +46,7 @@ def selections(names: list[str]) -> Iterator[list[int]]:
             j for j, w in enumerate(waves) if (w <= most_waves if w else degrees[j] <= degree)
         ]
         if degree <= 3 or len(chosen) <= MOST_TERMS:
-            yield chosen
+            yield f"degree {degree}, waves {most_waves}", chosen
 
 
 def regressions(times: Array, x: Array, weak: bool, seed: int) -> Iterator[tuple[Array, Array]]:
@@ -68,12 +68,15 @@ def regressions(times: Array, x: Array, weak: bool, seed: int) -> Iterator[tuple
         yield np.asarray(library(x.shape[1]).fit_transform(smoother.smoothed_x_)), rates
 
 
-def candidates(times: Array, x: Array, weak: bool, seed: int) -> Iterator[dict[str, Array]]:
-    """For each setting, the terms as Python, each with its coefficient in every equation."""
+def candidates(
+    times: Array, x: Array, weak: bool, seed: int
+) -> Iterator[tuple[str, dict[str, Array]]]:
+    """For each threshold, a name for all other settings, and the terms as Python, each with its
+    coefficient in every equation."""
     names = library(x.shape[1]).fit(x).get_feature_names()
     texts = [name.replace("(1 ", "(").replace(" ", "*").replace("^", "**") for name in names]
-    for (terms, rates), chosen in itertools.product(
-        regressions(times, x, weak, seed), selections(names)
+    for (window, (terms, rates)), (name, chosen) in itertools.product(
+        enumerate(regressions(times, x, weak, seed)), selections(names)
     ):
         shares = SHARES * np.linalg.norm(rates, axis=0).min()
         for normalize, thresholds in ((False, THRESHOLDS), (True, shares)):
@@ -83,4 +86,7 @@ def candidates(times: Array, x: Array, weak: bool, seed: int) -> Iterator[dict[s
                     found = np.asarray(optimizer.fit(terms[:, chosen], rates).coef_)
                 if not found.any(axis=1).all():
                     break  # an equation has no term left
-                yield {texts[j]: column for j, column in zip(chosen, found.T, strict=True)}
+                yield (
+                    f"{name}, window {window}, normalised {normalize}",
+                    {texts[j]: column for j, column in zip(chosen, found.T, strict=True)},
+                )

@@ -3,6 +3,7 @@
 import csv
 import json
 import subprocess
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -36,11 +37,12 @@ def ask_sympost(setup: Setup, system: System) -> dict[str, Any]:
     """Its first system."""
     first = dynamics(setup, system, setup.threads).result["formulas"][0]
     rates = [first["equations"][state] for state in system.states]
-    return {"rates": rates, "found": all(map(system.has_form, range(len(rates)), rates))}
+    found = all(map(system.has_form, range(len(rates)), rates))
+    return {"rates": rates, "found": ["default"] if found else []}
 
 
 def ask_pysindy(setup: Setup, system: System, weak: bool) -> dict[str, Any]:
-    """The true form counts if any of its settings gives it, which no user could know."""
+    """The settings under which any threshold gives the true form, which no user could know."""
     from sparse_dynamics import candidates
 
     verdicts: dict[tuple[int, frozenset[str]], bool] = {}
@@ -55,13 +57,16 @@ def ask_pysindy(setup: Setup, system: System, weak: bool) -> dict[str, Any]:
         return verdicts[key]
 
     contest, states = setup.contest, range(len(system.rates))
-    for terms in candidates(*system.simulate(contest.noise, contest.seed), weak, contest.seed):
-        if all(holds(terms, state) for state in states):
-            return {"rates": [written(terms, state) for state in states], "found": True}
-    return {"rates": [], "found": False}
+    found: set[str] = set()
+    for setting, terms in candidates(
+        *system.simulate(contest.noise, contest.seed), weak, contest.seed
+    ):
+        if setting not in found and all(holds(terms, state) for state in states):
+            found.add(setting)
+    return {"found": sorted(found)}
 
 
-def answer(setup: Setup, system: System, tool: str) -> bool | None:
+def answer(setup: Setup, system: System, tool: str) -> list[str] | None:
     """Runs a tool of --tools, and stores its answer. For any other it is the stored answer to the
     same question, if there is one."""
     contest, path = setup.contest, setup.file(f"systems-{tool}.json")
@@ -82,16 +87,16 @@ def answer(setup: Setup, system: System, tool: str) -> bool | None:
 
 
 def recovery(setup: Setup) -> None:
-    heading("system", *COLUMNS.values(), "PySINDy, either form")
-    lines = []
+    heading("system", *COLUMNS.values())
+    answers: dict[str, list[list[str] | None]] = {tool: [] for tool in COLUMNS}
     for system in systems_of(setup):
-        ours, plain, weak = (answer(setup, system, tool) for tool in COLUMNS)
-        lines.append([ours, plain, weak, None if None in (plain, weak) else plain or weak])
-        row(system.name, *({True: "found", False: "-", None: "not run"}[hit] for hit in lines[-1]))
-    totals = [
-        f"{hits.count(True)} of {len(hits) - hits.count(None)}" for hits in zip(*lines, strict=True)
-    ]
-    row("found", *totals)
+        for tool, found in answers.items():
+            found.append(answer(setup, system, tool))
+        last = (found[-1] for found in answers.values())
+        row(system.name, *("not run" if hit is None else "found" if hit else "-" for hit in last))
+    counts = [Counter(name for hit in found for name in hit or []) for found in answers.values()]
+    row("found with the best library and window", *(max(c.values(), default=0) for c in counts))
+    row("with those, too, chosen for each", *(sum(map(bool, f)) for f in answers.values()))
 
 
 def rows(setup: Setup) -> None:

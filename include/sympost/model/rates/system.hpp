@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,6 +11,7 @@
 #include <sympost/formula/formula.hpp>
 #include <sympost/model/constant_prior.hpp>
 #include <sympost/model/rates/right_hand_side.hpp>
+#include <tuple>
 #include <vector>
 
 namespace sympost::detail {
@@ -80,13 +82,28 @@ struct System {
   void serialize(auto& archive) { archive(scheme, given, flows); }
 };
 
+/// Coefficients become positive, and the simpler and the positive terms come first.
+inline void put_in_order(System& system) {
+  for (Flow& flow : system.flows) {
+    std::vector<double> constants = flow.term.constants();
+    if (!(constants[0] < 0)) continue;
+    constants[0] *= -1;
+    flow.term.set_constants(constants);
+    for (std::int8_t& sign : flow.signs) sign = static_cast<std::int8_t>(-sign);
+  }
+  std::ranges::sort(system.flows, {}, [](const Flow& flow) {
+    const auto first = std::ranges::find_if(flow.signs, [](std::int8_t sign) { return sign != 0; });
+    return std::tuple(first - flow.signs.begin(), -*first, flow.term.size(), flow.key());
+  });
+}
+
 /// The sum that fills a hole, with the constants numbered as in the system. A `probe` adds a
 /// further constant for each hole, by which the equations can be differentiated.
 inline std::vector<Node> filling_of(const System& system, std::size_t hole, bool probe = false) {
   std::vector<Node> code;
   std::size_t first = system.given.size();
   for (const Flow& flow : system.flows) {
-    if (const int sign = flow.signs[hole]; sign != 0) {
+    if (const std::int8_t sign = flow.signs[hole]; sign != 0) {
       const bool lone = code.empty();
       for (Node node : flow.term.code()) {
         if (node.op == Op::constant) node.index += first;

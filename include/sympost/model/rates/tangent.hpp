@@ -7,6 +7,7 @@
 #include <sympost/formula/evaluator.hpp>
 #include <sympost/model/rates/path.hpp>
 #include <sympost/model/rates/right_hand_side.hpp>
+#include <utility>
 #include <vector>
 
 namespace sympost::detail {
@@ -135,7 +136,7 @@ class Tangent {
         if (node.op == Op::constant && places[node.index] < 0) {
           places[node.index] = std::ssize(slopes_);
           slopes_.push_back({e, node.index, Eigen::ArrayXd::Zero(rows)});
-        } else if (node.op == Op::variable && node.index < states_) {
+        } else if (node.op == Op::variable && std::cmp_less(node.index, states_)) {
           node = {Op::constant, static_cast<std::uint16_t>(count + node.index)};
         }
       }

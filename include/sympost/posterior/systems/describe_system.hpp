@@ -50,22 +50,6 @@ class SystemDescriber {
   static constexpr double involved = 1e-4;  ///< a constant's share in the directions that are flat
   static constexpr double least_degrees = 1;
 
-  /// Coefficients become positive, and the simpler and the positive terms come first.
-  static void put_in_order(System& system) {
-    for (Flow& flow : system.flows) {
-      std::vector<double> constants = flow.term.constants();
-      if (!(constants[0] < 0)) continue;
-      constants[0] *= -1;
-      flow.term.set_constants(constants);
-      for (std::int8_t& sign : flow.signs) sign = static_cast<std::int8_t>(-sign);
-    }
-    std::ranges::sort(system.flows, {}, [](const Flow& flow) {
-      const auto first =
-          std::ranges::find_if(flow.signs, [](std::int8_t sign) { return sign != 0; });
-      return std::tuple(first - flow.signs.begin(), -*first, flow.term.size(), flow.key());
-    });
-  }
-
   /// Sets the covariance and the starts. Returns each constant's share in what the data leave open.
   Eigen::ArrayXd spread(const SystemFit& fit, FittedSystem& out) {
     const NormalEquations& normal = shooting_.normal();

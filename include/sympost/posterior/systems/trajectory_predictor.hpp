@@ -101,6 +101,7 @@ class TrajectoryPredictor {
       Eigen::Index asked_row;
     };
     std::vector<Stop> stops;
+    stops.reserve(data.time.size() + asked_.size());
     for (Eigen::Index i = 0; i < data.time.size(); ++i) stops.push_back({data.time[i], i, -1});
     for (Eigen::Index i = 0; i < asked_.size(); ++i) stops.push_back({asked_[i], -1, i});
     sort_falling(stops, [](const Stop& stop) { return -stop.time; });
@@ -156,6 +157,7 @@ class TrajectoryPredictor {
       }
     }
     std::vector<double> constants;
+    constants.reserve(system.constants.size());
     for (const FittedConstant& constant : system.constants) constants.push_back(constant.value);
     RightHandSide rates(equations, run_.u.cols(), constants.size(), operators);
     rates.set_constants(constants);

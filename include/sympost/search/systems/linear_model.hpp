@@ -59,6 +59,7 @@ class Lineariser {
     for (Eigen::Index s = 0; s < tangent_.values().cols() && !around.feedback; ++s)
       tangent_.add(rates, s, tangent_.values().col(s));
     std::vector<Eigen::Index> restarts;
+    restarts.reserve(cuts.pieces.size());
     for (const Piece& piece : cuts.pieces)
       restarts.push_back(around.path.row_nodes[piece.first_row]);
     tangent_.solve(restarts);

@@ -184,7 +184,8 @@ class SystemSearch {
     }
     progress.fraction = std::min(progress.fraction, 1.0);
     if (leaders.empty()) return options_->progress(progress);
-    const System& best = leaders[0]->system;
+    System best = leaders[0]->system;
+    put_in_order(best);
     const std::vector<double> constants = best.constants();
     for (std::vector<Node>& code : equations_of(best, problem_->scheme_of(best))) {
       for (Node& node : code) {
