@@ -95,6 +95,48 @@ TEST_CASE("a slip of the pen is named, and has no say") {
   CHECK_THAT(posterior.diagnostics().warnings.at(0), mentions("stray at line 21"));
 }
 
+TEST_CASE("a switched input is held between rows, and a pulse in time is not stepped over") {
+  TimeSeries data{{"x"}, Eigen::VectorXd::LinSpaced(21, 0, 20), Eigen::MatrixXd(21, 1)};
+  data.inputs = {"u"};
+  data.u = (data.time.array() >= 5).cast<double>();
+  data.y = 4 * (1 - (-0.5 * (data.time.array() - 5).max(0)).exp());
+  const auto switched = given(data, {"x = a*u - k*x"});
+  CHECK(constant_of(switched.best(), "k").value == Approx(0.5).epsilon(1e-4));
+  const auto later =
+      switched.predict(Eigen::Vector3d(0, 9, 11), {.inputs = Eigen::Vector3d(0, 1, 1)});
+  CHECK(later.mean(2, 0) == Approx(4 * (1 - std::exp(-1))).epsilon(1e-4));
+
+  data = {{"x"}, Eigen::VectorXd::LinSpaced(51, 0, 100), Eigen::MatrixXd(51, 1)};
+  data.y = data.time.unaryExpr([](double t) { return std::erfc(60 - t); });
+  const auto pulse = given(data, {"x = a*exp(-(t - 60)**2)"}, {.initial = {{"x", 0}}});
+  CHECK(pulse.predict(Eigen::Vector2d(0, 100)).mean(1, 0) == Approx(2).epsilon(1e-4));
+}
+
+TEST_CASE("what an unobserved state hides is said: an open constant, or a second solution") {
+  const auto rates = [](auto& x, double) {
+    return std::vector{(0.5 * x[1]) - (0.3 * x[0]), -0.5 * x[1]};
+  };
+  TimeSeries data = Experiment{{"B", "A"}, rates, {0, 10}, 20, 30, 0.02}.measure();
+  data.states.pop_back();
+  data.y.conservativeResize(Eigen::NoChange, 1);
+  CHECK_FALSE(constant_of(given(data, {"A = -k*A; B = c*A - m*B"}).best(), "c").sd);
+  const auto both = dynamics(data, {.evaluations = 70, .equations = {"A = -k*A; B = k*A - m*B"}});
+  REQUIRE(both.systems().size() == 2);
+  CHECK(constant_of(both.systems()[0], "k").value ==
+        Approx(constant_of(both.systems()[1], "m").value).epsilon(0.01));
+}
+
+TEST_CASE("initial values that may be older than the first row need their time") {
+  TimeSeries data = decay(0.01).measure();
+  data.time.array() += 2;
+  const double first = 5 * std::exp(0.6);
+  CHECK_THAT(refusal([&] { return given(data, {"A = -k*A"}, {.initial = {{"A", first}}}); }),
+             mentions("t=0 or t=2"));
+  CHECK(
+      given(data, {"A = -k*A"}, {.initial = {{"A", first}, {"t", 0}}}).best().constants[0].value ==
+      Approx(0.3).epsilon(0.01));
+}
+
 TEST_CASE("bounds and priors hold a constant, and one that the data leave open has no error bar") {
   const TimeSeries data = decay(0.05).measure();
   const auto rate = [&](const ConstantPrior& prior) {
@@ -120,6 +162,8 @@ TEST_CASE("mistakes in equations and data are refused with their cause") {
   CHECK_THAT(error("A = -k*A)"), mentions("column 9"));
   CHECK_THAT(error("t = 1"), mentions("an input or the time"));
   CHECK_THAT(error("A = -k*A*B"), mentions("'B' is neither"));
+  CHECK_THAT(error("a = -k*a"), mentions("did you mean 'A'"));
+  CHECK_THAT(error("A = Exp(A)"), mentions("did you mean 'exp'"));
   CHECK_THAT(error("A = f(Z)"), mentions("'Z' is none"));
   CHECK_THAT(error("A = log(-1 - A**2)"), mentions("no system could be integrated"));
   data = decay(0.05, 2).measure();

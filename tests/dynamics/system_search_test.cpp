@@ -19,6 +19,12 @@ TEST_CASE("data without noise give the law to many digits") {
   CHECK(best.constants[0].value == Approx(0.3).epsilon(1e-6));
 }
 
+TEST_CASE("a slip in the first row does not become a term") {
+  TimeSeries data = decay(0.03, 30).measure();
+  data.y(0, 0) *= 2;
+  CHECK(dynamics(data, {.evaluations = 200}).best().forms == Texts{"-k1*A"});
+}
+
 TEST_CASE("a hole is one function in two equations, over several trajectories") {
   const auto rates = [](auto& x, double) {
     return std::vector{-0.4 * x[0] * x[0], 0.2 * x[0] * x[0]};

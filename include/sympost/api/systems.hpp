@@ -6,6 +6,7 @@
 #include <string>
 #include <sympost/model/rate_grammar.hpp>
 #include <sympost/model/rates/scheme_reader.hpp>
+#include <sympost/model/rates/timeline.hpp>
 #include <sympost/posterior/systems/system_checks.hpp>
 #include <sympost/posterior/systems/system_reader.hpp>
 #include <sympost/search/systems/system_search.hpp>
@@ -44,13 +45,31 @@ inline std::vector<double> known_starts(const SchemeReader& reader,
                                         const DynamicsOptions& options) {
   std::vector<double> values(reader.states().size(), not_a_number);
   for (const auto& [name, value] : options.initial) {
+    require(std::isfinite(value), "the initial value of " + in_quotes(name) + " must be finite");
+    if (reader.column_named(name) == reader.vocabulary().columns().size() - 1) continue;
     const std::size_t state = reader.column_named(name).value_or(values.size());
     require(state < values.size(),
             "there is an initial value for " + in_quotes(name) + ", which is not a state");
-    require(std::isfinite(value), "the initial value of " + in_quotes(name) + " must be finite");
     values[state] = value;
   }
   return values;
+}
+
+/// With a row at the time of the known starts.
+inline TimeSeries timeline_of(const TimeSeries& data, const SchemeReader& reader,
+                              const DynamicsOptions& options) {
+  const Timeline timeline(data);
+  const std::size_t time = reader.vocabulary().columns().size() - 1;
+  for (const auto& [name, value] : options.initial) {
+    if (reader.column_named(name) == time) return timeline.series(value);
+  }
+  if (const auto first = timeline.late_start(); first && !options.initial.empty()) {
+    const std::string& name = reader.vocabulary().variables()[time];
+    throw InputError({data.source}, "the first row is at " + number_text(*first) +
+                                        ", so say when the initial values hold: add " + name +
+                                        "=0 or " + name + "=" + number_text(*first) + " to them");
+  }
+  return timeline.series(std::nullopt);
 }
 
 inline void check_size(const RateProblem& problem, const std::string& source) {
@@ -102,11 +121,13 @@ SYMPOST_API SystemPosterior dynamics(const TimeSeries& data, const DynamicsOptio
       "a list of operators applies to the default grammar; edit your own grammar instead");
   data.validate();
   const detail::SchemeReader reader(options.equations, data, options.functions, options.uses_time);
+  const std::vector<double> initial = detail::known_starts(reader, options);
+  const TimeSeries ordered = detail::timeline_of(data, reader, options);
   const detail::RateProblem problem(
-      data, detail::with_constants(reader.schemes(), options),
+      ordered, detail::with_constants(reader.schemes(), options),
       {reader.vocabulary(),
        options.grammar ? *options.grammar : rate_grammar(options.operators, options.functions)},
-      detail::known_starts(reader, options), options.scatter);
+      initial, options.scatter);
   detail::check_size(problem, data.source);
   const double seconds =
       options.seconds == 0 && options.evaluations == 0 ? default_seconds : options.seconds;
@@ -119,7 +140,7 @@ SYMPOST_API SystemPosterior dynamics(const TimeSeries& data, const DynamicsOptio
   contents.diagnostics = {.run = search.record(),
                           .rows = data.rows(),
                           .formulas_met = search.ledger().met(),
-                          .notes = data.notes,
+                          .notes = ordered.notes,
                           .warnings = data.warnings};
   detail::SystemReader(problem).read(search.ledger(), options.threads, contents);
   if (contents.systems.empty()) {
@@ -127,10 +148,13 @@ SYMPOST_API SystemPosterior dynamics(const TimeSeries& data, const DynamicsOptio
         {data.source},
         "no system could be integrated over the data: each was undefined, exploded or "
         "was too stiff" +
-            std::string(options.equations.empty() ? "" : "; give starts for the constants"));
+            std::string(
+                options.equations.empty()
+                    ? ""
+                    : "; give starts for the constants, or put a very fast step in equilibrium"));
   }
   contents.diagnostics.run.seconds = clock.seconds();
-  detail::check_systems(problem, search.last_progress(), contents);
+  detail::check_systems(problem, search.end(), contents);
   return SystemPosterior(std::move(contents));
 }
 

@@ -19,7 +19,8 @@ struct TimeSeries {
   Eigen::MatrixXd y;  ///< rows by states; NaN where one was not measured
   std::string along = "t";
 
-  /// What drives the system from outside. It runs straight from one row's value to the next.
+  /// What drives the system from outside. It runs straight from one row's value to the next, and
+  /// jumps between two rows of one time. One that moves in steps keeps its value until the next.
   std::vector<std::string> inputs;
   Eigen::MatrixXd u;  ///< rows by inputs; NaN where one was not measured
 

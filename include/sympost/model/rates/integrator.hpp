@@ -29,6 +29,9 @@ class Integrator {
     path.clear(static_cast<Eigen::Index>(equations.states() + equations.inputs().size() + 1));
   }
 
+  /// Whether it has spent its budget on steps that were defined.
+  [[nodiscard]] bool starved() const { return limits_.steps == 0 && !undefined_; }
+
   /// Adds a piece through `count` of the trajectory's times, from `first`. Returns whether it got
   /// to the end; if not, the path holds the rows that it reached.
   bool add_piece(const Trajectory& run, Eigen::Index first, Eigen::Index count, State x) {
@@ -41,6 +44,8 @@ class Integrator {
     };
     double t = run.time[first];
     if (step_ == 0) step_ = (run.time[end - 1] - t) / static_cast<double>(count);
+    const double longest =
+        equations_->holds_time() ? (run.time[end - 1] - t) / fewest_timed_steps : infinity;
     path_->first_nodes.push_back(path_->size());
     State slopes{};
     State next{};
@@ -54,9 +59,10 @@ class Integrator {
         ++row_;
         continue;
       }
-      // An input has a corner at each row.
-      const double stop = run.time[run.u.cols() > 0 ? row_ : end - 1];
-      const double reached = std::min(t + step_, stop);
+      // An input has a corner at each row, and a long step could pass over a pulse in time.
+      const bool driven = run.u.cols() > 0 || equations_->holds_time();
+      const double reached =
+          std::min(t + std::min(step_, longest), run.time[driven ? row_ : end - 1]);
       if (limits_.steps == 0 || !(reached > t)) return false;
       --limits_.steps;
       stepper_.do_step(system, x, slopes, t, next, next_slopes, reached - t, error);
@@ -87,6 +93,7 @@ class Integrator {
   }
 
  private:
+  static constexpr double fewest_timed_steps = 20;
   static constexpr double safety = 0.85;
   static constexpr double most_shrinking = 0.2;
   static constexpr double most_growth = 5;
@@ -101,7 +108,8 @@ class Integrator {
       const double share = std::abs(error[s]) / (limits_.tolerance * size);
       worst = std::isfinite(share) ? std::max(worst, share) : infinity;
     }
-    if (worst == infinity) limits_.steps -= std::min(limits_.steps, undefined_steps);
+    undefined_ = worst == infinity;
+    if (undefined_) limits_.steps -= std::min(limits_.steps, undefined_steps);
     const double factor = std::clamp(safety * std::pow(worst, -0.2), most_shrinking, most_growth);
     // A step that a row cut short says nothing against a longer one.
     step_ = factor > 1 ? std::max(step_, length * factor) : length * factor;
@@ -139,6 +147,7 @@ class Integrator {
   Eigen::Index first_ = 0;
   Eigen::Index row_ = 0;  ///< the next one to reach
   double step_ = 0;
+  bool undefined_ = false;
 };
 
 }  // namespace sympost::detail

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <sympost/model/rates/path.hpp>
 #include <sympost/model/rates/smoother.hpp>
+#include <utility>
 #include <vector>
 
 namespace sympost::detail {
@@ -45,8 +46,8 @@ inline Path pilot_path(const Series& series, const Eigen::MatrixXd& values,
   return path;
 }
 
-/// First with each state's best window by cross-validation, and then with the next narrower and
-/// wider ones. `sizes` has one for each state, measured or not.
+/// First with each state's best window by cross-validation, then with the next narrower and wider
+/// ones, and last without the first measurements. `sizes` has one for each state, measured or not.
 inline std::vector<Pilot> make_pilots(const Series& series, const std::vector<double>& sizes) {
   const auto& windows = Smoother::windows;
   std::vector<std::vector<Smoother::Smoothed>> smoothed(series.states.size());
@@ -55,7 +56,8 @@ inline std::vector<Pilot> make_pilots(const Series& series, const std::vector<do
       smoothed[s].push_back(Smoother(series).smooth(s, window));
   }
   std::vector<Pilot> pilots;
-  for (const Eigen::Index shift : {0, -1, 1}) {
+  for (const auto& [shift, doubt_first] :
+       {std::pair(0, false), {-1, false}, {1, false}, {0, true}}) {
     Eigen::MatrixXd values(series.rows, sizes.size());
     Eigen::MatrixXd slopes(series.rows, sizes.size());
     Eigen::Index narrowest = windows.back();
@@ -63,8 +65,10 @@ inline std::vector<Pilot> make_pilots(const Series& series, const std::vector<do
       const auto best = std::ranges::min_element(smoothed[s], {}, &Smoother::Smoothed::error);
       const Eigen::Index k =
           std::clamp<Eigen::Index>(best - smoothed[s].begin() + shift, 0, windows.size() - 1);
-      values.col(s) = smoothed[s][k].values;
-      slopes.col(s) = smoothed[s][k].slopes;
+      const Smoother::Smoothed own =
+          doubt_first ? Smoother(series).smooth(s, windows[k], true) : smoothed[s][k];
+      values.col(s) = own.values;
+      slopes.col(s) = own.slopes;
       narrowest = std::min(narrowest, windows[k]);
     }
     for (Eigen::Index s = std::ssize(smoothed); s < std::ssize(sizes); ++s) {

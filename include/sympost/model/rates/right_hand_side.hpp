@@ -43,6 +43,8 @@ class RightHandSide {
 
   [[nodiscard]] std::size_t states() const { return outputs_.size(); }
 
+  [[nodiscard]] bool holds_time() const { return holds_time_; }
+
   void set_constants(std::span<const double> values) {
     std::ranges::copy(values, cells_.data() + first_constant_);
   }
@@ -84,6 +86,7 @@ class RightHandSide {
   }
 
   Cell leaf(const Node& node) {
+    holds_time_ = holds_time_ || (node.op == Op::variable && node.index + 1U == first_constant_);
     if (node.op == Op::variable) return node.index;
     if (node.op == Op::constant) return static_cast<Cell>(first_constant_ + node.index);
     const double value = node.op == Op::pi ? std::numbers::pi : node.value;
@@ -138,6 +141,7 @@ class RightHandSide {
   std::vector<double> cells_;  ///< the columns, the constants, and then numbers and results
   std::vector<Step> steps_;
   std::vector<Cell> outputs_;
+  bool holds_time_ = false;
 };
 
 }  // namespace sympost::detail

@@ -102,6 +102,11 @@ class SchemeReader {
     if (column) {
       throw InputError({place}, in_quotes(name) + " is an input or the time, and has no equation");
     }
+    for (const std::string& own : data_->states) {
+      if (ascii_lower(own) == ascii_lower(name))
+        throw InputError(
+            {place}, in_quotes(name) + " is not a column; did you mean " + in_quotes(own) + "?");
+    }
     if (!is_identifier(name)) throw InputError({place}, in_quotes(name) + " cannot name a state");
     if (std::ranges::count(states_, name) == 0) states_.push_back(name);
     return std::ranges::find(states_, name) - states_.begin();
@@ -155,6 +160,8 @@ class SchemeReader {
       const auto fail = [&](const std::string& cause) {
         throw InputError({equation.place}, "the hole " + in_quotes(name) + " " + cause);
       };
+      if (vocabulary_.operators().find(ascii_lower(name)) != nullptr)
+        fail("is named like a function; did you mean " + in_quotes(ascii_lower(name)) + "?");
       const std::size_t close = text.find(')', open);
       if (close == std::string::npos) fail("lacks its ')'");
       std::vector<std::size_t> arguments;
@@ -186,6 +193,10 @@ class SchemeReader {
       if (const auto column = node.name == 0 ? std::nullopt : column_named(name)) {
         node = Node::variable(*column);  // a heading without its unit
         continue;
+      }
+      if (name == "t") {
+        throw InputError({equation.place}, "'t' would be a constant to fit; the time is " +
+                                               in_quotes(vocabulary_.variables().back()));
       }
       if (node.name != 0 && find_heading(name, data_->unused)) {
         throw InputError({equation.place}, "the column " + in_quotes(name) +

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <map>
-#include <numeric>
 #include <string>
 #include <sympost/model/time_series.hpp>
 #include <utility>
@@ -63,15 +61,15 @@ class Series {
 
   static constexpr Eigen::Index fewest_piece_rows = 5;
 
+  /// The data comes from a `Timeline`.
   explicit Series(const TimeSeries& data) : states(data.states.size()) {
-    data.validate();
     std::vector<std::vector<double>> values(states.size());
-    for (const auto& [name, members] : sorted_rows(data)) {
+    for (const auto& [name, members] : rows_by_trajectory(data)) {
       Trajectory run{name, Eigen::VectorXd(members.size()),
                      Eigen::MatrixXd(members.size(), data.inputs.size())};
       for (Eigen::Index i = 0; i < run.time.size(); ++i, ++rows) {
         run.time[i] = data.time[members[i]];
-        lines.push_back(data.lines.empty() ? members[i] + 1 : data.lines[members[i]]);
+        lines.push_back(data.lines[members[i]]);
         if (!data.inputs.empty()) run.u.row(i) = data.u.row(members[i]);
         for (Eigen::Index s = 0; s < data.y.cols(); ++s) {
           if (std::isnan(data.y(members[i], s))) continue;
@@ -111,18 +109,12 @@ class Series {
  private:
   using Members = std::pair<std::string, std::vector<Eigen::Index>>;
 
-  /// Trajectories stand as they first appear.
-  static std::vector<Members> sorted_rows(const TimeSeries& data) {
+  static std::vector<Members> rows_by_trajectory(const TimeSeries& data) {
     std::vector<Members> runs;
-    std::map<std::string, std::size_t> places;
     for (Eigen::Index i = 0; i < data.time.size(); ++i) {
       const std::string name = data.trajectories.empty() ? "" : data.trajectories[i];
-      const auto [place, fresh] = places.emplace(name, runs.size());
-      if (fresh) runs.push_back({name, {}});
-      runs[place->second].second.push_back(i);
-    }
-    for (Members& run : runs) {
-      std::ranges::sort(run.second, {}, [&](Eigen::Index i) { return std::pair(data.time[i], i); });
+      if (runs.empty() || runs.back().first != name) runs.push_back({name, {}});
+      runs.back().second.push_back(i);
     }
     return runs;
   }

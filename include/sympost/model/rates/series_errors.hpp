@@ -35,7 +35,7 @@ struct SeriesErrorTuning {
   static constexpr double level_spread = 2;
   /// The probability that a state has any stray rows. Each is uniform over the measurements' range.
   static constexpr double stray = 0.05;
-  static constexpr Eigen::Index rows_per_stray = 12;
+  static constexpr Eigen::Index rows_per_stray = 7;
   static constexpr Eigen::Index most_strays = 20;
   /// The least level, as a share. A curve can pass through very few rows, whatever their noise.
   static constexpr double finest = 1e-6;
@@ -223,7 +223,7 @@ class SeriesErrors {
     if (scatter_ == Scatter::correlated) return;
 
     // No row that is nearer than this could pay its price, even once the others are out.
-    constexpr double nearest = 3;
+    constexpr double nearest = 2.5;
     const Eigen::Index most_strays =
         std::min(static_cast<Eigen::Index>(degrees) / Tuning::rows_per_stray, Tuning::most_strays);
     double log_factor = std::log(Tuning::stray) + log_uncustomary_;

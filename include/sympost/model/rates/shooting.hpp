@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <sympost/model/evidence.hpp>
 #include <sympost/model/prior/scale_prior.hpp>
 #include <sympost/model/rates/integrator.hpp>
@@ -22,9 +23,10 @@ struct ShootingEffort {
   /// A fit gives up if it cannot get this log evidence, even from one start for each trajectory.
   double goal = -infinity;
   std::size_t step_factor = 1;  ///< on the integrator's budget
+  std::function<bool()> overdue;
 
   static ShootingEffort thorough() {
-    return {.iterations = 40, .tolerance = 1e-4, .accuracy = 1e-5, .step_factor = 20};
+    return {.iterations = 40, .tolerance = 1e-4, .accuracy = 1e-5, .step_factor = 2};
   }
 };
 
@@ -49,6 +51,7 @@ struct ShootingTuning {
   /// A fit may yet gain so many times what its linearisation promises, and so many nats more.
   static constexpr double optimism = 2;
   static constexpr double slack = 4;
+  static constexpr double notable_gain = 1;
   /// What a start that is not needed gains by fitting the noise, for each state; less than its
   /// mean.
   static constexpr double idle_start_gain = 0.3;
@@ -71,6 +74,8 @@ class Shooting {
   [[nodiscard]] NormalEquations& normal() { return normal_; }
   /// Whether the last descent gave up on its goal.
   [[nodiscard]] bool hopeless() const { return hopeless_; }
+  /// Whether it stopped short because better constants made the system too stiff to integrate.
+  [[nodiscard]] bool too_stiff() const { return starved_ && unkept_gain_ > Tuning::notable_gain; }
 
   /// The fit's noise sets the tolerance.
   bool integrate(const SystemFit& fit, const ShootingEffort& effort = {}) {
@@ -81,7 +86,7 @@ class Shooting {
   /// Descends from the values that the fit has, at its level. Returns whether it has any evidence.
   bool descend(SystemFit& fit, const ShootingEffort& effort) {
     fit.log_evidence = -infinity;
-    hopeless_ = false;
+    hopeless_ = starved_ = false;
     RightHandSide rates = begin(fit, effort);
     if (fitted_ >= observations() || !shoot(rates, constants_, fit.starts)) return false;
     std::swap(path_, trial_);
@@ -92,11 +97,12 @@ class Shooting {
       fit.noise = errors.noise;
       linearise(fit);
       fit.log_evidence = errors.log_likelihood + log_constant_factor(errors.variation);
-      const double gain = promised_gain();
+      const double gain = unkept_gain_ = promised_gain();
       hopeless_ =
           iteration > 0 &&
           ceiling(fit.log_evidence) + (Tuning::optimism * gain) + Tuning::slack < effort.goal;
       if (hopeless_ || gain < effort.tolerance || iteration == effort.iterations) break;
+      if (effort.overdue && effort.overdue()) break;
       const double before = objective(errors, constants_);
       if (!advance(rates, fit.starts, errors)) break;
       // In a curved valley the promise is never kept.
@@ -112,8 +118,9 @@ class Shooting {
     return fit.log_evidence > -infinity;
   }
 
-  /// Sets `design` and `normal` for the last descent's path, under the fit's noise.
-  void linearise(const SystemFit& fit) {
+  /// Sets `design` and `normal` for the last descent's path, under the fit's noise. The prior of an
+  /// unobserved start is so many times as wide as the state's size.
+  void linearise(const SystemFit& fit, double unobserved_width = ShootingTuning::unobserved_width) {
     const Eigen::Index count = std::ssize(constants_);
     tangent_.prepare(equations_, constants_, problem_->operators(), path_);
     tangent_.begin_with_constants(count);
@@ -124,7 +131,7 @@ class Shooting {
     for (std::size_t s = 0; s < problem_->states(); ++s) {
       widths[s] = s < problem_->series.states.size()
                       ? std::max(problem_->series.states[s].range, fit.noise[s].rmse)
-                      : Tuning::unobserved_width * problem_->sizes[s];
+                      : unobserved_width * problem_->sizes[s];
     }
     normal_.assemble(design_, cuts_->pieces, widths);
     for (Eigen::Index k = 0; k < std::ssize(scheme_->constants); ++k) {
@@ -209,7 +216,9 @@ class Shooting {
       State start{};
       std::copy_n(starts.col(k).data(), starts.rows(), start.begin());
       const Trajectory& run = problem_->series.trajectories[piece.trajectory];
-      if (!integrator.add_piece(run, piece.offset, piece.rows, start)) return false;
+      if (integrator.add_piece(run, piece.offset, piece.rows, start)) continue;
+      starved_ = starved_ || integrator.starved();
+      return false;
     }
     return true;
   }
@@ -327,6 +336,8 @@ class Shooting {
   IntegrationLimits limits_;
   double damping_ = 0;
   bool hopeless_ = false;
+  bool starved_ = false;
+  double unkept_gain_ = 0;
   Path path_;
   Path trial_;
   Tangent tangent_;

@@ -28,7 +28,9 @@ class Smoother {
   /// The series must outlive it.
   explicit Smoother(const Series& series) : series_(&series) {}
 
-  [[nodiscard]] Smoothed smooth(std::size_t state, Eigen::Index window) const {
+  /// It may leave out the first measurement of each trajectory, which no others can contradict.
+  [[nodiscard]] Smoothed smooth(std::size_t state, Eigen::Index window,
+                                bool doubt_first = false) const {
     const Series::Measurements& all = series_->states[state];
     Smoothed out{Eigen::ArrayXd::Constant(series_->rows, all.y.mean()),
                  Eigen::ArrayXd::Zero(series_->rows)};
@@ -42,6 +44,7 @@ class Smoother {
         if (row >= piece.rows) break;
         points.push_back({row, time[row], all.y[next]});
       }
+      if (doubt_first && points.size() > 1) points.erase(points.begin());
       for (Eigen::Index row = 0; row < piece.rows && !points.empty(); ++row) {
         const Eigen::Index at =
             std::ranges::lower_bound(points, row, {}, &Point::row) - points.begin();

@@ -22,7 +22,7 @@ class SystemDescriber {
   /// The problem must outlive it.
   explicit SystemDescriber(const RateProblem& problem) : problem_(&problem), shooting_(problem) {}
 
-  /// Nothing if it cannot be integrated accurately.
+  /// Nothing if it cannot be integrated accurately where it fits best.
   std::optional<FittedSystem> operator()(SystemFit fit) {
     put_in_order(fit.system);
     const std::vector<StateNoise> before = fit.noise;
@@ -32,10 +32,11 @@ class SystemDescriber {
     if (!std::ranges::equal(fit.noise, before, stayed) &&
         !shooting_.descend(fit, ShootingEffort::thorough()))
       return std::nullopt;
+    if (shooting_.too_stiff()) return std::nullopt;
     FittedSystem out{.log_prior = fit.log_prior, .log_evidence = fit.log_evidence};
     spread(fit, out);
     count_degrees(fit, out);
-    shooting_.linearise(fit);
+    shooting_.linearise(fit, open_width);
     const Eigen::ArrayXd undetermined = spread(fit, out);
     out.noise = fit.noise;
     out.noise.resize(problem_->states());
@@ -46,9 +47,11 @@ class SystemDescriber {
   [[nodiscard]] const Path& path() const { return shooting_.path(); }
 
  private:
-  static constexpr double flat = 1e-10;     ///< an eigenvalue of the scaled Hessian
+  static constexpr double flat = 1e-11;     ///< an eigenvalue of the scaled Hessian
   static constexpr double involved = 1e-4;  ///< a constant's share in the directions that are flat
   static constexpr double least_degrees = 1;
+  /// An unobserved start's prior must not pass for knowledge of a constant that it makes up for.
+  static constexpr double open_width = 1e7;
 
   /// Sets the covariance and the starts. Returns each constant's share in what the data leave open.
   Eigen::ArrayXd spread(const SystemFit& fit, FittedSystem& out) {
@@ -57,7 +60,8 @@ class SystemDescriber {
     Eigen::ArrayXd undetermined = Eigen::ArrayXd::Zero(count);
     out.covariance_root.setZero(count, count);
     if (count > 0) {
-      const Eigen::ArrayXd diagonal = normal.hessian.diagonal();
+      const Eigen::ArrayXd diagonal = normal.hessian.diagonal().cwiseMax(
+          shooting_.design().topRows(count).rowwise().squaredNorm());
       const Eigen::VectorXd scale = (diagonal > 0).select(diagonal.rsqrt(), 0);
       const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(
           Eigen::MatrixXd(scale.asDiagonal() * normal.hessian * scale.asDiagonal()));

@@ -10,10 +10,16 @@
 
 namespace sympost::detail {
 
-/// Adds the notes and warnings on a posterior's first system. `last_progress` is the share of the
-/// search that had passed when its best fit last rose clearly.
-inline void check_systems(const RateProblem& problem, double last_progress,
-                          SystemContents& contents) {
+struct SearchEnd {
+  double last_progress =
+      0;             ///< the share of the rounds that had passed when the best fit last rose
+  bool cut = false;  ///< the clock ended the last round
+};
+
+/// Adds the notes and warnings on a posterior's first system.
+inline void check_systems(const RateProblem& problem, SearchEnd end, SystemContents& contents) {
+  constexpr std::size_t few_systems = 60;
+  constexpr double rounding = 1e-5;  // of a state's size
   constexpr double late = 0.7;
   constexpr double poor_share = 0.5;  // of a state's variance, left unexplained
   constexpr double high_correlation = 0.6;
@@ -27,7 +33,14 @@ inline void check_systems(const RateProblem& problem, double last_progress,
         "The search was interrupted, and these are the systems that it had found.");
   if (!run.checkpoint_error.empty())
     warnings.push_back("The checkpoint was not saved: " + run.checkpoint_error);
-  if (problem.has_holes() && last_progress > late)
+  if (end.cut)
+    notes.emplace_back(
+        "The time ran out within a round, so the same number of evaluations does more work.");
+  if (problem.has_holes() && contents.diagnostics.formulas_met < few_systems) {
+    warnings.push_back("The probabilities compare only " +
+                       std::to_string(contents.diagnostics.formulas_met) +
+                       " systems, and mean little; give the search more time.");
+  } else if (problem.has_holes() && end.last_progress > late)
     warnings.emplace_back(
         "Better systems were still turning up at the end; give the search more time.");
   if (contents.diagnostics.unmet > much_unmet) {
@@ -58,7 +71,8 @@ inline void check_systems(const RateProblem& problem, double last_progress,
     if (!strays.empty())
       warnings.push_back(name + " looks stray at line " + strays +
                          ", which had no say in the first system.");
-    if (best.noise[s].correlation > high_correlation) {
+    if (best.noise[s].correlation > high_correlation &&
+        best.noise[s].rmse > rounding * problem.sizes[s]) {
       notes.push_back(
           "Neighbouring errors of " + name +
           " agree, from drift or from a term that is missing. The error bars allow for it.");
@@ -69,12 +83,18 @@ inline void check_systems(const RateProblem& problem, double last_progress,
                     " is not among the measured states, so it is unobserved" +
                     (std::isnan(problem.initial[s]) ? ", and its start is estimated." : "."));
   }
+  const auto twin = [&](const FittedSystem& other) { return other.forms == best.forms; };
+  if (!problem.has_holes() && std::ranges::count_if(contents.systems, twin) > 1)
+    warnings.emplace_back(
+        "The first system fits with quite different constants too, and is listed for each set.");
   std::string open;
   for (const FittedConstant& constant : best.constants) {
     if (!constant.sd) open += (open.empty() ? "" : ", ") + constant.name;
   }
   if (!open.empty())
-    warnings.push_back("The data do not determine " + open + " in the first system.");
+    warnings.push_back(
+        "The data do not determine " + open + " in the first system." +
+        (problem.all_measured() ? "" : " An unobserved state's initial value may settle that."));
 }
 
 }  // namespace sympost::detail

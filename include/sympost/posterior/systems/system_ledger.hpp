@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -53,6 +54,7 @@ class SystemLedger {
   double record(const SystemFit& fit) {
     const std::uint64_t key = fit.system.key();
     const std::size_t kind = fit.whole() ? 1 : 0;
+    if (fit.whole() && fit.finite() && fit.system.flows.empty()) record_optimum(fit);
     double& known = tried_.try_emplace(key, std::array{-infinity, -infinity}).first->second[kind];
     if (!(fit.log_posterior() > known)) return 0;
     fits_[kind].insert_or_assign(key, fit);
@@ -71,17 +73,48 @@ class SystemLedger {
     }
   }
 
+  /// Whole fits of given equations that differ in their constants.
+  [[nodiscard]] const std::vector<SystemFit>& optima() const { return optima_; }
+
   [[nodiscard]] std::size_t met() const { return tried_.size(); }
 
   [[nodiscard]] bool all_of(const auto& condition) const {
-    return std::ranges::all_of(fits_, [&](const auto& fits) {
-      return std::ranges::all_of(fits, [&](const auto& entry) { return condition(entry.second); });
-    });
+    return std::ranges::all_of(optima_, condition) &&
+           std::ranges::all_of(fits_, [&](const auto& fits) {
+             return std::ranges::all_of(fits,
+                                        [&](const auto& entry) { return condition(entry.second); });
+           });
   }
 
-  void serialize(auto& archive) { archive(fits_, tried_); }
+  void serialize(auto& archive) { archive(fits_, tried_, optima_); }
 
  private:
+  static constexpr std::ptrdiff_t most_optima = 4;  ///< of each system
+  static constexpr double apart = 0.1;              ///< a share of some constant
+
+  void record_optimum(const SystemFit& fit) {
+    const auto near = [](double a, double b) {
+      return std::abs(a - b) <= apart * std::max(std::abs(a), std::abs(b));
+    };
+    const auto same_system = [&](const SystemFit& other) {
+      return other.system.scheme == fit.system.scheme;
+    };
+    auto rival = std::ranges::find_if(optima_, [&](const SystemFit& other) {
+      return same_system(other) && std::ranges::equal(other.system.given, fit.system.given, near);
+    });
+    if (rival == optima_.end() && std::ranges::count_if(optima_, same_system) < most_optima) {
+      optima_.push_back(fit);
+      return;
+    }
+    if (rival == optima_.end()) {
+      rival = std::ranges::min_element(optima_, {}, [&](const SystemFit& other) {
+        return same_system(other) ? other.log_evidence : infinity;
+      });
+    }
+    if (fit.log_evidence > rival->log_evidence) *rival = fit;
+  }
+
+  std::vector<SystemFit> optima_;
   std::array<std::map<std::uint64_t, SystemFit>, 2> fits_;  ///< cut, and whole
   std::map<std::uint64_t, std::array<double, 2>> tried_;
 };

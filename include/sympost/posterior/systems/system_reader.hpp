@@ -31,6 +31,7 @@ class SystemReader {
     const auto whole = ledger.ranked(true);
     if (!needs_cuts(whole.empty() ? nullptr : whole[0], *ranked[0], problem_->series))
       ranked = whole;
+    if (!problem_->has_holes() && ranked[0]->whole()) add_other_optima(ledger, ranked);
     const std::size_t count = count_to_describe(ranked);
     std::vector<std::optional<FittedSystem>> described(count);
     parallel_for(count, threads,
@@ -39,6 +40,7 @@ class SystemReader {
     double rest = -infinity;
     for (std::size_t k = count; k < ranked.size(); ++k)
       rest = log_add(rest, ranked[k]->log_posterior());
+    if (!described[0] && !problem_->has_holes()) return;  // the others would win by default
     auto& systems = contents.systems;
     std::vector<Eigen::MatrixXd> rates;
     for (std::optional<FittedSystem>& system : described) {
@@ -66,6 +68,28 @@ class SystemReader {
   /// Two systems are the same if their rates agree so well near the data, and well away from it.
   static constexpr double agreement = 2e-3;
   static constexpr double probe_spread = 0.3;
+  static constexpr double second_optimum = 5;  ///< nats behind the first, within which it is listed
+  static constexpr double far = 3;             ///< standard errors
+
+  static void add_other_optima(const SystemLedger& ledger, std::vector<const SystemFit*>& ranked) {
+    for (const SystemFit& other : ledger.optima()) {
+      const SystemFit& best = *ledger.find(other.system.key(), true);
+      if (other.system.given != best.system.given &&
+          other.log_evidence > best.log_evidence - second_optimum)
+        ranked.push_back(&other);
+    }
+  }
+
+  /// Whether two fits of the same equations are further apart than their error bars reach.
+  static bool other_optimum(const FittedSystem& a, const FittedSystem& b) {
+    const auto determined = [](const FittedConstant& constant) { return constant.sd.has_value(); };
+    const auto near = [](const FittedConstant& u, const FittedConstant& v) {
+      return std::abs(u.value - v.value) < far * std::max(u.sd.value_or(0), v.sd.value_or(0));
+    };
+    return std::ranges::all_of(a.constants, determined) &&
+           std::ranges::all_of(b.constants, determined) &&
+           !std::ranges::equal(a.constants, b.constants, near);
+  }
 
   [[nodiscard]] std::size_t count_to_describe(const std::vector<const SystemFit*>& ranked) const {
     if (!problem_->has_holes()) return ranked.size();
@@ -93,6 +117,10 @@ class SystemReader {
   void add(FittedSystem system, std::vector<FittedSystem>& systems,
            std::vector<Eigen::MatrixXd>& rates) const {
     Eigen::MatrixXd own = rates_of(system);
+    const auto repeats = [&](const FittedSystem& other) {
+      return other.forms == system.forms && !other_optimum(other, system);
+    };
+    if (!problem_->has_holes() && std::ranges::any_of(systems, repeats)) return;
     for (std::size_t k = 0; k < systems.size() && problem_->has_holes(); ++k) {
       if (systems[k].constants.size() != system.constants.size() ||
           ((own - rates[k]).colwise().norm().array() > agreement * own.colwise().norm().array())

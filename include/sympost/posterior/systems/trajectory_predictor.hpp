@@ -6,13 +6,13 @@
 #include <deque>
 #include <string>
 #include <sympost/core/parallel.hpp>
-#include <sympost/core/ranking.hpp>
 #include <sympost/model/rates/integrator.hpp>
 #include <sympost/model/rates/series.hpp>
 #include <sympost/model/rates/tangent.hpp>
 #include <sympost/posterior/prediction.hpp>
 #include <sympost/posterior/prediction/student_mixture.hpp>
 #include <sympost/posterior/system_posterior.hpp>
+#include <sympost/posterior/systems/prediction_times.hpp>
 #include <utility>
 #include <vector>
 
@@ -36,7 +36,13 @@ class TrajectoryPredictor {
       require(state_named(name) < posterior.states.size(), in_quotes(name) + " is not a state");
       require(std::isfinite(value), "the start of " + in_quotes(name) + " must be a finite number");
     }
-    if (times.size() > 0) lay_out();
+    if (times.size() == 0) return;
+    PredictionTimes laid(posterior, times, options);
+    run_ = std::move(laid.run);
+    rows_ = std::move(laid.rows);
+    if (laid.lacks_inputs)
+      out_.notes.emplace_back(
+          "Outside the data's times, each input keeps its nearest measured value.");
   }
 
   TrajectoryPrediction run() && {
@@ -83,49 +89,6 @@ class TrajectoryPredictor {
     return place < states.size()
                ? place
                : posterior_->systems[0].vocabulary->find_variable(name).value_or(place);
-  }
-
-  /// The run holds the times that were asked for, the starts, and the corners of the inputs.
-  void lay_out() {
-    const Trajectory& data = posterior_->trajectories[options_->trajectory];
-    const double first = options_->from.empty() ? data.time[0] : asked_.minCoeff();
-    if (asked_.minCoeff() < first) {
-      throw InputError("the time " + number_text(asked_.minCoeff()) +
-                       " is before the data's start at " + number_text(first) +
-                       "; give the states at that time to begin there");
-    }
-    const bool new_inputs = options_->inputs.size() > 0;
-    struct Stop {
-      double time;
-      Eigen::Index data_row;
-      Eigen::Index asked_row;
-    };
-    std::vector<Stop> stops;
-    stops.reserve(data.time.size() + asked_.size());
-    for (Eigen::Index i = 0; i < data.time.size(); ++i) stops.push_back({data.time[i], i, -1});
-    for (Eigen::Index i = 0; i < asked_.size(); ++i) stops.push_back({asked_[i], -1, i});
-    sort_falling(stops, [](const Stop& stop) { return -stop.time; });
-    Trajectory all{"", Eigen::VectorXd(stops.size()),
-                   Eigen::MatrixXd::Constant(std::ssize(stops), data.u.cols(), not_a_number)};
-    rows_.resize(asked_.size());
-    const Eigen::Index begin =
-        std::ranges::lower_bound(stops, first, {}, &Stop::time) - stops.begin();
-    for (Eigen::Index i = 0; i < all.time.size(); ++i) {
-      const auto& [time, data_row, asked_row] = stops[i];
-      all.time[i] = time;
-      if (asked_row >= 0) rows_[asked_row] = i - begin;
-      if (new_inputs && asked_row >= 0) all.u.row(i) = options_->inputs.row(asked_row);
-      if (!new_inputs && data_row >= 0 && data.u.cols() > 0) all.u.row(i) = data.u.row(data_row);
-    }
-    for (Eigen::Index j = 0; j < all.u.cols(); ++j)
-      require(fill_gaps(all.time, all.u.col(j)),
-              "the input " + in_quotes(posterior_->inputs[j]) + " has no value");
-    const Eigen::Index count = std::ranges::max(rows_) + 1;
-    run_ = {"", all.time.segment(begin, count), all.u.middleRows(begin, count)};
-    if (!new_inputs && data.u.cols() > 0 &&
-        (first < data.time[0] || asked_.maxCoeff() > data.time.maxCoeff()))
-      out_.notes.emplace_back(
-          "Outside the data's times, each input keeps its nearest measured value.");
   }
 
   /// Later starts belong to the data's own course, and so not to other starts or inputs.
@@ -237,6 +200,16 @@ class TrajectoryPredictor {
   }
 
   void remark() {
+    if (!std::ranges::all_of(posterior_->systems[0].constants,
+                             [](auto& k) { return k.sd.has_value(); })) {
+      out_.warnings.emplace_back(
+          "The data leave some constants open, and the intervals do not allow for that. They "
+          "hold only for the measured states, from the data's own start.");
+    }
+    if (!options_->from.empty() &&
+        run_.time[0] != posterior_->trajectories[options_->trajectory].time[0])
+      out_.notes.push_back("The given states are those at " + posterior_->along + " = " +
+                           number_text(run_.time[0]) + ".");
     if (out_.undefined.maxCoeff() > notable) {
       out_.warnings.push_back(
           "Systems with up to " + percent_text(out_.undefined.maxCoeff()) +

@@ -20,7 +20,8 @@ struct LinearModel {
   /// A column for each observation. Rows have unit length, and nothing that the starts can explain.
   /// The last is the target.
   Eigen::MatrixXd design;
-  Eigen::ArrayXd lengths;  ///< that the rows had
+  double observations = 0;  ///< as many as they count for
+  Eigen::ArrayXd lengths;   ///< that the rows had
 };
 
 /// Makes a `LinearModel`. It is scratch space: give each thread its own.
@@ -69,6 +70,8 @@ class Lineariser {
     Shooting::gather(*problem_, tangent_, around.path, cuts, design);
     if (!around.feedback) add_drift(around.path, cuts, means, design, rates);
     problem_->errors.whiten(design, means, around.noise, cuts);
+    model.observations =
+        std::min(static_cast<double>(design.cols()), around.feedback ? infinity : most_trusted);
     model.own = system.flows.size();
     model.flows = system.flows;
     model.first_rows.assign(1, std::ssize(system.given));
@@ -89,6 +92,8 @@ class Lineariser {
  private:
   static constexpr std::size_t most_cells = 3'000'000;
   static constexpr std::size_t fewest_flows = 60;
+  /// Without feedback, the path's own errors would outweigh any price beyond so many observations.
+  static constexpr double most_trusted = 600;
   static constexpr double negligible =
       1e-9;  ///< of a row's length, once the starts have had theirs
 

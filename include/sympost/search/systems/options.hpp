@@ -31,8 +31,9 @@ struct DynamicsOptions {
   std::vector<std::string> equations;
   std::map<std::string, double> starts;            ///< first guesses at named constants
   std::map<std::string, ConstantPrior> constants;  ///< bounds and priors, by name
-  std::map<std::string, double> initial;  ///< states that begin every trajectory at a known value
-  bool uses_time = false;                 ///< whether searched equations may hold the time itself
+  /// States that begin every trajectory at a known value. The time's own name says when.
+  std::map<std::string, double> initial;
+  bool uses_time = false;  ///< whether searched equations may hold the time itself
   Scatter scatter = Scatter::automatic;
 
   /// An edited copy of the default grammar; by default, `rate_grammar(operators, functions)`.

@@ -157,7 +157,7 @@ class SubsetSearch {
   }
 
   [[nodiscard]] std::size_t holes() const { return problem_->scheme_of(*system_).holes.size(); }
-  [[nodiscard]] double half_count() const { return static_cast<double>(model_->design.cols()) / 2; }
+  [[nodiscard]] double half_count() const { return model_->observations / 2; }
   [[nodiscard]] double score() const {
     return (-half_count() * std::log(std::max(left_[target_], Tuning::least_squares))) - cost_;
   }

@@ -10,6 +10,7 @@
 #include <sympost/core/file.hpp>
 #include <sympost/core/parallel.hpp>
 #include <sympost/posterior/run_record.hpp>
+#include <sympost/posterior/systems/system_checks.hpp>
 #include <sympost/search/rounds/processes.hpp>
 #include <sympost/search/systems/options.hpp>
 #include <sympost/search/systems/walker.hpp>
@@ -50,13 +51,13 @@ class SystemSearch {
     for (bool stop = false; !stop && !finished();) {
       const Message agreed =
           run_round(saves && clock_.seconds() - saved >= options_->checkpoint_seconds);
-      stop = agreed.stop || agreed.interrupted;
+      stop = agreed.stop || agreed.interrupted || agreed.cut;
       record_.interrupted = agreed.interrupted;
       if (!agreed.save) continue;
       save();
       saved = clock_.seconds();
     }
-    if (saves) save();
+    save();
     record_.evaluations = record_.by_engine["dynamics"] = state_.evaluations;
     record_.exhausted = exhausted();
     record_.equal_priors = !problem_->has_holes();
@@ -65,9 +66,8 @@ class SystemSearch {
 
   [[nodiscard]] const SystemLedger& ledger() const { return state_.ledger; }
   [[nodiscard]] const RunRecord& record() const { return record_; }
-  /// The share of the rounds that had passed when the best fit last rose clearly.
-  [[nodiscard]] double last_progress() const {
-    return static_cast<double>(state_.last_progress) / static_cast<double>(state_.round);
+  [[nodiscard]] SearchEnd end() const {
+    return {static_cast<double>(state_.last_progress) / static_cast<double>(state_.round), cut_};
   }
 
  private:
@@ -97,7 +97,8 @@ class SystemSearch {
     bool stop = false;
     bool interrupted = false;
     bool save = false;
-    void serialize(auto& archive) { archive(islands, stop, interrupted, save); }
+    bool cut = false;  ///< by the clock, so that no count of evaluations repeats the round
+    void serialize(auto& archive) { archive(islands, stop, interrupted, save, cut); }
   };
 
   [[nodiscard]] bool exhausted() const {
@@ -113,13 +114,13 @@ class SystemSearch {
            (options_->evaluations > 0 && state_.evaluations >= options_->evaluations);
   }
 
-  Message run_round(bool save) {
+  Message run_round(bool saving) {
     const double began = clock_.seconds();
     const Walker::View view{
         &state_.ledger, {state_.ledger.ranked(false), state_.ledger.ranked(true)}, [this] {
           return seconds_ > 0 && clock_.seconds() > seconds_ + overrun_seconds;
         }};
-    Message own{.save = save};
+    Message own{.save = saving};
     std::vector<std::uint64_t> islands;
     for (std::uint64_t i = options_->cluster.rank; i < options_->islands;
          i += options_->cluster.size) {
@@ -140,6 +141,7 @@ class SystemSearch {
         report.evaluations = std::max(report.evaluations, before + 1);  // so that a budget ends
       }
     });
+    own.cut = view.overdue();
     own.interrupted = !tell(view.leaders[0]);
     own.stop = seconds_ > 0 && (2 * clock_.seconds()) - began > seconds_;
 
@@ -149,7 +151,10 @@ class SystemSearch {
       all.stop = all.stop || message.stop;
       all.interrupted = all.interrupted || message.interrupted;
       all.save = all.save || message.save;
+      all.cut = all.cut || message.cut;
     }
+    if (all.cut) save();
+    cut_ = all.cut;
     merge(all);
     return all;
   }
@@ -197,8 +202,9 @@ class SystemSearch {
     return options_->progress(progress);
   }
 
+  /// Only whole rounds.
   void save() {
-    if (options_->cluster.rank != 0) return;
+    if (options_->cluster.rank != 0 || options_->checkpoint.empty() || cut_) return;
     Writer writer(format);
     writer(choices_, state_);
     try {
@@ -271,6 +277,7 @@ class SystemSearch {
   std::vector<std::unique_ptr<Walker>> walkers_;  ///< one for each thread
   State state_;
   RunRecord record_;
+  bool cut_ = false;
 };
 
 }  // namespace sympost::detail

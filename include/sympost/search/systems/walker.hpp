@@ -74,6 +74,7 @@ class Walker {
     view_ = &view;
     random_ = &random;
     report_ = &report;
+    first_ = turn < problem_->schemes.size();
     if (climber.at && climber.stale < Tuning::patience) return expand(climber);
     climber = {.whole = random.chance(Tuning::whole_climb)};
     const auto& leaders = view.leaders[climber.whole ? 1 : 0];
@@ -204,6 +205,7 @@ class Walker {
     const bool given = problem_->scheme_of(fit.system).holes.empty();
     const auto descend = [&](SystemFit& trial) {
       ShootingEffort effort{.goal = least - fit.log_prior};
+      if (!first_) effort.overdue = view_->overdue;
       if (given) effort.iterations = ShootingEffort::thorough().iterations;
       if (!given && !trial.whole()) effort.iterations = Tuning::cut_iterations;
       return shooting_.descend(trial, effort);
@@ -252,6 +254,7 @@ class Walker {
   Report* report_ = nullptr;
   std::optional<SystemFit> best_;  ///< of this step
   bool whole_ = false;
+  bool first_ = false;  ///< a scheme's first fit is finished, whatever the time
 };
 
 }  // namespace sympost::detail
