@@ -3,6 +3,7 @@ project(sympost VERSION 0.1.0 DESCRIPTION "Bayesian symbolic regression" LANGUAG
 
 option(SYMPOST_USE_OPENMP "Use threads, if the compiler has OpenMP" ON)
 option(SYMPOST_NATIVE "Compile sympost::compiled and our programs for this processor only" OFF)
+option(SYMPOST_DISPATCH "Otherwise compile them twice, and choose AVX2 at run time" ON)
 option(SYMPOST_INSTALL "Define the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SYMPOST_BUILD_PROGRAM "Build the sympost program" ${PROJECT_IS_TOP_LEVEL})
 option(SYMPOST_BUILD_BENCHMARKS "Offer the benchmarks as targets" ${PROJECT_IS_TOP_LEVEL})
@@ -31,6 +32,7 @@ endforeach()
 
 if(sympost_can_fit)
   include(cmake/Native.cmake)
+  include(cmake/Dispatch.cmake)
   include(cmake/Compiled.cmake)
 endif()
 

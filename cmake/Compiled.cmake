@@ -61,3 +61,5 @@ sympost_check_processor(sympost-compiled)
 if(NOT PROJECT_IS_TOP_LEVEL) # built only for those who link to it
   set_target_properties(sympost-compiled PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
+sympost_add_twin_objects(sympost-objects)
+sympost_add_twin_library(sympost-compiled sympost-objects)

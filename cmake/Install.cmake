@@ -16,11 +16,19 @@ install(FILES cmake/Optional.cmake
   DESTINATION ${sympost_config_dir} COMPONENT library)
 if(TARGET sympost-compiled) # optional, so that the headers can be installed without a build
   install(TARGETS sympost-compiled EXPORT sympostCompiled LIBRARY COMPONENT compiled OPTIONAL)
+  sympost_install_twin(sympost-compiled ${CMAKE_INSTALL_LIBDIR} COMPONENT compiled OPTIONAL)
   install(EXPORT sympostCompiled NAMESPACE sympost:: DESTINATION ${sympost_config_dir}
     COMPONENT compiled)
 endif()
 if(TARGET sympost-program)
   install(TARGETS sympost-program COMPONENT program)
+  if(sympost_dispatch)
+    set(sympost_private_dir ${CMAKE_INSTALL_LIBDIR}/sympost)
+    install(TARGETS sympost-commands LIBRARY DESTINATION ${sympost_private_dir} COMPONENT program)
+    sympost_install_twin(sympost-commands ${sympost_private_dir} COMPONENT program)
+    file(RELATIVE_PATH sympost_way ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/sympost)
+    set_property(TARGET sympost-program APPEND PROPERTY INSTALL_RPATH $ORIGIN/${sympost_way})
+  endif()
 endif()
 if(sympost_native)
   install(CODE [[message(NOTICE "sympost: this build has SYMPOST_NATIVE, so other processors may "

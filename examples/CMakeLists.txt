@@ -1,5 +1,7 @@
 if(SYMPOST_BUILD_PROGRAM)
   add_library(sympost-cli OBJECT)
+  set_target_properties(sympost-cli PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_link_libraries(sympost-cli PUBLIC sympost-flags CLI11::CLI11 fmt::fmt)
   target_include_directories(sympost-cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_options(sympost-cli PRIVATE ${sympost_native})
@@ -12,22 +14,38 @@ if(SYMPOST_BUILD_PROGRAM)
     cli/summary.cpp cli/outputs.cpp
     cli/dynamics.cpp cli/system_summary.cpp cli/trajectories.cpp)
   sympost_add_unit(sympost-cli words -O0 cli/options.cpp cli/baseline_options.cpp cli/values.cpp
-    cli/console.cpp cli/processes.cpp cli/main.cpp)
+    cli/console.cpp cli/processes.cpp cli/program.cpp)
 
-  # The program takes the objects of sympost::compiled, whose flags it shares, and so stays one file
-  # that can be copied. They come first, so that the linker keeps their inline functions.
-  add_executable(sympost-program $<TARGET_OBJECTS:sympost-objects> $<TARGET_OBJECTS:sympost-cli>)
+  sympost_add_twin_objects(sympost-cli CLI11::CLI11 fmt::fmt)
+
   find_package(Iconv REQUIRED)
-  target_link_libraries(sympost-program PRIVATE sympost-flags fmt::fmt Iconv::Iconv)
-  sympost_check_processor(sympost-program)
-  set_target_properties(sympost-program PROPERTIES
-    OUTPUT_NAME sympost RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
+  set(libraries sympost-flags fmt::fmt Iconv::Iconv)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI QUIET COMPONENTS CXX)
   if(MPI_CXX_FOUND)
+    list(APPEND libraries MPI::MPI_CXX)
     target_link_libraries(sympost-cli PRIVATE MPI::MPI_CXX)
-    target_link_libraries(sympost-program PRIVATE MPI::MPI_CXX)
     target_compile_definitions(sympost-cli PRIVATE SYMPOST_PROGRAM_MPI)
+  endif()
+
+  # The commands take the objects of sympost::compiled, whose flags they share. Those come first, so
+  # that the linker keeps their inline functions.
+  set(objects $<TARGET_OBJECTS:sympost-objects> $<TARGET_OBJECTS:sympost-cli>)
+  add_library(sympost-commands SHARED EXCLUDE_FROM_ALL ${objects})
+  set_target_properties(sympost-commands PROPERTIES
+    OUTPUT_NAME sympost-commands LINKER_LANGUAGE CXX)
+  target_link_libraries(sympost-commands PRIVATE ${libraries})
+  sympost_check_processor(sympost-commands)
+  sympost_add_twin_library(sympost-commands sympost-objects sympost-cli)
+
+  add_executable(sympost-program cli/main.cpp)
+  set_target_properties(sympost-program PROPERTIES
+    OUTPUT_NAME sympost RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  if(sympost_dispatch)
+    target_link_libraries(sympost-program PRIVATE sympost-commands)
+  else() # one file, which can be copied
+    target_sources(sympost-program PRIVATE ${objects})
+    target_link_libraries(sympost-program PRIVATE ${libraries})
+    sympost_check_processor(sympost-program)
   endif()
 endif()

@@ -55,3 +55,6 @@ execute_process(COMMAND_ERROR_IS_FATAL ANY
           -DWAY=${WAY} -DCHECKOUT=${SOURCE} "-DAPP_FLAGS=${flags}" ${options})
 run(${CMAKE_COMMAND} --build ${work}/build --parallel 1)
 run(${work}/build/app)
+if(WAY MATCHES "compiled|portable" AND NOT NATIVE) # and with the library for the oldest processors
+  run(${CMAKE_COMMAND} -E env GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2 ${work}/build/app)
+endif()

@@ -44,6 +44,13 @@ refused "needs xsimd 8.1 or later, but found 7.6.0" \
 # What is built to be installed is for any processor.
 "${configure[@]}" -Uxsimd_DIR >log 2>&1 || fail "the default configuration"
 if grep -e -march=native plain/compile_commands.json >log; then fail "native by default"; fi
+if [[ $(uname -m) == x86_64 ]] && getconf GNU_LIBC_VERSION &>/dev/null; then
+  grep -e -march=x86-64-v3 plain/compile_commands.json >log || fail "no twins for AVX2"
+  if grep -ve '-avx2\.dir/' log; then fail "AVX2 in what every processor runs"; fi
+  for unit in model searching; do
+    grep -q "units/$unit.cpp" log || fail "$unit is not compiled for AVX2"
+  done
+fi
 
 # No processor has both of these.
 if [[ $(uname -m) == x86_64 ]]; then
