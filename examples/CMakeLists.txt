@@ -11,7 +11,7 @@ if(SYMPOST_BUILD_PROGRAM)
   sympost_add_unit(sympost-cli searching -O2 cli/search.cpp cli/models.cpp cli/baselines.cpp)
   sympost_add_unit(sympost-cli files -O1 cli/inputs.cpp cli/corpus.cpp cli/fit.cpp cli/predict.cpp
     cli/new_rows.cpp
-    cli/summary.cpp cli/outputs.cpp
+    cli/summary.cpp cli/outputs.cpp cli/formula_table.cpp
     cli/dynamics.cpp cli/system_summary.cpp cli/trajectories.cpp)
   sympost_add_unit(sympost-cli words -O0 cli/options.cpp cli/baseline_options.cpp cli/values.cpp
     cli/console.cpp cli/processes.cpp cli/program.cpp)

@@ -13,6 +13,8 @@
 #include <ctime>
 #include <system_error>
 
+#include "host.hpp"
+
 namespace cli {
 namespace {
 
@@ -56,12 +58,20 @@ std::size_t terminal_width() {
 }  // namespace
 
 void print(std::string_view text) {
+  if (current_host != nullptr) {
+    current_host->output += text;
+    return;
+  }
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "standard output cannot be written");
   }
 }
 
 void tell(std::string_view kind, std::string_view message) {
+  if (current_host != nullptr) {
+    current_host->messages.emplace_back(kind, printable(message));
+    return;
+  }
   write_error(fmt::format("sympost: {}: {}\n", kind, printable(message)));
 }
 
@@ -72,6 +82,7 @@ std::string printable(std::string_view text) {
 }
 
 void catch_stop_signals() {
+  if (current_host != nullptr) return;
   struct sigaction action{};
   action.sa_handler = on_stop_signal;
   action.sa_flags = SA_RESTART;
@@ -87,6 +98,7 @@ ProgressLine::~ProgressLine() {
 }
 
 sympost::ProgressCallback ProgressLine::callback() {
+  if (current_host != nullptr) return current_host->progress;
   return [this](const sympost::Progress& progress) {
     if (shown_) show(progress);
     return stop_time == 0;

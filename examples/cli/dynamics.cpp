@@ -8,6 +8,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "host.hpp"
 #include "inputs.hpp"
 #include "outputs.hpp"
 #include "processes.hpp"
@@ -52,12 +53,13 @@ void write_systems(const sympost::SystemPosterior& posterior, const sympost::Tim
                    const Options& options) {
   const std::string command =
       options.repeat + " --evaluations " + std::to_string(posterior.diagnostics().run.evaluations);
-  const auto json = [&] {
-    return sympost::to_json(posterior, {.top = options.top, .extras = {{"command", command}}});
+  const auto json = [posterior, top = options.top, command] {
+    return sympost::to_json(posterior, {.top = top, .extras = {{"command", command}}});
   };
-  const auto report = [&] {
-    return sympost::to_report(posterior, data, {.top = options.top, .command = command});
+  const auto report = [posterior, data, top = options.top, command] {
+    return sympost::to_report(posterior, data, {.top = top, .command = command});
   };
+  if (current_host != nullptr) current_host->products = {{"json", json}, {"report", report}};
   bool saved = try_to_write(options.json, json);
   saved = try_to_write(options.report, report) && saved;
   print(options.json == "-" ? json() : system_summary(posterior, data, options.top, command));

@@ -1,6 +1,7 @@
 // The commands `fit` and `score`: from the data to the written results.
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <sympost/io/json.hpp>
 #include <sympost/io/npy.hpp>
@@ -9,6 +10,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "host.hpp"
 #include "inputs.hpp"
 #include "models.hpp"
 #include "outputs.hpp"
@@ -68,6 +70,16 @@ void write_results(const Results& results, const sympost::Prior& prior) {
   if (failed) throw sympost::Error("not all results were saved");
 }
 
+void offer_results(Host& host, const Options& options, const std::optional<sympost::Dataset>& test,
+                   Outcome outcome) {
+  const auto kept = std::make_shared<const Outcome>(std::move(outcome));
+  host.products = {
+      {"json",
+       [=] { return json_text({options, *kept->data, test, kept->posterior, kept->evolution}); }},
+      {"draws", [=] { return sympost::to_npy(kept->posterior.draws()); }},
+      {"figure", [=] { return sympost::to_figure(kept->posterior, *kept->data); }}};
+}
+
 }  // namespace
 
 void run_fit(const Options& options) {
@@ -80,7 +92,7 @@ void run_fit(const Options& options) {
   sympost::Dataset data = read_data(options);
   const auto test = read_test_data(options, data);
 
-  const auto outcome = [&]() -> std::optional<Outcome> {
+  auto outcome = [&]() -> std::optional<Outcome> {
     if (options.command == "score") return score(std::move(data), options);
     catch_stop_signals();
     ProgressLine progress(first);
@@ -89,6 +101,8 @@ void run_fit(const Options& options) {
   if (outcome)
     write_results({options, *outcome->data, test, outcome->posterior, outcome->evolution},
                   *outcome->prior);
+  if (outcome && current_host != nullptr)
+    offer_results(*current_host, options, test, std::move(*outcome));
   finish_processes();
 }
 

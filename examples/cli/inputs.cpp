@@ -3,6 +3,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <boost/interprocess/streams/bufferstream.hpp>
 #include <cstdint>
 #include <iostream>
 #include <sstream>
@@ -15,6 +16,8 @@
 #include <sympost/io/series.hpp>
 #include <sympost/model/catalogue/proportions.hpp>
 #include <utility>
+
+#include "host.hpp"
 
 namespace cli {
 namespace {
@@ -56,7 +59,22 @@ std::vector<std::string> input_names(const std::vector<std::string>& items,
   return names;
 }
 
+std::optional<std::string_view> hosted_file(const std::string& path) {
+  if (current_host == nullptr || !current_host->files.contains(path)) return std::nullopt;
+  return current_host->files.at(path);
+}
+
 sympost::Table read_table(const std::string& path, const Options& options) {
+  if (const auto text = hosted_file(path)) {
+    sympost::TableOptions plain = options.table;
+    plain.delimiter = ',';
+    plain.decimal = '.';
+    plain.header = true;
+    plain.skip = 0;
+    plain.comments = false;
+    boost::interprocess::ibufferstream stream(text->data(), text->size());
+    return sympost::read_table(stream, plain, path);
+  }
   if (!options.encoding.empty()) {
     std::istringstream text(as_utf8(read_text(path), options.encoding, source_name(path)));
     return sympost::read_table(text, options.table, source_name(path));
@@ -125,6 +143,7 @@ std::vector<std::string> needed_inputs(const Options& options, const sympost::Da
 }  // namespace
 
 std::string read_text(const std::string& path) {
+  if (const auto text = hosted_file(path)) return std::string(*text);
   if (path != "-") return sympost::read_file(path);
   std::ostringstream text;
   text << std::cin.rdbuf();

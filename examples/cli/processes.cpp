@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "console.hpp"
+#include "host.hpp"
 
 namespace cli {
 namespace {
@@ -28,7 +29,7 @@ constexpr std::array size_variables{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_S
 /// The variable by which a launcher says that it started several processes; null if there is none,
 /// or if each is to work alone.
 const char* launcher_variable() {
-  if (std::getenv("SYMPOST_ALONE") != nullptr) return nullptr;
+  if (current_host != nullptr || std::getenv("SYMPOST_ALONE") != nullptr) return nullptr;
   for (const char* name : size_variables) {
     if (number_in_variable(name) > 1) return name;
   }
@@ -75,7 +76,7 @@ bool mpi_runs() {
   int finished = 0;
   MPI_Initialized(&started);
   MPI_Finalized(&finished);
-  return started != 0 && finished == 0;
+  return started != 0 && finished == 0 && current_host == nullptr;
 }
 
 }  // namespace

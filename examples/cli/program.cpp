@@ -6,9 +6,11 @@
 #include <map>
 #include <new>
 #include <string>
+#include <utility>
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "host.hpp"
 #include "processes.hpp"
 
 namespace cli {
@@ -20,11 +22,7 @@ int fail(const char* cause, int status) {
   return status;
 }
 
-}  // namespace
-
-int run_program(int argc, const char* const* argv) {
-  std::ios::sync_with_stdio(false);  // standard input is the only stream in use
-  std::signal(SIGXFSZ, SIG_IGN);     // so that a write beyond a quota fails with a message
+int run_command(int argc, const char* const* argv) {
   const std::map<std::string, void (*)(const Options&)> commands{
       {"fit", run_fit},           {"score", run_fit},
       {"dynamics", run_dynamics}, {"predict", run_predict},
@@ -49,6 +47,23 @@ int run_program(int argc, const char* const* argv) {
   } catch (const std::exception& error) {
     return fail(error.what(), 1);
   }
+}
+
+}  // namespace
+
+int run_program(int argc, const char* const* argv) {
+  std::ios::sync_with_stdio(false);  // standard input is the only stream in use
+  std::signal(SIGXFSZ, SIG_IGN);     // so that a write beyond a quota fails with a message
+  return run_command(argc, argv);
+}
+
+int run_hosted(const std::vector<std::string>& arguments, Host& host) {
+  std::vector<const char*> words{"sympost"};
+  for (const std::string& argument : arguments) words.push_back(argument.c_str());
+  Host* outer = std::exchange(current_host, &host);  // a progress callback may run a command too
+  const int status = run_command(static_cast<int>(words.size()), words.data());
+  current_host = outer;
+  return status;
 }
 
 }  // namespace cli

@@ -1,48 +1,19 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
 #include <string>
 #include <string_view>
 #include <sympost/core/compiled.hpp>
 #include <sympost/io/export/code.hpp>
 #include <sympost/io/export/latex.hpp>
 #include <sympost/io/export/levels.hpp>
-#include <sympost/io/export/rounding.hpp>
+#include <sympost/io/export/rounded_constants.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
 #include <sympost/posterior/level_table.hpp>
 #include <vector>
 
 namespace sympost {
 namespace detail {
-
-/// A constant's standard error if all the others were known. Where constants cancel it is far below
-/// its own, and tells how many digits the curve needs.
-inline double conditional_sd(Eigen::MatrixXd root, Eigen::Index constant) {
-  for (Eigen::Index k = 0; k < root.rows() && root.cols() > 0; ++k) {
-    if (k == constant || !(root.row(k).hypotNorm() > 0)) continue;
-    const Eigen::RowVectorXd unit = root.row(k) / root.row(k).hypotNorm();
-    for (Eigen::Index i = 0; i < root.rows(); ++i) root.row(i) -= root.row(i).dot(unit) * unit;
-  }
-  return root.cols() > 0 ? root.row(constant).hypotNorm() : 0;
-}
-
-/// Each constant, rounded to its uncertainty, or less where that would move the curve.
-inline std::vector<std::string> rounded_constants(const FittedFormula& fitted) {
-  constexpr double slack = 3;  // the last digit is a tenth of the error, or less
-  std::vector<std::string> texts;
-  texts.reserve(fitted.constants.size());
-  for (const FittedConstant& constant : fitted.constants) {
-    double error = constant.sd.value_or(0);
-    if (fitted.covariance_root) {
-      const double alone = conditional_sd(*fitted.covariance_root, std::ssize(texts));
-      if (alone > std::numeric_limits<double>::epsilon() * error)
-        error = std::min(error, slack * alone);
-    }
-    texts.push_back(rounded_to_error(constant.value, error));
-  }
-  return texts;
-}
 
 /// A column's name, which can neither end a comment's line nor continue it.
 inline std::string name_in_comment(std::string_view name) {

@@ -15,11 +15,6 @@
 namespace sympost {
 namespace detail {
 
-inline std::vector<std::string> rounded_constants(const FittedSystem& system) {
-  return rounded_constants(
-      FittedFormula{.constants = system.constants, .covariance_root = system.covariance_root});
-}
-
 inline bool taken_by_system_export(std::string_view name) {
   static constexpr auto words = std::to_array<std::string_view>(
       {"Rates", "State", "callable", "rates", "start", "start_time", "state"});
