@@ -49,3 +49,7 @@ if(SYMPOST_BUILD_PROGRAM)
     sympost_check_processor(sympost-program)
   endif()
 endif()
+
+if(SKBUILD) # pip is building the Python package
+  add_subdirectory(python)
+endif()

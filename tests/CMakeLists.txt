@@ -46,6 +46,15 @@ if(TARGET sympost-program)
     set_tests_properties(cli-${name} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()
 
+  if(NOT SYMPOST_SANITIZE) # Python would have to load the sanitizers first
+    add_custom_target(python-needs ALL DEPENDS sympost-commands)
+    sympost_add_test(python bash ${CMAKE_CURRENT_SOURCE_DIR}/python/check.sh ${Python3_EXECUTABLE}
+      $<TARGET_FILE:sympost-program> $<TARGET_FILE:sympost-commands>
+      ${CMAKE_CURRENT_BINARY_DIR}/python -G ${CMAKE_GENERATOR}
+      -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DSYMPOST_WERROR=${SYMPOST_WERROR})
+    set_tests_properties(python PROPERTIES SKIP_RETURN_CODE 77 COST 40)
+  endif()
+
   list(JOIN CMAKE_PREFIX_PATH ":" prefixes)
   sympost_add_test(toolchain env CMAKE_PREFIX_PATH=${prefixes}:$ENV{CMAKE_PREFIX_PATH}
     CMAKE_GENERATOR=${CMAKE_GENERATOR} bash ${CMAKE_CURRENT_SOURCE_DIR}/toolchain/check.sh
