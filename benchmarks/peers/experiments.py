@@ -12,7 +12,7 @@ from harness import Array, Setup, heading, row
 from laws import Law, read_laws
 
 NOISE = 0.05  # of the target's standard deviation
-SIZES = [5, 6, 8, 10, 13, 17, 22, 29, 38, 50, 65, 85, 110]
+SIZES = [5, 6, 7, 8, 9, 10, 12, 14, 17, 22, 29, 38, 50, 65, 85, 110]
 
 
 def call(setup: Setup, *arguments: object) -> str:
@@ -74,9 +74,15 @@ def estimates(setup: Setup) -> None:
         row(name, len(hits), float(np.mean(hits)))
 
 
-def rows_needed(setup: Setup, law: Law, planned: bool) -> int:
-    """Until the law is first with 90%. Rows are evenly spaced, or random if there are several
-    inputs; a plan begins with the fewest of those. It is the last size if that never happens."""
+def halving(rows: int) -> Array:
+    """Shares of a range, of which any first few are about evenly spaced (van der Corput)."""
+    later = [int(f"{i:b}"[::-1], 2) / 2 ** i.bit_length() for i in range(1, rows - 1)]
+    return np.array([0, 1, *later])
+
+
+def rows_needed(setup: Setup, law: Law, design: str) -> int:
+    """Until the law is first with 90%, or else the last size. All designs begin with the same
+    measurements. With several inputs, random rows stand in for even ones."""
     random = np.random.default_rng([setup.contest.seed, *law.name.encode()])
     curve = sympy.lambdify(law.names, law.parse(law.formula))
 
@@ -86,18 +92,25 @@ def rows_needed(setup: Setup, law: Law, planned: bool) -> int:
     def measure(x: Array) -> Array:
         return np.asarray(curve(*x.T) + random.normal(0, sigma, len(x)))
 
+    def further(have: int, size: int) -> Array:
+        if design == "next":
+            offered = setup.table("offered.csv", law.names, even(200), np.zeros(len(even(200))))
+            plan = call(setup, "next", setup.file("result.json"), offered, "--count", size - have)
+            return np.loadtxt(plan.splitlines()[1:], delimiter=",", ndmin=2)[:, :-1]
+        if len(law.names) > 1:
+            return even(size)[have:]
+        return np.asarray(law.ranges[0, 0] + np.ptp(law.ranges) * halving(size)[have:, None])
+
     sigma = NOISE * curve(*even(200).T).std()
     x = even(SIZES[0])
     y = measure(x)
     for size in SIZES:
-        if size > len(y) and planned:
-            offered = setup.table("offered.csv", law.names, even(200), np.zeros(len(even(200))))
-            plan = call(setup, "next", setup.file("result.json"), offered, "--count", size - len(y))
-            more = np.loadtxt(plan.splitlines()[1:], delimiter=",", ndmin=2)[:, :-1]
-            x, y = np.r_[x, more], np.r_[y, measure(more)]
-        elif size > len(y):
+        if size > len(y) and design == "afresh":
             x = even(size)
             y = measure(x)
+        elif size > len(y):
+            more = further(len(y), size)
+            x, y = np.r_[x, more], np.r_[y, measure(more)]
         first = fit(setup, law.names, x, y, 5000, "--linearise")
         if first["probability"] >= 0.9 and law.matches(first["formula"]):
             break
@@ -105,13 +118,14 @@ def rows_needed(setup: Setup, law: Law, planned: bool) -> int:
 
 
 def planning(setup: Setup) -> None:
-    heading("law", "rows, evenly spaced", "rows, by next")
-    ratios = []
+    heading("law", "rows, even and afresh", "rows, halving the gaps", "rows, by next")
+    needs = []
     for law in read_laws(setup.contest.laws)[: 1 if setup.quick else None]:
-        even, planned = (rows_needed(setup, law, planned) for planned in (False, True))
-        row(law.name, even, planned)
-        ratios.append(planned / even)
-    row("median ratio", "", float(np.median(ratios)))
+        needs.append([rows_needed(setup, law, design) for design in ("afresh", "halving", "next")])
+        row(law.name, *needs[-1])
+    even, planned = np.array(needs)[:, :2], np.array(needs)[:, 2:]
+    row("next over that, median", *np.median(planned / even, axis=0), "")
+    row("geometric mean", *np.exp(np.log(planned / even).mean(axis=0)), "")
 
 
 def true_template(law: Law) -> str | None:

@@ -31,6 +31,14 @@ void end_line(std::string& text, int digits, std::initializer_list<double> value
   text.back() = '\n';
 }
 
+/// What tells a quantity from others of its name.
+std::string argument_of(const AskedQuantity& asked) {
+  using enum AskedQuantity::Kind;
+  if (asked.kind == share) return fmt::format("{:.10g}%", 100 * asked.value);
+  if (asked.kind == area) return fmt::format("{:.10g}:{:.10g}", asked.value, asked.end);
+  return fmt::format("{:.10g}", asked.value);
+}
+
 std::vector<sympost::AnyQuantity> quantities_of(const Options& options) {
   std::vector<sympost::AnyQuantity> quantities;
   for (const auto& [kind, value, end] : options.quantities) {
@@ -39,6 +47,11 @@ std::vector<sympost::AnyQuantity> quantities_of(const Options& options) {
     if (kind == share) quantities.emplace_back(sympost::WhereShare{value});
     if (kind == area) quantities.emplace_back(sympost::Area{value, end});
     if (kind == slope) quantities.emplace_back(sympost::Slope{value});
+  }
+  const std::vector<sympost::AnyQuantity> plain = quantities;
+  for (std::size_t q = 0; q < plain.size(); ++q) {
+    if (std::ranges::count(plain, plain[q].name, &sympost::AnyQuantity::name) > 1)
+      quantities[q].name += ' ' + argument_of(options.quantities[q]);
   }
   if (options.peak) quantities.insert(quantities.end(), {sympost::Peak(), sympost::PeakHeight()});
   return quantities;
@@ -83,6 +96,11 @@ void run_estimate(const Options& options) {
   std::string text = "quantity,group,median,lower,upper,defined\n";
   for (const sympost::Estimate& one : sympost::estimate(posterior, quantities_of(options), where)) {
     constexpr double thousandths = 1000;
+    if (one.unbounded) {
+      tell("note", fmt::format("there is no '{}'{}, since the curve may be as high at one end of "
+                               "the data as at the other",
+                               one.quantity, one.group.empty() ? "" : " for " + one.group));
+    }
     text += one.quantity + ',' + csv_field(one.group) + ',';
     end_line(
         text, digits,
@@ -93,14 +111,25 @@ void run_estimate(const Options& options) {
 
 void run_next(const Options& options) {
   constexpr int digits = 3;
+  constexpr double little_information = 0.01;
   const sympost::Posterior posterior = read_posterior(options);
   const NewRows rows(options, posterior);
   rows.tell_remarks();
+  const auto plan = sympost::next_measurements(posterior, rows.x, options.count, rows.options);
+  if (std::ranges::any_of(plan, &sympost::Suggestion::new_level)) {
+    tell("note",
+         "rows without a level that the fit has seen count as one new level, whose own "
+         "constants the first of them must fix");
+  }
+  if (std::ranges::all_of(plan, [](auto& one) { return one.information < little_information; })) {
+    tell("note",
+         "these rows would tell little about the formula: it is nearly certain, or its "
+         "rivals agree with it on all that were offered");
+  }
   std::string text = rows.heading({"information"});
-  for (const auto& [row, bits] :
-       sympost::next_measurements(posterior, rows.x, options.count, rows.options)) {
-    rows.write(row, text);
-    end_line(text, digits, {bits});
+  for (const sympost::Suggestion& one : plan) {
+    rows.write(one.row, text);
+    end_line(text, digits, {one.information});
   }
   print(text);
 }

@@ -26,6 +26,10 @@ echo 'int main() { return std::abs(formula(2, "a \"b\"") - 14) > 0.1; }' >>out
 "${CXX:-c++}" -std=c++17 -Wall -Wextra -Werror -x c++ out -o law && ./law || fail "the C++ export"
 sympost next r.json --grid x=1:9:5 --grid drive=f --count 2
 has out "x,drive,information" "9,f,"
+sympost next r.json --grid x=1:9:5 --grid drive=new
+has err "count as one new level"
+sympost estimate r.json --where 10% --where 50% --where 9 --slope 2 --at drive=f
+has out "where 10%," "where 50%," "where 9," "slope,"
 
 sympost fit cars.csv --group drive --inputs x --evaluations 1500 --checkpoint run --json whole.json
 sympost fit cars.csv --group drive --inputs x --evaluations 1500 --checkpoint run --resume --threads 1 --json parts.json

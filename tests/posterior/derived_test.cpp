@@ -2,6 +2,7 @@
 #include <support/findings.hpp>
 #include <support/simulate.hpp>
 #include <sympost/api.hpp>
+#include <sympost/posterior/derived/rival.hpp>
 
 namespace derived_test {
 using namespace sympost;
@@ -51,6 +52,24 @@ TEST_CASE("the next measurement is where rivals differ, with the information of 
   CHECK(plan[0].row == 5);
   CHECK(plan[0].information == Approx(bits).margin(0.04));
   CHECK(plan[7].information < plan[0].information / 4);
+}
+
+TEST_CASE(
+    "a rival learns its noise level as Student's t has it, and that replicates share a drift") {
+  Posterior::Contents contents =
+      scored(simulate({.formula = "x", .rows = 4, .noise = 0.1}), {"x"}).contents();
+  const FittedFormula& fitted = contents.formulas[0];
+  NoiseModel& noise = contents.noise_models[0];
+  noise.process_variance = 3;
+  const Eigen::MatrixXd x = Eigen::VectorXd::LinSpaced(2, 0, 5);
+  const PredictOptions options;
+  detail::Rival rival({&fitted, &noise, 1}, {contents, x, options}, x.col(0));
+  CHECK(rival.log_density(2, 0) - (0.5 * std::log(2 * std::numbers::pi)) ==
+        Approx(std::log(pdf(detail::StudentDistribution(4), 2))));
+  rival.measure(0);
+  CHECK(rival.sd(0) == Approx(fitted.noise * std::sqrt(4 - (9.0 / 4))));
+  CHECK(rival.sd(1) == Approx(fitted.noise * 2));
+  CHECK(rival.mean(0, std::array{1.0}) == Approx(fitted.noise * 1.5));
 }
 
 TEST_CASE("without rivals, the next measurements fix the constants") {

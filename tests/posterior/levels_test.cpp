@@ -156,6 +156,24 @@ TEST_CASE("a group of one row borrows from the others") {
   CHECK(*levels[4].fitted.sd > 2 * *levels[0].fitted.sd);
 }
 
+TEST_CASE("a flat group has no half-way point, though it shares the constant that sets it") {
+  const Dataset data = grouped([](double x, int g) { return 3 * g * x / (3 + x); }, 0.1);
+  const auto found = estimate(scored(data, {"V*x/(K + x)"}), {WhereShare{0.5}});
+  CHECK(found[0].unbounded);
+  CHECK(found[0].defined == 0);
+  CHECK(found[1].median == Approx(2.87).margin(0.1));
+}
+
+TEST_CASE("a template's constant takes in the coefficient of the hole that it multiplies") {
+  const FitOptions options{.evaluations = 1000,
+                           .scoring = {.sharing = {.separate = {"V"}}},
+                           .formula_template = FormulaTemplate{"V*f(x)"}};
+  const FittedFormula best = fit(grouped(saturating, 0.02), options).best();
+  CHECK(best.constants.size() == 2);
+  const FittedConstant first = level_constants(best).at(0).fitted;
+  CHECK(first.sd.value_or(1) < 0.02 * std::abs(first.value));
+}
+
 TEST_CASE("a table of many small effects gets a response surface that beats a linear fit") {
   const auto table = [](std::uint64_t seed) {
     Dataset data = simulate(

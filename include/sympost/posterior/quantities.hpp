@@ -53,6 +53,9 @@ struct WhereShare {
   double share = 0.5;
 
   static std::string name() { return "where"; }
+  static double divisor(const TracedCurve& curve) {
+    return curve.at(curve.data_range.second) - curve.at(curve.data_range.first);
+  }
   double operator()(const TracedCurve& curve) const {
     const double first = curve.at(curve.data_range.first);
     const double last = curve.at(curve.data_range.second);

@@ -23,7 +23,8 @@ class HiddenLevels {
       const std::size_t id = vocabulary.find_constant(name);
       require(id != 0, in_quotes(name) +
                            " is to be shared or separate, but no template, grammar or scored "
-                           "formula has a constant of that name");
+                           "formula has a constant of that name; for those of a catalogue's "
+                           "model, score it by its name, or write it as a --template");
       require(rules_[id] == SharingRule::by_evidence || rules_[id] == rule,
               in_quotes(name) + " cannot be both shared and separate");
       rules_[id] = rule;

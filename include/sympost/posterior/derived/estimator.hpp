@@ -52,12 +52,14 @@ class Estimator {
   static constexpr int steps = 512;
   static constexpr std::size_t most_conditions = 300;
   static constexpr double decades_above_zero = 6;
-  static constexpr double slope_step = 1e-5;  ///< of a point, or near zero of the range
+  static constexpr double settled_sign = 0.995;  ///< its probability
+  static constexpr double slope_step = 1e-5;     ///< of a point, or near zero of the range
 
   /// A quantity under one draw of the curve.
   struct Drawn {
     double value;
     double weight;
+    double divisor;
   };
 
   /// Each combination of levels, with its label. A category that probably does not matter is
@@ -161,8 +163,10 @@ class Estimator {
     for (const WeightedFit& fit : fits_) {
       const auto read = [&](const Eigen::VectorXd& y, double share) {
         const TracedCurve curve{grid, {y.data(), grid.size()}, within_, data_range_};
-        for (std::size_t q = 0; q < values.size(); ++q)
-          values[q].push_back({(*quantities_)[q].of(curve), share * fit.probability});
+        for (std::size_t q = 0; const AnyQuantity& quantity : *quantities_) {
+          values[q++].push_back(
+              {quantity.of(curve), share * fit.probability, quantity.divisor(curve)});
+        }
       };
       if (fit.fitted->sample) {
         trace_sample(*fit.fitted, x, read);
@@ -207,6 +211,9 @@ class Estimator {
     const double all = mass();
     std::erase_if(values, [](const Drawn& drawn) { return !std::isfinite(drawn.value); });
     const double defined = mass();
+    double positive = 0;
+    for (const Drawn& drawn : values) positive += drawn.divisor > 0 ? drawn.weight : 0;
+    if (std::max(positive, defined - positive) < settled_sign * defined) return {.unbounded = true};
     std::ranges::sort(values, {}, &Drawn::value);
     const auto quantile = [&](double share) {
       double below = 0;

@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
+#include <optional>
+#include <span>
 #include <sympost/core/compiled.hpp>
 #include <sympost/core/parallel.hpp>
 #include <sympost/core/random.hpp>
-#include <sympost/posterior/derived/linearised_fit.hpp>
+#include <sympost/posterior/derived/rival.hpp>
 #include <sympost/posterior/derived/suggestion.hpp>
 #include <sympost/posterior/posterior.hpp>
 #include <sympost/posterior/prediction/new_rows.hpp>
+#include <sympost/posterior/prediction/student_mixture.hpp>
 #include <sympost/posterior/prediction/weighted_fits.hpp>
 #include <vector>
 
@@ -18,174 +22,194 @@ namespace sympost {
 namespace detail {
 
 /// Chooses measurements one by one, each for its mutual information with the formula (Box and Hill,
-/// 1967). It keeps many possible worlds, in each of which one formula is true and gives the
-/// measurements chosen so far. All rivals learn their constants from those, as linearised.
+/// 1967). It keeps many possible worlds, in each of which one rival is true and gives the
+/// measurements chosen so far.
 class Planner {
  public:
   Planner(const PosteriorContents& posterior, const NewRows& rows, int threads)
-      : threads_(threads) {
-    const Eigen::MatrixXd x = rows.inputs(0, rows.size());
-    const Eigen::MatrixXd levels = rows.levels(0, rows.size());
-    double mass = 0;
-    for (const FittedFormula& fitted :
-         predictive_formulas(posterior.formulas, posterior.diagnostics.unmet)) {
-      if (rivals_.size() == most_rivals) break;
-      rivals_.emplace_back(
-          WeightedFit{&fitted, &posterior.noise_models[fitted.noise_model], fitted.probability},
-          rows, x, levels);
-      mass += fitted.probability;
-    }
-    require(!rivals_.empty(), "a plan needs the covariance of the leading formula");
-    // Worlds are shared out by the root of the probability, so that unlikely rivals have some.
+      : threads_(threads), rows_(static_cast<std::size_t>(rows.size())) {
+    enlist_rivals(posterior, rows);
+    // Worlds are shared out by the root of the weight, so that unlikely rivals have some.
     for (std::size_t k = 0; k < rivals_.size(); ++k) {
-      const double probability = rivals_[k].probability / mass;
-      const int count = 2 * static_cast<int>(std::ceil(pairs_of_worlds * std::sqrt(probability)));
-      for (int i = 0; i < count; ++i) worlds_.push_back({k, probability / count});
-    }
-    for (World& world : worlds_) {
-      for (const Rival& rival : rivals_)
-        world.log_beliefs.push_back(std::log(rival.probability / mass));
-      world.surprises.resize(rivals_.size());
+      const int pairs =
+          static_cast<int>(std::ceil(pairs_of_worlds * std::sqrt(tempered_.weights[k])));
+      for (int pair = 0; pair < pairs; ++pair) {
+        const World world{k, 0.5 / pairs,
+                          student_factor(rivals_[k].degrees(), (pair + 0.5) / pairs),
+                          std::vector<Account>(rivals_.size())};
+        worlds_.insert(worlds_.end(), 2, world);
+      }
     }
   }
 
   Suggestion choose() {
     for (std::size_t w = 0; w < worlds_.size(); w += 2)
       worlds_[w + 1].error = -(worlds_[w].error = random_.normal());
-    const auto count = static_cast<std::size_t>(rivals_[0].curve.means.size());
-    std::vector<double> worth(count);
-    parallel_for(count, threads_, [&](std::size_t row) {
-      worth[row] =
-          defined(row) ? (constants_weight * constants_gain(row)) - entropy_after(row) : -infinity;
+    std::vector<double> worth(rows_, -infinity);
+    parallel_for(rows_, threads_, [&](std::size_t row) {
+      if (rivals_[0].defined(row))
+        worth[row] = (curve_weight * rivals_[0].curve_gain(row)) - entropy_after(row, tempered_);
     });
     const auto row = static_cast<std::size_t>(std::ranges::max_element(worth) - worth.begin());
-    require(count > 0 && worth[row] > -infinity,
+    require(rows_ > 0 && worth[row] > -infinity,
             "the first formula is defined at none of the rows");
-    double gain = -entropy_after(row);
-    for (const World& world : worlds_) gain += world.weight * entropy(world.log_beliefs);
+    const double gain = entropy_after({}, posterior_) - entropy_after(row, posterior_);
     measure(row);
     return {row, std::max(gain, 0.0) / std::numbers::ln2};
   }
 
  private:
-  static constexpr std::size_t most_rivals = 24;
-  static constexpr double pairs_of_worlds = 64;
-  static constexpr double constants_weight = 0.002;  ///< it decides only where formulas do not
+  static constexpr std::size_t most_formulas = 24;
+  static constexpr double least_alternative = 0.002;  ///< the probability of a further noise model
+  /// Rows are chosen under the formulas' probabilities to this power. A few rows dismiss the law
+  /// too easily, and a plan that serves only the leaders would never bring it back.
+  static constexpr double tempering = 0.6;
+  static constexpr double pairs_of_worlds = 48;
+  static constexpr double curve_weight = 0.002;  ///< it decides only where formulas do not
 
-  struct Rival {
-    Rival(const WeightedFit& fit, const NewRows& rows, const Eigen::MatrixXd& x,
-          const Eigen::MatrixXd& levels)
-        : probability(fit.probability),
-          curve(*fit.fitted, x, levels),
-          noise(x.rows()),
-          variance(x.rows()) {
-      for (Eigen::Index i = 0; i < x.rows(); ++i) {
-        const double mean = curve.means[i];
-        noise[i] = std::pow(fit.scatter(mean, fit.fitted->noise, rows.bar(i, *fit.noise)) /
-                                fit.noise->link.slope(mean),
-                            2);
-        variance[i] = noise[i] + curve.spread.row(i).squaredNorm();
-      }
-    }
-
-    double probability;
-    LinearisedFit curve;
-    Eigen::VectorXd noise;
-    Eigen::VectorXd variance;  ///< of a measurement, given those chosen
-    std::vector<Eigen::VectorXd>
-        gains;  ///< how each row's mean follows the surprise of each of those
-
-    [[nodiscard]] bool defined(std::size_t row) const {
-      return std::isfinite(curve.means[row]) && std::isnormal(variance[row]) && noise[row] > 0;
-    }
+  /// How one rival has fared in one world.
+  struct Account {
+    std::vector<double> surprises;
+    double squares = 0;
+    double log_likelihood = 0;
   };
 
   struct World {
     std::size_t truth;
-    double weight;
+    double share;  ///< among the worlds of that rival
+    double noise;  ///< over the level that was fitted
+    std::vector<Account> accounts;
     double error = 0;  ///< of its next measurement, in standard deviations
-    std::vector<double> log_beliefs;
-    std::vector<std::vector<double>> surprises;  ///< by rival, then measurement
   };
 
-  [[nodiscard]] bool defined(std::size_t row) const { return rivals_[0].defined(row); }
+  struct Beliefs {
+    std::vector<double> weights;  ///< by rival
 
-  [[nodiscard]] double constants_gain(std::size_t row) const {
-    return 0.5 * std::log(rivals_[0].variance[row] / rivals_[0].noise[row]);
+    void normalise() {
+      const double mass = std::accumulate(weights.begin(), weights.end(), 0.0);
+      for (double& weight : weights) weight /= mass;
+    }
+  };
+
+  /// A rival's surprise at a measurement, and its likelihood after that.
+  struct Outcome {
+    double surprise;
+    double log_likelihood;
+  };
+
+  void enlist_rivals(const PosteriorContents& posterior, const NewRows& rows) {
+    Eigen::VectorXd positions;
+    if (const auto& ranges = posterior.input_ranges;
+        ranges.size() == 1 && ranges[0].second > ranges[0].first)
+      positions = rows.inputs(0, rows.size()).col(0) / (ranges[0].second - ranges[0].first);
+    for (const FittedFormula& fitted : posterior.formulas) {
+      if (ends_.size() == most_formulas || !fitted.covariance_root || !(fitted.probability > 0))
+        break;
+      const auto enlist = [&](const FittedFormula& fit) {
+        rivals_.emplace_back(
+            WeightedFit{&fit, &posterior.noise_models[fit.noise_model], fit.probability}, rows,
+            positions);
+        posterior_.weights.push_back(fit.probability);
+      };
+      const std::size_t own = rivals_.size();
+      enlist(fitted);
+      for (const FittedFormula& other : fitted.alternatives) {
+        if (other.probability < least_alternative) continue;
+        enlist(other);
+        posterior_.weights[own] -= other.probability;
+      }
+      for (const double weight : std::span(posterior_.weights).subspan(own))
+        tempered_.weights.push_back(weight / fitted.probability *
+                                    std::pow(fitted.probability, tempering));
+      ends_.push_back(rivals_.size());
+    }
+    require(!rivals_.empty(), "a plan needs the covariance of the leading formula");
+    posterior_.normalise();
+    tempered_.normalise();
   }
 
-  static double entropy(std::span<const double> log_beliefs) {
-    const double highest = std::ranges::max(log_beliefs);
+  /// By rival, if the world gave a measurement there. One that is undefined at the row expects what
+  /// the first does.
+  void observe(const World& world, std::size_t row, std::vector<Outcome>& outcomes) const {
+    const auto stand_in = [&](std::size_t k) { return rivals_[k].defined(row) ? k : 0; };
+    const auto mean = [&](std::size_t k) {
+      return rivals_[k].mean(row, world.accounts[k].surprises);
+    };
+    const std::size_t truth = stand_in(world.truth);
+    const double y = mean(truth) + (world.error * world.noise * rivals_[truth].sd(row));
+    outcomes.clear();
+    for (std::size_t k = 0; k < rivals_.size(); ++k) {
+      const std::size_t j = stand_in(k);
+      const double sd = rivals_[j].sd(row);
+      const double surprise = (y - mean(j)) / sd;
+      outcomes.push_back(
+          {surprise, world.accounts[k].log_likelihood - std::log(sd) +
+                         rivals_[j].log_density(surprise, world.accounts[j].squares)});
+    }
+  }
+
+  /// Of the formula, whatever its noise model.
+  [[nodiscard]] double entropy(std::span<const Outcome> outcomes, const Beliefs& before) const {
+    const double highest = std::ranges::max(outcomes, {}, &Outcome::log_likelihood).log_likelihood;
     double mass = 0;
     double moment = 0;
-    for (const double log_belief : log_beliefs) {
-      const double belief = std::exp(log_belief - highest);
+    std::size_t k = 0;
+    for (const std::size_t end : ends_) {
+      double belief = 0;
+      for (; k < end; ++k)
+        belief += before.weights[k] * std::exp(outcomes[k].log_likelihood - highest);
       mass += belief;
-      if (belief > 0) moment += belief * (log_belief - highest);
+      if (belief > 0) moment += belief * std::log(belief);
     }
     return std::log(mass) - (moment / mass);
   }
 
-  /// Each rival's surprise at the world's measurement there, and the beliefs after it. One that is
-  /// undefined at the row expects what the first does.
-  void observe(const World& world, std::size_t row, std::vector<double>& surprises,
-               std::vector<double>& log_beliefs) const {
-    const auto stand_in = [&](std::size_t k) { return rivals_[k].defined(row) ? k : 0; };
-    const auto mean = [&](std::size_t k) {
-      double sum = rivals_[k].curve.means[row];
-      for (std::size_t j = 0; j < rivals_[k].gains.size(); ++j)
-        sum += rivals_[k].gains[j][row] * world.surprises[k][j];
-      return sum;
-    };
-    const std::size_t truth = stand_in(world.truth);
-    const double y = mean(truth) + (world.error * std::sqrt(rivals_[truth].variance[row]));
-    surprises.resize(rivals_.size());
-    log_beliefs = world.log_beliefs;
-    for (std::size_t k = 0; k < rivals_.size(); ++k) {
-      const double sd = std::sqrt(rivals_[stand_in(k)].variance[row]);
-      surprises[k] = (y - mean(stand_in(k))) / sd;
-      log_beliefs[k] -= (0.5 * surprises[k] * surprises[k]) + std::log(sd);
-    }
-  }
-
-  [[nodiscard]] double entropy_after(std::size_t row) const {
-    std::vector<double> surprises;
-    std::vector<double> log_beliefs;
+  /// Expected after the rows chosen so far, and this one.
+  [[nodiscard]] double entropy_after(std::optional<std::size_t> row, const Beliefs& before) const {
+    std::vector<Outcome> outcomes(rivals_.size());
     double sum = 0;
     for (const World& world : worlds_) {
-      observe(world, row, surprises, log_beliefs);
-      sum += world.weight * entropy(log_beliefs);
+      if (row) observe(world, *row, outcomes);
+      for (std::size_t k = 0; k < rivals_.size() && !row; ++k)
+        outcomes[k].log_likelihood = world.accounts[k].log_likelihood;
+      sum += before.weights[world.truth] * world.share * entropy(outcomes, before);
     }
     return std::isnan(sum) ? infinity : sum;
   }
 
   void measure(std::size_t row) {
-    std::vector<double> surprises;
-    std::vector<double> log_beliefs;
+    std::vector<Outcome> outcomes;
     for (World& world : worlds_) {
-      observe(world, row, surprises, log_beliefs);
-      world.log_beliefs = log_beliefs;
-      for (std::size_t k = 0; k < rivals_.size(); ++k) world.surprises[k].push_back(surprises[k]);
-    }
-    const auto chosen = static_cast<Eigen::Index>(row);
-    for (Rival& rival : rivals_) {
-      Eigen::VectorXd gain = Eigen::VectorXd::Zero(rival.variance.size());
-      for (Eigen::Index i = 0; i < gain.size() && rival.defined(row); ++i) {
-        if (rival.curve.blocks[i] != rival.curve.blocks[row]) continue;
-        gain[i] = rival.curve.spread.row(i).dot(rival.curve.spread.row(chosen));
-        for (const Eigen::VectorXd& earlier : rival.gains) gain[i] -= earlier[i] * earlier[chosen];
-        gain[i] /= std::sqrt(rival.variance[chosen]);
+      observe(world, row, outcomes);
+      for (std::size_t k = 0; k < rivals_.size(); ++k) {
+        Account& account = world.accounts[k];
+        account.surprises.push_back(outcomes[k].surprise);
+        account.squares += outcomes[k].surprise * outcomes[k].surprise;
+        account.log_likelihood = outcomes[k].log_likelihood;
       }
-      rival.variance = (rival.variance - gain.cwiseAbs2()).cwiseMax(rival.noise);
-      rival.gains.push_back(std::move(gain));
     }
+    for (Rival& rival : rivals_) rival.measure(row);
   }
 
   int threads_;
+  std::size_t rows_;
   std::vector<Rival> rivals_;
+  std::vector<std::size_t> ends_;  ///< of each formula's rivals
+  Beliefs posterior_;
+  Beliefs tempered_;
   std::vector<World> worlds_;
   Random random_;
 };
+
+/// Whether the row lacks a known level of a category that may matter.
+inline bool at_new_level(const PosteriorContents& posterior, const NewRows& rows, std::size_t row) {
+  constexpr double negligible = 0.01;
+  const Eigen::MatrixXd levels = rows.levels(static_cast<Eigen::Index>(row), 1);
+  for (Eigen::Index c = 0; c < levels.cols(); ++c) {
+    if (std::isnan(levels(0, c)) && posterior.category_probabilities[c] >= negligible) return true;
+  }
+  return false;
+}
 
 }  // namespace detail
 
@@ -193,10 +217,13 @@ SYMPOST_API std::vector<Suggestion> next_measurements(const Posterior& posterior
                                                       const Eigen::MatrixXd& candidates,
                                                       std::size_t count,
                                                       const PredictOptions& options) {
-  detail::Planner planner(posterior.contents(), {posterior.contents(), candidates, options},
-                          options.threads);
+  const detail::NewRows rows(posterior.contents(), candidates, options);
+  detail::Planner planner(posterior.contents(), rows, options.threads);
   std::vector<Suggestion> plan(count);
-  for (Suggestion& suggestion : plan) suggestion = planner.choose();
+  for (Suggestion& suggestion : plan) {
+    suggestion = planner.choose();
+    suggestion.new_level = detail::at_new_level(posterior.contents(), rows, suggestion.row);
+  }
   return plan;
 }
 

@@ -16,6 +16,7 @@
 #include <sympost/posterior/draws/sample_leaders.hpp>
 #include <sympost/posterior/families/customary.hpp>
 #include <sympost/posterior/families/describe.hpp>
+#include <sympost/posterior/families/named_factors.hpp>
 #include <sympost/posterior/findings.hpp>
 #include <sympost/posterior/options.hpp>
 #include <sympost/posterior/posterior.hpp>
@@ -52,6 +53,7 @@ struct ReadingTuning {
   static constexpr std::size_t respelled = 1000;
   static constexpr std::size_t always_respelled = 10;
   static constexpr double respelling_loss = 0.5;  ///< in nats
+  static constexpr double folding_loss = 1.05;    ///< a factor on the sum of squares
   static constexpr std::size_t polished = 20;
   static constexpr Effort polish{.iterations = 50, .tolerance = 1e-10};
   static constexpr Effort polish_first{.iterations = 200, .tolerance = 1e-10};
@@ -346,6 +348,11 @@ class PosteriorReader {
     const bool listed = prior.experts().find(formula) != nullptr;
     if (!listed && prior.has_default_skeleton())
       formula = algebra::customary_spelling(formula, problem_->data());
+    if (!listed && !prior.has_default_skeleton() && !prior.skeletons().empty()) {
+      formula = algebra::without_repeated_coefficients(formula, [&](const Node& constant) {
+        return problem_->scorer().prior_of(constant) == ConstantPrior();
+      });
+    }
     // Only its values can show whether a function from the table is odd or even.
     const bool calls = prior.has_default_skeleton() &&
                        std::ranges::count(formula.code(), Op::call1, &Node::op) > 0;
@@ -361,6 +368,15 @@ class PosteriorReader {
     Random random(findings_->run.seed, other.formula.key());
     other.score = problem_->scorer().score(other.formula, Tuning::refit, random,
                                            spaces_[thread_number()], family.score.variant);
+    // A repeated coefficient flatters the likelihood by shrinking offsets, so the residuals decide.
+    const bool folded = other.formula.constant_count() < family.formula.constant_count() &&
+                        other.score.finite() &&
+                        other.score.rss <= Tuning::folding_loss * family.score.rss;
+    if (folded) {
+      other.log_prior = family.log_posterior() - other.log_evidence();
+      static_cast<Spelling&>(family) = std::move(other);
+      return;
+    }
     if (!(other.score.log_likelihood > family.score.log_likelihood - Tuning::respelling_loss))
       return;
     if (problem_->prior().experts().find(other.formula) != nullptr) {
