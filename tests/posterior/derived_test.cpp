@@ -65,7 +65,7 @@ TEST_CASE(
   const PredictOptions options;
   detail::Rival rival({&fitted, &noise, 1}, {contents, x, options}, x.col(0));
   CHECK(rival.log_density(2, 0) - (0.5 * std::log(2 * std::numbers::pi)) ==
-        Approx(std::log(pdf(detail::StudentDistribution(4), 2))));
+        Approx(std::log(0.375 * std::pow(2, -2.5))));
   rival.measure(0);
   CHECK(rival.sd(0) == Approx(fitted.noise * std::sqrt(4 - (9.0 / 4))));
   CHECK(rival.sd(1) == Approx(fitted.noise * 2));
