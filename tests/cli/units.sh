@@ -16,9 +16,13 @@ lacks out L/mg
 refused "'Ce': cannot read the unit 'mg/bushel'" "${uptake[@]}" --units Ce=mg/bushel
 refused "no column of that name" "${uptake[@]}" --units T=K
 refused "--shape: 'rising' is not a shape" "${uptake[@]}" --shape rising:Ce
-refused "meets the constraints (convex in Ce (mg/L))" "${uptake[@]}" --shape convex
+refused "meets the constraints (convex in Ce (mg/L))" score uptake.csv --formula 'a*sqrt(Ce_mg_L)' --shape convex
 sympost score uptake.csv --formula 'a*(1 + Ce_mg_L)' --units Ce=mg/L
 has err "adds quantities of different units"
+
+check "simulate('wave.csv', 'xy', lambda r: (x := r.uniform(0, 5), math.sin(x) + r.gauss(0, 0.1)), 20)"
+sympost score wave.csv --formula 'a + b*sin(c*x)' --shape decreasing --linearise
+has err "fits far better without the constraints"
 
 # The last rows fall, so only the shape keeps the curve from turning.
 check "simulate('turn.csv', 'xy', lambda r: (x := r.uniform(0, 5), x * (8 - x) + r.gauss(0, 0.1)), 12)"

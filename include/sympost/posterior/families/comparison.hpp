@@ -52,6 +52,25 @@ inline std::string moved_origin_message(const Problem& problem, const Formula& g
          (unnamed(moved) > unnamed(given) ? "; the renamed ones have no bounds" : "");
 }
 
+/// Where the best fit breaks a constraint, the one that is shown may be a far poorer optimum.
+inline void warn_of_better_fit(const Problem& problem, const Family& first, std::uint64_t seed,
+                               std::vector<std::string>& warnings) {
+  constexpr double far_better = 5;  // nats
+  Scoring scoring = problem.scorer().scoring();
+  const std::string names = scoring.curve_constraints();
+  if (names.empty()) return;
+  scoring.constraints.clear();
+  Formula formula = first.formula;
+  formula.forget_constants();
+  Random random(seed);
+  ScorerWorkspace space;
+  const Score free = Scorer(problem.data(), problem.vocabulary(), std::move(scoring))
+                         .score(formula, Effort::thorough(), random, space, first.score.variant);
+  if (!(free.log_likelihood > first.score.log_likelihood + far_better)) return;
+  warnings.push_back("the first formula fits far better without the constraints (" + names +
+                     "); check that the data meet them");
+}
+
 }  // namespace detail
 
 SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& formulas,
@@ -142,6 +161,7 @@ SYMPOST_API Posterior score(const Problem& problem, const std::vector<Formula>& 
   }
   std::erase(warnings, "");
   diagnostics.warnings.insert(diagnostics.warnings.end(), warnings.begin(), warnings.end());
+  detail::warn_of_better_fit(problem, families[0], options.seed, diagnostics.warnings);
   detail::warn_of_noise(problem, contents);
   detail::warn_of_formulas(problem, contents, 0);
   detail::add_leading_draws(problem.scorer(), families[0], options.seed, contents);
