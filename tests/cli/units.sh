@@ -16,7 +16,7 @@ lacks out L/mg
 refused "'Ce': cannot read the unit 'mg/bushel'" "${uptake[@]}" --units Ce=mg/bushel
 refused "no column of that name" "${uptake[@]}" --units T=K
 refused "--shape: 'rising' is not a shape" "${uptake[@]}" --shape rising:Ce
-refused "meets the constraints (convex in Ce (mg/L))" score uptake.csv --formula 'a*sqrt(Ce_mg_L)' --shape convex
+refused "meets the constraints (convex in Ce (mg/L))" score uptake.csv --formula 'a*sqrt(Ce_mg_L)' --shape convex:Ce
 sympost score uptake.csv --formula 'a*(1 + Ce_mg_L)' --units Ce=mg/L
 has err "adds quantities of different units"
 

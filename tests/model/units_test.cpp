@@ -179,7 +179,7 @@ TEST_CASE("units find the place of a column that never varies, in a hole too, on
   Dataset data =
       simulate({.formula = "m + m*h/v**2", .names = {"m", "g", "h", "v"}, .rows = 30, .noise = 0});
   data.x.col(1).setConstant(1);
-  FitOptions options{.evaluations = 1000,
+  FitOptions options{.evaluations = 2000,
                      .threads = 1,
                      .islands = 2,
                      .catalogue = Catalogue(),

@@ -95,8 +95,10 @@ class AlgebraicStep {
                     parent.candidate.formula.size());
     auto hole = pick_hole(parent, nullptr, true, island);
     if (!hole) return std::nullopt;
-    hole->units = choose_guide(*hole, parent.candidate.formula, island);
-    if (!edit_filling(*hole, archive, island)) return std::nullopt;
+    if (!complete_newcomer(*hole, parent, island)) {
+      hole->units = choose_guide(*hole, parent.candidate.formula, island);
+      if (!edit_filling(*hole, archive, island)) return std::nullopt;
+    }
     auto derivation = SumDeriver(*hole->site.skeleton).derive(hole->sum);
     if (!derivation) return std::nullopt;
     Formula filling = algebra::to_formula(hole->sum);
@@ -153,21 +155,41 @@ class AlgebraicStep {
     algebra::UnitSetting units;  ///< if they guide this step
   };
 
+  [[nodiscard]] const UnitGuide* guide_of(const Filling& hole, const Prior& prior) const {
+    if (!guides_) return nullptr;
+    const UnitGuide& guide = (*guides_)[hole.site.skeleton - prior.skeletons().data()];
+    return guide.mixed() ? &guide : nullptr;
+  }
+
+  /// A formula that needs dimensional constants may lack only a column that varies little, so its
+  /// first child is its completion. Returns whether this step is that.
+  bool complete_newcomer(Filling& hole, const Archive::Member& parent, Island& island) const {
+    const UnitGuide* guide = guide_of(hole, island.prior());
+    if (guide == nullptr || parent.tries > 1 || !guide->has_groups() ||
+        units_->complete(parent.candidate.formula))
+      return false;
+    const auto wanted = guide->wanted_in(hole.frame);
+    Sum sum = hole.sum;
+    if (!wanted || !guide->complete(sum, wanted, island.random())) return false;
+    hole.sum = std::move(sum);
+    algebra::conform(hole.sum, *hole.site.skeleton);
+    return true;
+  }
+
   /// Many laws have constants with a dimension, so some steps always go without.
   algebra::UnitSetting choose_guide(const Filling& hole, const Formula& parent,
                                     Island& island) const {
-    if (!guides_) return {};
-    const UnitGuide& guide = (*guides_)[hole.site.skeleton - island.prior().skeletons().data()];
-    if (!guide.mixed()) return {};
-    const auto wanted = guide.wanted_in(hole.frame);
-    if (!wanted && !guide.has_groups()) return {};
+    const UnitGuide* guide = guide_of(hole, island.prior());
+    if (guide == nullptr) return {};
+    const auto wanted = guide->wanted_in(hole.frame);
+    if (!wanted && !guide->has_groups()) return {};
     island.add_work(Tuning::guide_work * parent.size());
-    const double share = !guide.has_groups()        ? Tuning::guided_to_one
+    const double share = !guide->has_groups()       ? Tuning::guided_to_one
                          : !wanted                  ? Tuning::guided_inside
                          : units_->complete(parent) ? Tuning::guided
                                                     : Tuning::newly_guided;
     if (!island.random().chance(share)) return {};
-    return {&guide, wanted};
+    return {guide, wanted};
   }
 
   /// One of a member's holes, of the `wanted` skeleton if one is given. `cancel` is the
