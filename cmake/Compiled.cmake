@@ -41,12 +41,14 @@ endfunction()
 sympost_add_bodies(model -O3 api/problem posterior/prediction/values)
 sympost_add_bodies(networks -O3 vae/instances)
 sympost_add_bodies(search -O2 api/latent_map api/run search/engines/assemblies)
+sympost_add_bodies(rates -O2 api/systems posterior/systems/trajectory_predictor)
 sympost_add_bodies(posterior -O2 api/score posterior/families/comparison
   posterior/families/posterior_reader posterior/prediction/predictor
   posterior/derived/estimator posterior/derived/planner)
-sympost_add_bodies(tables -O2 io/csv/to_dataset io/csv/table_reader)
+sympost_add_bodies(tables -O2 io/csv/to_dataset io/csv/to_time_series io/csv/table_reader)
 sympost_add_bodies(results -O1 io/export/languages io/json/reader io/json/writer io/report/page
-  io/report/plots)
+  io/report/plots io/export/systems io/json/system_reader io/json/system_writer
+  io/report/system_page)
 
 add_library(sympost-compiled SHARED $<TARGET_OBJECTS:sympost-objects>)
 add_library(sympost::compiled ALIAS sympost-compiled)
@@ -59,3 +61,5 @@ sympost_check_processor(sympost-compiled)
 if(NOT PROJECT_IS_TOP_LEVEL) # built only for those who link to it
   set_target_properties(sympost-compiled PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
+sympost_add_twin_objects(sympost-objects)
+sympost_add_twin_library(sympost-compiled sympost-objects)

@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <initializer_list>
-#include <iterator>
 #include <string>
 #include <sympost/io/csv/contents.hpp>
 #include <sympost/io/export.hpp>
+#include <sympost/io/systems.hpp>
 #include <sympost/posterior/estimate.hpp>
 #include <sympost/posterior/next.hpp>
 #include <utility>
@@ -17,18 +16,18 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "new_rows.hpp"
+#include "trajectories.hpp"
 #include "values.hpp"
 
 namespace cli {
 namespace {
 
-/// The last fields of a line. One that is not finite stays empty.
-void end_line(std::string& text, int digits, std::initializer_list<double> values) {
-  for (const double value : values) {
-    if (std::isfinite(value)) fmt::format_to(std::back_inserter(text), "{:.{}g}", value, digits);
-    text += ',';
-  }
-  text.back() = '\n';
+/// What tells a quantity from others of its name.
+std::string argument_of(const AskedQuantity& asked) {
+  using enum AskedQuantity::Kind;
+  if (asked.kind == share) return fmt::format("{:.10g}%", 100 * asked.value);
+  if (asked.kind == area) return fmt::format("{:.10g}:{:.10g}", asked.value, asked.end);
+  return fmt::format("{:.10g}", asked.value);
 }
 
 std::vector<sympost::AnyQuantity> quantities_of(const Options& options) {
@@ -40,6 +39,11 @@ std::vector<sympost::AnyQuantity> quantities_of(const Options& options) {
     if (kind == area) quantities.emplace_back(sympost::Area{value, end});
     if (kind == slope) quantities.emplace_back(sympost::Slope{value});
   }
+  const std::vector<sympost::AnyQuantity> plain = quantities;
+  for (std::size_t q = 0; q < plain.size(); ++q) {
+    if (std::ranges::count(plain, plain[q].name, &sympost::AnyQuantity::name) > 1)
+      quantities[q].name += ' ' + argument_of(options.quantities[q]);
+  }
   if (options.peak) quantities.insert(quantities.end(), {sympost::Peak(), sympost::PeakHeight()});
   return quantities;
 }
@@ -49,7 +53,13 @@ std::vector<sympost::AnyQuantity> quantities_of(const Options& options) {
 void run_predict(const Options& options) {
   constexpr std::size_t block_bytes = 65536;
   constexpr int digits = 15;
-  const sympost::Posterior posterior = read_posterior(options);
+  const AnyResult result = read_any_result(options);
+  if (const auto* systems = std::get_if<sympost::SystemPosterior>(&result)) {
+    print_trajectories(options, *systems);
+    return;
+  }
+  require(options.initial.empty(), "--from needs a result of dynamics");
+  const auto& posterior = std::get<sympost::Posterior>(result);
   const NewRows rows(options, posterior);
   const sympost::Prediction p = posterior.predict(rows.x, rows.options);
   rows.tell_remarks();
@@ -83,6 +93,11 @@ void run_estimate(const Options& options) {
   std::string text = "quantity,group,median,lower,upper,defined\n";
   for (const sympost::Estimate& one : sympost::estimate(posterior, quantities_of(options), where)) {
     constexpr double thousandths = 1000;
+    if (one.unbounded) {
+      tell("note", fmt::format("there is no '{}'{}, since the curve may be as high at one end of "
+                               "the data as at the other",
+                               one.quantity, one.group.empty() ? "" : " for " + one.group));
+    }
     text += one.quantity + ',' + csv_field(one.group) + ',';
     end_line(
         text, digits,
@@ -93,25 +108,46 @@ void run_estimate(const Options& options) {
 
 void run_next(const Options& options) {
   constexpr int digits = 3;
+  constexpr double little_information = 0.01;
   const sympost::Posterior posterior = read_posterior(options);
   const NewRows rows(options, posterior);
   rows.tell_remarks();
+  const auto plan = sympost::next_measurements(posterior, rows.x, options.count, rows.options);
+  if (std::ranges::any_of(plan, &sympost::Suggestion::new_level)) {
+    tell("note",
+         "rows without a level that the fit has seen count as one new level, whose own "
+         "constants the first of them must fix");
+  }
+  if (std::ranges::all_of(plan, [](auto& one) { return one.information < little_information; })) {
+    tell("note",
+         "these rows would tell little about the formula: it is nearly certain, or its "
+         "rivals agree with it on all that were offered");
+  }
   std::string text = rows.heading({"information"});
-  for (const auto& [row, bits] :
-       sympost::next_measurements(posterior, rows.x, options.count, rows.options)) {
-    rows.write(row, text);
-    end_line(text, digits, {bits});
+  for (const sympost::Suggestion& one : plan) {
+    rows.write(one.row, text);
+    end_line(text, digits, {one.information});
   }
   print(text);
 }
 
 void run_export(const Options& options) {
-  const sympost::Posterior posterior = read_posterior(options);
-  const std::size_t count = posterior.formulas().size();
-  if (options.rank > count) {
+  const AnyResult result = read_any_result(options);
+  const auto check_rank = [&](std::size_t count, const char* noun) {
+    if (options.rank <= count) return;
     throw sympost::InputError({"--rank"},
-                              fmt::format("the result's last formula has rank {}", count));
+                              fmt::format("the result's last {} has rank {}", noun, count));
+  };
+  if (const auto* systems = std::get_if<sympost::SystemPosterior>(&result)) {
+    check_rank(systems->systems().size(), "system");
+    const auto write = options.language == "python" ? sympost::export_scipy
+                       : options.language == "cpp"  ? sympost::export_odeint
+                                                    : sympost::export_latex_system;
+    print(write(systems->systems()[options.rank - 1]));
+    return;
   }
+  const auto& posterior = std::get<sympost::Posterior>(result);
+  check_rank(posterior.formulas().size(), "formula");
   const auto write = options.language == "python" ? sympost::export_python
                      : options.language == "cpp"  ? sympost::export_cpp
                                                   : sympost::export_latex;

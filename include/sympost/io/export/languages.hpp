@@ -1,48 +1,19 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
 #include <string>
 #include <string_view>
 #include <sympost/core/compiled.hpp>
 #include <sympost/io/export/code.hpp>
 #include <sympost/io/export/latex.hpp>
 #include <sympost/io/export/levels.hpp>
-#include <sympost/io/export/rounding.hpp>
+#include <sympost/io/export/rounded_constants.hpp>
 #include <sympost/posterior/fitted_formula.hpp>
 #include <sympost/posterior/level_table.hpp>
 #include <vector>
 
 namespace sympost {
 namespace detail {
-
-/// A constant's standard error if all the others were known. Where constants cancel it is far below
-/// its own, and tells how many digits the curve needs.
-inline double conditional_sd(Eigen::MatrixXd root, Eigen::Index constant) {
-  for (Eigen::Index k = 0; k < root.rows() && root.cols() > 0; ++k) {
-    if (k == constant || !(root.row(k).hypotNorm() > 0)) continue;
-    const Eigen::RowVectorXd unit = root.row(k) / root.row(k).hypotNorm();
-    for (Eigen::Index i = 0; i < root.rows(); ++i) root.row(i) -= root.row(i).dot(unit) * unit;
-  }
-  return root.cols() > 0 ? root.row(constant).hypotNorm() : 0;
-}
-
-/// Each constant, rounded to its uncertainty, or less where that would move the curve.
-inline std::vector<std::string> rounded_constants(const FittedFormula& fitted) {
-  constexpr double slack = 3;  // the last digit is a tenth of the error, or less
-  std::vector<std::string> texts;
-  texts.reserve(fitted.constants.size());
-  for (const FittedConstant& constant : fitted.constants) {
-    double error = constant.sd.value_or(0);
-    if (fitted.covariance_root) {
-      const double alone = conditional_sd(*fitted.covariance_root, std::ssize(texts));
-      if (alone > std::numeric_limits<double>::epsilon() * error)
-        error = std::min(error, slack * alone);
-    }
-    texts.push_back(rounded_to_error(constant.value, error));
-  }
-  return texts;
-}
 
 /// A column's name, which can neither end a comment's line nor continue it.
 inline std::string name_in_comment(std::string_view name) {
@@ -56,6 +27,18 @@ inline std::string error_remark(const FittedConstant& constant) {
                      : "no standard error";
 }
 
+/// A comment line for each column that goes by another name.
+inline std::string alias_comment(const Vocabulary& vocabulary,
+                                 const std::vector<std::string>& names, const std::string& mark) {
+  std::string text;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string& column = vocabulary.columns()[i];
+    if (names[i] == column) continue;
+    text += mark + " " + names[i] + " is the column " + name_in_comment(column) + ".\n";
+  }
+  return text;
+}
+
 /// Comment lines on what a formula gives and which columns its names stand for. No name from the
 /// data is in the first two, where Python looks for an encoding.
 inline std::string export_comment(const FittedFormula& fitted, std::string_view target,
@@ -63,11 +46,7 @@ inline std::string export_comment(const FittedFormula& fitted, std::string_view 
   std::string text = mark + " Fitted by sympost.\n" + mark + " Probability " +
                      number_text(fitted.probability, 3) + ", RMSE " + number_text(fitted.rmse, 4) +
                      ".\n" + mark + " It gives the column " + name_in_comment(target) + ".\n";
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const std::string& column = fitted.vocabulary->columns()[i];
-    if (inputs[i] == column) continue;
-    text += mark + " " + inputs[i] + " is the column " + name_in_comment(column) + ".\n";
-  }
+  text += alias_comment(*fitted.vocabulary, inputs, mark);
   if (!fitted.by_level.empty())
     text += mark + " Without a known level, its constants have their typical values.\n";
   return text;
