@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <optional>
 #include <string>
 #include <sympost/model/dataset.hpp>
@@ -18,11 +20,12 @@ struct Results {
   const sympost::Posterior& posterior;
   const Evolution& evolution;
 
-  /// The command that repeats the run.
+  /// The command that repeats the run. No count repeats a hurried one.
   [[nodiscard]] std::string command() const {
     if (options.command != "fit") return options.repeat;
-    return options.repeat + " --evaluations " +
-           std::to_string(posterior.diagnostics().run.evaluations);
+    const sympost::RunRecord& run = posterior.diagnostics().run;
+    return run.thoroughness < 1 ? fmt::format("{} --time {}", options.repeat, options.seconds)
+                                : fmt::format("{} --evaluations {}", options.repeat, run.evaluations);
   }
 };
 

@@ -25,7 +25,7 @@ std::vector<std::string> edited(const std::shared_ptr<const LatentSpace>& space,
       algebra::conform(sum, prior.skeletons()[0]);
       algebra::Sites sites;
       sites.collect(sum);
-      EditTarget target(sites, {prior.skeletons()[0], sites, nullptr, random}, prior.vocabulary(),
+      EditTarget target(sites, {prior.skeletons()[0], prior.skeletons()[0].columns, sites, nullptr, random}, prior.vocabulary(),
                         random);
       if (!edit.apply(target)) continue;
       REQUIRE(target.work() > 0);

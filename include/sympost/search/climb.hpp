@@ -6,7 +6,6 @@
 #include <string>
 #include <sympost/search/climb/algebraic_step.hpp>
 #include <sympost/search/climb/archive.hpp>
-#include <sympost/search/climb/row_screen.hpp>
 #include <sympost/search/engine.hpp>
 #include <sympost/search/tree_moves.hpp>
 #include <utility>
@@ -56,8 +55,6 @@ struct ClimbTuning {
   static constexpr double simple_refit_share = 0.01;
   static constexpr double tolerance = 0.05;
   static constexpr double goal_margin = 1.05;  ///< on the RSS that a fit has to beat
-  /// A formula is of no use if its RSS is so many times that of one which is no more complex.
-  static constexpr double outclassed = 10;
   static constexpr std::uint64_t repeat_work = 500;
   static constexpr std::uint64_t refused_move_work = 1000;
 };
@@ -80,7 +77,6 @@ class Climb {
   void prepare(const Problem& problem, const Preparation& run) {
     problem_ = &problem;
     options_.algebra = options_.algebra && algebra_.prepare(problem, options_.relaxation, options_.pursuit);
-    screen_ = detail::RowScreen(problem);
     for (WeightedMove& move : options_.moves) move.move.prepare(problem, run);
   }
 
@@ -111,13 +107,12 @@ class Climb {
   void begin_round(Island& island) {
     round_ = island.round();
     algebra_.begin_round();
-    screen_.begin_round(island);
     if (std::exchange(variant_changes_, island.variant_changes()) != island.variant_changes()) {
       seen_ = {};
       restarts_ = 0;
     }
-    if (restarts_ > 0 && from_ledger_ && options_.followed > 0)
-      take_leaders(island, options_.followed, options_.followed);
+    const std::size_t followed = std::max<std::size_t>(options_.followed, island.hurried() ? KNOB("HF", 8) : KNOB("F", 0));
+    if (restarts_ > 0 && from_ledger_ && followed > 0) take_leaders(island, followed, followed);
     move_weights_.clear();
     for (WeightedMove& move : options_.moves) {
       move.move.adapt(island);
@@ -130,7 +125,7 @@ class Climb {
     if (archive_.empty() || random.chance(Tuning::fresh_share)) {
       return consider(island, island.prior().sample(random), nullptr);
     }
-    detail::Archive::Member& member = archive_.draw(random, options_.tournament);
+    detail::Archive::Member& member = archive_.draw(random, options_.tournament + (int)KNOB("T", 0));
     const double share = island.prior().has_default_skeleton() ? Tuning::algebra_share
                                                                : Tuning::algebra_share_in_holes;
     const bool can_move = std::ranges::max(move_weights_) > 0;
@@ -195,10 +190,6 @@ class Climb {
         .tolerance = Tuning::tolerance,
         .goal = rival != nullptr ? Tuning::goal_margin * rival->score.rss : infinity,
         .least_evidence = rival != nullptr ? rival->log_posterior() - log_prior : -infinity};
-    if (!screen_.passes(formula, std::min(effort.goal, Tuning::outclassed * archive_.least_rss(cell)), island)) {
-      if (known == nullptr) seen_.store(key, -infinity);
-      return island.count_scored();
-    }
     Candidate child = island.explore(std::move(derivation), std::move(formula), effort);
     child.log_prior = log_prior;
     seen_.store(key, std::max(child.score.log_evidence, known != nullptr ? *known : -infinity));
@@ -213,7 +204,6 @@ class Climb {
   detail::Archive archive_;
   detail::Memo<double> seen_;  ///< the best log evidence of each formula
   detail::AlgebraicStep algebra_;
-  detail::RowScreen screen_;
   std::uint64_t fruitless_ = 0;  ///< the work since the last clear improvement
   std::uint64_t patience_ = Tuning::patience;
   int restarts_ = 0;

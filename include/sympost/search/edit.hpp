@@ -22,7 +22,7 @@ class EditTarget {
  public:
   EditTarget(detail::algebra::Sites& sites, const detail::algebra::Pieces& pieces,
              const Vocabulary& vocabulary, Random& random,
-             const detail::algebra::UnitSetting& units)
+             const detail::algebra::UnitSetting& units = {})
       : sum_(sites.sums[0]),
         columns_(pieces.columns()),
         vocabulary_(&vocabulary),
@@ -30,7 +30,7 @@ class EditTarget {
         editor_(sites, pieces, random),
         sites_(&sites),
         pieces_(pieces),
-        units_(&units) {}
+        units_(units) {}
 
   /// With the fitted values of its constants.
   [[nodiscard]] Formula formula() const { return detail::algebra::to_formula(*sum_); }
@@ -62,7 +62,7 @@ class EditTarget {
   detail::algebra::Editor editor_;
   detail::algebra::Sites* sites_;
   detail::algebra::Pieces pieces_;
-  const detail::algebra::UnitSetting* units_;
+  detail::algebra::UnitSetting units_;
   std::uint64_t work_ = 0;
 };
 
@@ -94,7 +94,7 @@ struct UnitEdit {
   bool (algebra::UnitEditor::*edit)();
   bool operator()(EditTarget& target) const {
     if (target.units_->guide == nullptr) return false;
-    algebra::UnitEditor editor(*target.sites_, target.pieces_, *target.units_, target.random());
+    algebra::UnitEditor editor(*target.sites_, target.pieces_, target.units_, target.random());
     return (editor.*edit)();
   }
 };

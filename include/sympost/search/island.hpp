@@ -1,4 +1,5 @@
 #pragma once
+#include <sympost/core/knob.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -64,6 +65,7 @@ struct IslandOrders {
   std::uint64_t quota = 0;
   FormulaPrior prior;
   std::function<bool()> overdue;
+  bool hurried = false;
   bool refits = true;  ///< a leader, in this round
 };
 
@@ -89,6 +91,8 @@ class Island {
   [[nodiscard]] std::size_t number() const { return number_; }
   [[nodiscard]] std::size_t island_count() const { return count_; }
   [[nodiscard]] std::uint64_t round() const { return orders_.round; }
+  /// Whether the run has less than half a second, in which breadth does not pay.
+  [[nodiscard]] bool hurried() const { return orders_.hurried; }
 
   /// The evaluations left in this turn.
   [[nodiscard]] std::uint64_t remaining() const { return limit_ - std::min(used_, limit_); }
@@ -189,12 +193,6 @@ class Island {
     add_work(work);
   }
 
-  /// Counts one that was new, and that the engine found wanting by a fit of its own.
-  void count_scored() {
-    count(Tuning::scored_work);
-    ++scored_;
-  }
-
   /// Adds what the engine spent by itself, as a count that is about its nanoseconds on one core.
   /// Rounds and shares are sized by it, so it must never come from a clock.
   void add_work(std::uint64_t work) { other_work_ += work; }
@@ -275,6 +273,11 @@ class Island {
   void check(const Derivation& derivation) const {
     detail::require(derives(prior().rules(), derivation),
                     "an engine proposed rules that are not a derivation of the prior's grammar");
+  }
+
+  void count_scored() {
+    count(Tuning::scored_work);
+    ++scored_;
   }
 
   [[nodiscard]] const LedgerEntry* find(std::uint64_t key) const {

@@ -60,7 +60,7 @@ class Mixture {
       part.proposed =
           (part.proposed * memory) + static_cast<double>(remaining - island.remaining());
       part.scored = (part.scored * memory) + static_cast<double>(island.scored() - scored);
-      part.clock = idle ? infinity : part.clock + (spent / (share_of(part) * part.freshness()));
+      part.clock = idle ? infinity : part.clock + (spent / (std::pow(share_of(part), island.hurried() ? KNOB("HP", 3) : KNOB("P", 1)) * part.freshness()));
     }
   }
 

@@ -69,7 +69,8 @@ class Search {
   /// Long enough to make merging cheap, and short enough to stop on time.
   static constexpr double work_per_island = 12e6;
   static constexpr double least_round_share = 0.15;  ///< of that, in a short run
-  static constexpr double thorough_seconds = 1.5;
+  /// A shorter run does less before and after its rounds, by the square of its share of this.
+  static constexpr double thorough_seconds = 0.5;
   static constexpr std::uint64_t first_quota = 4;  ///< it may double in each round
   static constexpr double overrun_seconds = 0.1;   ///< after which a round is cut short
   /// What a step from one level of screening to the next may cost: a share of the work so far, up
@@ -135,7 +136,7 @@ class Search {
     return detail::FormulaPrior::of_search(*problem_, findings_.run.prior_by_size);
   }
 
-  [[nodiscard]] double round_share() const { return std::max(findings_.run.thoroughness, least_round_share); }
+  [[nodiscard]] double round_share() const { return std::max(findings_.run.thoroughness, KNOB("RS", least_round_share)); }
 
   [[nodiscard]] detail::IslandOrders orders_for(std::size_t island) const {
     detail::IslandOrders orders{searched_, &findings_.groups[island % 2], round_, quota_,
@@ -148,6 +149,7 @@ class Search {
     }
     // Shorter rounds take as many refits for their work, and each group begins with one.
     const auto period = static_cast<std::uint64_t>(1 / round_share());
+    orders.hurried = findings_.run.thoroughness < 1;
     orders.refits = (round_ + (island / 2)) % period == 0;
     // Rounds normally end by themselves. A round that is cut short cannot be repeated by count.
     if (options_.seconds > 0 && round_ > 0) {
@@ -365,7 +367,7 @@ SYMPOST_API Search::Search(std::shared_ptr<const Problem> problem, AnyEngine eng
   RunRecord& run = findings_.run;
   run.seed = options_.seed;
   run.ranks = options_.cluster.size;
-  if (options_.evaluations == 0) run.thoroughness = std::min(1.0, options_.seconds / thorough_seconds);
+  if (options_.evaluations == 0) run.thoroughness = std::min(1.0, KNOB("TH", 1) * std::pow(options_.seconds / thorough_seconds, 2));
   run.prior_by_size = prepared_.leaves_grammar();
   run.groups_independent = !prepared_.divides_work();
   if (stored) load(*stored, continuing);

@@ -103,6 +103,7 @@ class AlgebraicStep {
     if (!hole) return std::nullopt;
     if (!complete_newcomer(*hole, parent, island)) {
       hole->units = choose_guide(*hole, parent.candidate.formula, island);
+      attend(hole->site.skeleton->columns, parent.candidate.formula, island.random());
       if (!edit_filling(*hole, archive, island)) return std::nullopt;
     }
     auto derivation = SumDeriver(*hole->site.skeleton).derive(hole->sum);
@@ -221,18 +222,26 @@ class AlgebraicStep {
     return Filling{site, std::move(parts->first), algebra::to_sum(parts->second, cancel)};
   }
 
+  /// Among many columns most may not matter, so most steps bring in at most one that is new.
+  void attend(const std::vector<std::size_t>& columns, const Formula& parent, Random& random) {
+    attended_ = columns;
+    if (columns.size() <= KNOB("FEW", 6) || !random.chance(KNOB("ATT", 0.8))) return;
+    const std::size_t guest = random.pick(columns);
+    std::erase_if(attended_, [&](std::size_t column) { return column != guest && !parent.uses(column); });
+  }
+
   bool edit_filling(Filling& filling, Archive& archive, Island& island) {
     Random& random = island.random();
     const Skeleton& skeleton = *filling.site.skeleton;
     Sum& sum = filling.sum;
-    if (residuals_.available() && random.chance(Tuning::pruned)) {
+    if (residuals_.available() && random.chance(KNOB("PRUNED", island.hurried() ? 0.17 : 0.12))) {
       Sum pruned = sum;
       if (residuals_.prune(pruned, filling.frame, island)) {
         algebra::conform(sum = std::move(pruned), skeleton);
         return true;
       }
     }
-    if (residuals_.available() && random.chance(Tuning::pursued)) {
+    if (residuals_.available() && random.chance(KNOB("PURSUED", island.hurried() ? 0.35 : 0.25))) {
       if (!residuals_.edit(sum, filling.frame, skeleton, island)) return false;
       algebra::conform(sum, skeleton);
       return true;
@@ -242,7 +251,7 @@ class AlgebraicStep {
     const UnitGuide* guide = filling.units.guide;
     const Choices& choices = guide != nullptr ? guided_ : plain_;
     relax = relax && (guide != nullptr ? relaxation_.begin_groups(guide - guides_->data(), random)
-                                       : relaxation_.begin(skeleton.columns, random));
+                                       : relaxation_.begin(skeleton.columns, attended_, random));
     if (random.chance(Tuning::double_edit)) {
       if (!apply_one(choices.of(false), sum, sum, {skeleton, false, filling.units}, island))
         return false;
@@ -272,7 +281,7 @@ class AlgebraicStep {
   bool apply_one(const Choice& choice, Sum& sum, Sum donor, Setting setting, Island& island) {
     Random& random = island.random();
     donor_sites_.collect(donor);
-    const algebra::Pieces pieces(setting.skeleton, donor_sites_,
+    const algebra::Pieces pieces(setting.skeleton, attended_, donor_sites_,
                                  setting.relax ? &relaxation_ : nullptr, random);
     const Sum original = sum;
     for (int attempt = 0; attempt < Tuning::attempts; ++attempt) {
@@ -326,6 +335,7 @@ class AlgebraicStep {
   ResidualGuide residuals_;
   Relaxation relaxation_;
   bool relaxes_ = false;
+  std::vector<std::size_t> attended_;  ///< the columns of this step's new pieces
   algebra::Sites sites_;
   algebra::Sites donor_sites_;
 };

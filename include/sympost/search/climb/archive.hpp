@@ -54,15 +54,6 @@ class Archive {
     return full ? &cells_[cell].back().candidate : nullptr;
   }
 
-  /// The least `Score::rss` among the leaders of this cell and of all simpler ones.
-  [[nodiscard]] double least_rss(std::size_t cell) const {
-    double least = infinity;
-    for (std::size_t i = 0; i <= cell && i < cells_.size(); ++i) {
-      if (!cells_[i].empty()) least = std::min(least, cells_[i][0].candidate.score.rss);
-    }
-    return least;
-  }
-
   [[nodiscard]] bool contains(std::size_t cell, std::uint64_t key) const {
     return cell < cells_.size() &&
            std::ranges::find(cells_[cell], key, &Member::key) != cells_[cell].end();

@@ -10,12 +10,12 @@ namespace sympost::detail::algebra {
 /// Draws the small new parts that edits put into a formula: from scratch, or copied from a donor.
 class Pieces {
  public:
-  /// With a `relaxation`, new terms get free exponents.
-  Pieces(const Skeleton& skeleton, const Sites& donor, const Relaxation* relaxation, Random& random)
-      : skeleton_(&skeleton), donor_(&donor), relaxation_(relaxation), random_(&random) {}
+  /// New parts are of the `attended` columns. With a `relaxation`, new terms get free exponents.
+  Pieces(const Skeleton& skeleton, std::span<const std::size_t> attended, const Sites& donor, const Relaxation* relaxation, Random& random)
+      : skeleton_(&skeleton), attended_(attended), donor_(&donor), relaxation_(relaxation), random_(&random) {}
 
   [[nodiscard]] std::span<const std::size_t> columns() const { return skeleton_->columns; }
-  std::size_t column() { return random_->pick(skeleton_->columns); }
+  std::size_t column() { return attended_[random_->below(attended_.size())]; }
   Scalar sign() { return {random_->chance(0.5) ? 1.0 : -1.0}; }
 
   Scalar variable_exponent() {
@@ -115,6 +115,7 @@ class Pieces {
   }
 
   const Skeleton* skeleton_;
+  std::span<const std::size_t> attended_;
   const Sites* donor_;
   const Relaxation* relaxation_;
   Random* random_;

@@ -49,13 +49,13 @@ class Relaxation {
   }
 
   /// Picks, among `columns` in rising order, those whose exponents the next `open`s will free.
-  /// False if none is positive.
-  bool begin(std::span<const std::size_t> columns, Random& random) {
+  /// If they are too many, those in `first` are preferred. False if none is positive.
+  bool begin(std::span<const std::size_t> columns, std::span<const std::size_t> first, Random& random) {
     chosen_.clear();
     for (std::size_t i = 0; i < rows_->positive.size(); ++i) {
       if (std::ranges::binary_search(columns, rows_->positive[i])) chosen_.push_back(i);
     }
-    return limit_chosen(random);
+    return limit_chosen(random, first);
   }
 
   /// The same for one list of groups.
@@ -172,10 +172,14 @@ class Relaxation {
     std::array<simd::Buffer<double>, 2> weights;
   };
 
-  bool limit_chosen(Random& random) {
+  bool limit_chosen(Random& random, std::span<const std::size_t> first = {}) {
     if (chosen_.size() > Tuning::max_columns) {
       random.shuffle(chosen_);
-      chosen_.resize(Tuning::max_columns);
+      const auto others = std::ranges::partition(chosen_, [&](std::size_t i) {
+        return !first.empty() && std::ranges::binary_search(first, rows_->positive[i]);
+      });
+      const auto preferred = static_cast<std::size_t>(others.begin() - chosen_.begin());
+      chosen_.resize(std::min(Tuning::max_columns, preferred == 0 ? chosen_.size() : preferred + random.below(Tuning::max_columns)));
     }
     return !chosen_.empty();
   }
