@@ -23,6 +23,8 @@ std::vector<std::pair<std::string, AnyEngine>> variants() {
       {"tree", tree_engine()},
       {"auto, given the embedded model", auto_engine({.model = embedded_model()})},
       {"tree without relaxed exponents", tree_engine({.climb = {.relaxation = false}})},
+      {"tree without pursuit", tree_engine({.climb = {.pursuit = false}})},
+      {"tree without pruning", tree_engine({.climb = {.pruning = false}})},
       {"tree without algebraic edits", tree_engine({.climb = {.algebra = false}})},
       {"climbing alone", Climb()},
       {"latent", latent_engine()},

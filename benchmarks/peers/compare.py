@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -31,7 +32,7 @@ PARTS = {
     "system-coverage": ("systems", "coverage"),
 }
 
-TOOLS = ["sympost", "sympost-1s", "operon", "gplearn"]
+TOOLS = ["sympost", "sympost-soon", "operon", "pysr", "gplearn"]
 SYSTEM_TOOLS = ["sympost", "pysindy", "pysindy-weak"]
 
 
@@ -67,7 +68,8 @@ def main() -> None:
             if part.startswith("system")
             else ("standard.tsv", TOOLS, 0.01)
         )
-        tools = given.tools.split(",") if given.tools else known
+        usable = [tool for tool in known if tool != "pysr" or shutil.which("micromamba")]
+        tools = given.tools.split(",") if given.tools else usable
         if unknown := set(tools) - {*TOOLS, *SYSTEM_TOOLS}:
             parser.error(f"there is no tool {', '.join(unknown)}")
         contest = Contest(

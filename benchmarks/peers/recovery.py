@@ -1,6 +1,9 @@
 """Laws recovered from 200 simulated rows with noise, in equal time on equal threads."""
 
 import json
+import re
+import shutil
+import subprocess
 import time
 from collections import Counter
 from pathlib import Path
@@ -13,6 +16,9 @@ from pyoperon.sklearn import SymbolicRegressor as Operon
 
 ROWS = 200
 LEAST_NOISE = 1e-6  # Operon divides by the level that it is told
+
+SOON = 0.1  # seconds
+PYSR = ["pysr=0.16.8", "julia=1.9", "scikit-learn<1.6"]  # these need no Julia registry
 
 GPLEARN_FUNCTIONS = {
     "add": "({} + {})".format,
@@ -68,6 +74,24 @@ def gplearn(law: Law, x: Array, y: Array, contest: Contest, threads: int) -> str
     return f"{y.std()}*{stack[0]}"
 
 
+def run_pysr(setup: Setup, tables: list[Path]) -> None:
+    """All in one process, so that Julia compiles once."""
+    place, contest = setup.build / "pysr", setup.contest
+    if not place.exists():
+        subprocess.check_call(["micromamba", "create", "-yq", "-p", place, "-c", "conda-forge", *PYSR])
+    worker = Path(__file__).with_name("pysr_worker.py")
+    words = [worker, contest.seconds, setup.threads, contest.seed, *tables]
+    command = ["micromamba", "run", "-p", place, "python", "-W", "ignore", *words]
+    subprocess.check_call(list(map(str, command)), stdin=subprocess.DEVNULL)
+
+
+def table_of(law: Law, setup: Setup) -> Path:
+    contest, name = setup.contest, f"law-{law.name}.csv"
+    if contest.data:
+        return Path(shutil.copy(contest.data / f"{law.name}.csv", setup.file(name)))
+    return setup.table(name, law.names, *law.simulate(ROWS, contest.noise, contest.seed))
+
+
 def ask(tool: str, law: Law, data: Path, setup: Setup) -> dict[str, list[str]]:
     """The tool's columns of the table, each with the formulas of which any may be the law."""
     contest = setup.contest
@@ -78,9 +102,13 @@ def ask(tool: str, law: Law, data: Path, setup: Setup) -> dict[str, list[str]]:
         return {"Operon": [choice], "Operon's whole front": front}
     if tool == "gplearn":
         return {"gplearn": [gplearn(*task)]}
-    column, seconds = ("sympost", contest.seconds) if tool == "sympost" else ("sympost in 1 s", 1)
+    if tool == "pysr":
+        texts = json.loads(data.with_suffix(".json").read_text())
+        choice, *front = (re.sub(r"\bx(\d+)", lambda x: law.names[int(x[1])], t) for t in texts)
+        return {"PySR": [choice], "PySR's whole front": front}
+    seconds = contest.seconds if tool == "sympost" else SOON
     fit = setup.fit(data, "--time", seconds, "--threads", setup.threads, "--seed", contest.seed)
-    return {column: [fit.formula]}
+    return {f"sympost in {seconds} s": [fit.formula]}
 
 
 def run(setup: Setup) -> None:
@@ -88,12 +116,10 @@ def run(setup: Setup) -> None:
     laws = read_laws(contest.laws)[: 2 if setup.quick else None]
     totals: Counter[str] = Counter()
     answers: dict[str, dict[str, list[str]]] = {}
-    for law in laws:
-        if contest.data:
-            data = contest.data / f"{law.name}.csv"
-        else:
-            rows = law.simulate(ROWS, contest.noise, contest.seed)
-            data = setup.table("law.csv", law.names, *rows)
+    tables = [table_of(law, setup) for law in laws]
+    if "pysr" in contest.tools:
+        run_pysr(setup, tables)
+    for law, data in zip(laws, tables, strict=True):
         answers[law.name] = {}
         for tool in contest.tools:
             answers[law.name] |= ask(tool, law, data, setup)

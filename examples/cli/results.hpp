@@ -24,8 +24,9 @@ struct Results {
   [[nodiscard]] std::string command() const {
     if (options.command != "fit") return options.repeat;
     const sympost::RunRecord& run = posterior.diagnostics().run;
-    return run.thoroughness < 1 ? fmt::format("{} --time {}", options.repeat, options.seconds)
-                                : fmt::format("{} --evaluations {}", options.repeat, run.evaluations);
+    return run.thoroughness < 1
+               ? fmt::format("{} --time {}", options.repeat, options.seconds)
+               : fmt::format("{} --evaluations {}", options.repeat, run.evaluations);
   }
 };
 

@@ -25,8 +25,9 @@ std::vector<std::string> edited(const std::shared_ptr<const LatentSpace>& space,
       algebra::conform(sum, prior.skeletons()[0]);
       algebra::Sites sites;
       sites.collect(sum);
-      EditTarget target(sites, {prior.skeletons()[0], prior.skeletons()[0].columns, sites, nullptr, random}, prior.vocabulary(),
-                        random);
+      EditTarget target(
+          sites, {prior.skeletons()[0], prior.skeletons()[0].columns, sites, nullptr, random},
+          prior.vocabulary(), random);
       if (!edit.apply(target)) continue;
       REQUIRE(target.work() > 0);
       results.push_back(to_text(target.formula(), prior.vocabulary()));

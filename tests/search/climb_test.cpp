@@ -25,7 +25,8 @@ TEST_CASE("relaxed exponents find a product of many powers at once") {
                                             .low = 1,
                                             .high = 2}));
   const auto found = [&](bool relaxation) {
-    Search search(problem, Climb({.relaxation = relaxation}), {.evaluations = 300, .islands = 2});
+    Search search(problem, Climb({.relaxation = relaxation, .pursuit = false}),
+                  {.evaluations = 300, .islands = 2});
     return form(search.run(), *problem);
   };
   CHECK(found(true) == "k1*a**2*sqrt(b)*e*g/(c*d**3*f)");

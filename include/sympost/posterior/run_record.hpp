@@ -14,8 +14,8 @@ struct RunRecord {
   std::uint64_t resumed_from = 0;  ///< the evaluations that the checkpoint held
   int ranks = 1;
   double seconds = 0;
-  /// Below 1 for a run of under half a second, whose opening and reading then do that share of their
-  /// usual work.
+  /// Below 1 for a run of under half a second, whose opening and reading then do that share of
+  /// their usual work.
   double thoroughness = 1;
   bool prior_by_size = false;  ///< the run left the grammar
   bool equal_priors = false;   ///< for formulas that were given

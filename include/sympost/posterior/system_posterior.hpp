@@ -43,7 +43,8 @@ struct SystemContents {
   std::vector<std::string> inputs;
   std::string group_name;
   std::vector<Trajectory> trajectories;
-  /// The least and the greatest value of each state in the data, or else on the first system's path.
+  /// The least and the greatest value of each state in the data, or else on the first system's
+  /// path.
   std::vector<std::pair<double, double>> state_ranges;
   std::vector<FittedSystem> systems;
   Diagnostics diagnostics;

@@ -30,6 +30,7 @@ struct ClimbOptions {
   /// they need no constant with a dimension. Without any, units guide no step.
   std::vector<Edit> unit_edits = sympost::unit_edits();
   bool pursuit = true;  ///< whether the residuals choose some steps, from an index of terms
+  bool pruning = true;  ///< whether some steps remove what the data hardly need
 };
 
 namespace detail {
@@ -50,6 +51,7 @@ struct ClimbTuning {
   static constexpr std::size_t restart_leaders = 20;
   static constexpr std::size_t restart_reach =
       80;  ///< among which those with a derivation are taken
+  static constexpr std::size_t followed_in_hurry = 8;
   /// The shares of repeats that are fitted again: with several constants, and with at most one.
   static constexpr double refit_share = 0.1;
   static constexpr double simple_refit_share = 0.01;
@@ -76,7 +78,9 @@ class Climb {
 
   void prepare(const Problem& problem, const Preparation& run) {
     problem_ = &problem;
-    options_.algebra = options_.algebra && algebra_.prepare(problem, options_.relaxation, options_.pursuit);
+    options_.algebra =
+        options_.algebra &&
+        algebra_.prepare(problem, {options_.relaxation, options_.pursuit, options_.pruning});
     for (WeightedMove& move : options_.moves) move.move.prepare(problem, run);
   }
 
@@ -111,7 +115,8 @@ class Climb {
       seen_ = {};
       restarts_ = 0;
     }
-    const std::size_t followed = std::max<std::size_t>(options_.followed, island.hurried() ? KNOB("HF", 8) : KNOB("F", 0));
+    const std::size_t followed =
+        std::max(options_.followed, island.hurried() ? Tuning::followed_in_hurry : 0);
     if (restarts_ > 0 && from_ledger_ && followed > 0) take_leaders(island, followed, followed);
     move_weights_.clear();
     for (WeightedMove& move : options_.moves) {
@@ -125,7 +130,7 @@ class Climb {
     if (archive_.empty() || random.chance(Tuning::fresh_share)) {
       return consider(island, island.prior().sample(random), nullptr);
     }
-    detail::Archive::Member& member = archive_.draw(random, options_.tournament + (int)KNOB("T", 0));
+    detail::Archive::Member& member = archive_.draw(random, options_.tournament);
     const double share = island.prior().has_default_skeleton() ? Tuning::algebra_share
                                                                : Tuning::algebra_share_in_holes;
     const bool can_move = std::ranges::max(move_weights_) > 0;

@@ -93,7 +93,7 @@ struct StandardEdit {
 struct UnitEdit {
   bool (algebra::UnitEditor::*edit)();
   bool operator()(EditTarget& target) const {
-    if (target.units_->guide == nullptr) return false;
+    if (target.units_.guide == nullptr) return false;
     algebra::UnitEditor editor(*target.sites_, target.pieces_, target.units_, target.random());
     return (editor.*edit)();
   }

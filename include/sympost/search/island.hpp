@@ -1,5 +1,4 @@
 #pragma once
-#include <sympost/core/knob.hpp>
 
 #include <algorithm>
 #include <cstdint>

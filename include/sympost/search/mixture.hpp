@@ -60,7 +60,8 @@ class Mixture {
       part.proposed =
           (part.proposed * memory) + static_cast<double>(remaining - island.remaining());
       part.scored = (part.scored * memory) + static_cast<double>(island.scored() - scored);
-      part.clock = idle ? infinity : part.clock + (spent / (std::pow(share_of(part), island.hurried() ? KNOB("HP", 3) : KNOB("P", 1)) * part.freshness()));
+      const double share = std::pow(share_of(part), island.hurried() ? hurried_power : 1);
+      part.clock = idle ? infinity : part.clock + (spent / (share * part.freshness()));
     }
   }
 
@@ -106,6 +107,8 @@ class Mixture {
   static constexpr double fresh_share = 0.45;
   static constexpr double steepness = 4;
   static constexpr double stalest = 0.25;
+  static constexpr double hurried_power =
+      3;  ///< of the shares, so that the largest gets nearly all
 
   [[nodiscard]] double share_of(const Part& part) const {
     double shares = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -68,7 +69,7 @@ class Search {
   // Work is in about nanoseconds.
   /// Long enough to make merging cheap, and short enough to stop on time.
   static constexpr double work_per_island = 12e6;
-  static constexpr double least_round_share = 0.15;  ///< of that, in a short run
+  static constexpr double least_round_share = 0.06;  ///< of that, in a short run
   /// A shorter run does less before and after its rounds, by the square of its share of this.
   static constexpr double thorough_seconds = 0.5;
   static constexpr std::uint64_t first_quota = 4;  ///< it may double in each round
@@ -136,7 +137,9 @@ class Search {
     return detail::FormulaPrior::of_search(*problem_, findings_.run.prior_by_size);
   }
 
-  [[nodiscard]] double round_share() const { return std::max(findings_.run.thoroughness, KNOB("RS", least_round_share)); }
+  [[nodiscard]] double round_share() const {
+    return std::max(findings_.run.thoroughness, least_round_share);
+  }
 
   [[nodiscard]] detail::IslandOrders orders_for(std::size_t island) const {
     detail::IslandOrders orders{searched_, &findings_.groups[island % 2], round_, quota_,
@@ -153,7 +156,9 @@ class Search {
     orders.refits = (round_ + (island / 2)) % period == 0;
     // Rounds normally end by themselves. A round that is cut short cannot be repeated by count.
     if (options_.seconds > 0 && round_ > 0) {
-      orders.overdue = [this] { return clock_.seconds() > deadline() + (overrun_seconds * findings_.run.thoroughness); };
+      orders.overdue = [this] {
+        return clock_.seconds() > deadline() + (overrun_seconds * findings_.run.thoroughness);
+      };
     }
     return orders;
   }
@@ -367,12 +372,14 @@ SYMPOST_API Search::Search(std::shared_ptr<const Problem> problem, AnyEngine eng
   RunRecord& run = findings_.run;
   run.seed = options_.seed;
   run.ranks = options_.cluster.size;
-  if (options_.evaluations == 0) run.thoroughness = std::min(1.0, KNOB("TH", 1) * std::pow(options_.seconds / thorough_seconds, 2));
+  if (options_.evaluations == 0)
+    run.thoroughness = std::min(1.0, std::pow(options_.seconds / thorough_seconds, 2));
   run.prior_by_size = prepared_.leaves_grammar();
   run.groups_independent = !prepared_.divides_work();
   if (stored) load(*stored, continuing);
   if (continuing) return;
-  const Ledger opening = detail::Opening(*searched_, formula_prior(), options_.threads, run.thoroughness).run();
+  const Ledger opening =
+      detail::Opening(*searched_, formula_prior(), options_.threads, run.thoroughness).run();
   for (Ledger& group : findings_.groups) group.merge(opening);
 }
 

@@ -102,7 +102,8 @@ class FamilySorter {
     }
     double mass = 0;
     for (std::size_t i = 0; i < spellings_.size(); ++i) {
-      place(i, static_cast<double>(fitter_.work()) < thoroughness * (mass < visible_share ? work_for_visible : work_for_tail));
+      place(i, static_cast<double>(fitter_.work()) <
+                   thoroughness * (mass < visible_share ? work_for_visible : work_for_tail));
       mass += std::exp(spellings_[i].log_posterior() - log_total);
     }
     std::vector<Family> families;

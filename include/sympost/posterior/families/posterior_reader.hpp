@@ -111,10 +111,10 @@ class PosteriorReader {
 
     double log_total = log_tail_;
     for (const Family& family : families) log_total = log_add(log_total, family.log_posterior());
-    const std::size_t listed =
-        count_covering(families, log_total, Tuning::listed_share,
-                       std::max(hurried(Tuning::fewest_with_intervals), for_rows(Tuning::usually_listed)),
-                       Tuning::most_listed);
+    const std::size_t listed = count_covering(
+        families, log_total, Tuning::listed_share,
+        std::max(hurried(Tuning::fewest_with_intervals), for_rows(Tuning::usually_listed)),
+        Tuning::most_listed);
     const std::size_t with_intervals = count_covering(families, log_total, predictive_share,
                                                       for_levels(Tuning::fewest_with_intervals),
                                                       for_levels(Tuning::most_with_intervals));
@@ -138,7 +138,8 @@ class PosteriorReader {
 
   /// `count` on the usual rows and less in proportion beyond, but at least 1.
   [[nodiscard]] std::size_t for_rows(std::size_t count) const {
-    return hurried(std::clamp<std::size_t>(count * Tuning::usual_rows / problem_->data().rows(), 1, count));
+    return hurried(
+        std::clamp<std::size_t>(count * Tuning::usual_rows / problem_->data().rows(), 1, count));
   }
 
   /// Each level of a category has a covariance of its own, so fewer formulas get them.
@@ -173,8 +174,9 @@ class PosteriorReader {
     const RunRecord& run = findings_->run;
     const double share = Tuning::sampling_per_proposal * static_cast<double>(run.evaluations) *
                          (1 + (static_cast<double>(problem_->data().rows()) / Tuning::usual_rows));
-    return {run.exhausted ? Tuning::most_sampling
-                          : std::clamp(share, thoroughness() * Tuning::least_sampling, Tuning::most_sampling),
+    return {run.exhausted
+                ? Tuning::most_sampling
+                : std::clamp(share, thoroughness() * Tuning::least_sampling, Tuning::most_sampling),
             Tuning::least_sampled, run.seed, threads_};
   }
 
@@ -189,8 +191,8 @@ class PosteriorReader {
     std::set<std::size_t> sizes;
     double mass = 0;
     for (const LedgerEntry* entry : entries) {
-      if (sizes.insert(entry->formula.size()).second || spellings.size() < hurried(Tuning::recounted) ||
-          mass < 1 - Tuning::tail) {
+      if (sizes.insert(entry->formula.size()).second ||
+          spellings.size() < hurried(Tuning::recounted) || mass < 1 - Tuning::tail) {
         spellings.push_back({*entry, entry->log_prior});
       } else {
         log_tail_ = log_add(log_tail_, entry->log_posterior());
@@ -258,7 +260,8 @@ class PosteriorReader {
     const std::vector<Derivation> derivations = entry.derivations();
     const double rules =
         std::max<double>(Tuning::fewest_rules, derivations.empty() ? 0 : derivations[0].size());
-    const double parses = (thoroughness() * Tuning::parsing * share / (rules * rules)) + Tuning::parse_rounding;
+    const double parses =
+        (thoroughness() * Tuning::parsing * share / (rules * rules)) + Tuning::parse_rounding;
     return FormulaPrior::of_search(*problem_, findings_->run.prior_by_size)
         .total(entry.formula, derivations, paddings_, static_cast<std::size_t>(parses));
   }

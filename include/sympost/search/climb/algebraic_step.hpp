@@ -18,14 +18,17 @@ namespace sympost::detail {
 /// Round numbers that were set with the benchmark laws in view. Work is in about nanoseconds.
 struct AlgebraicStepTuning {
   // Shares of the steps.
-  static constexpr double pursued = 0.25;  ///< the residuals choose their edit
-  static constexpr double pruned = 0.1;
+  static constexpr double pursued = 0.5;  ///< the residuals choose their edit
+  static constexpr double pruned = 0.15;
   static constexpr double relaxed = 0.25;
   static constexpr double growth = 0.4;
   static constexpr double relaxed_growth = 0.75;
   static constexpr double double_edit = 0.25;
   static constexpr double foreign_donor = 0.3;  ///< copies pieces from another formula
   static constexpr int attempts = 5;
+  static constexpr double attentive =
+      0.8;  ///< bring in one new column at most, if there are more than a few
+  static constexpr std::size_t few_columns = 6;
 
   // Shares of the steps that units guide: from a formula without dimensional constants, from
   // another, where the target needs one, and where only one formula needs none.
@@ -57,6 +60,13 @@ class AlgebraicStep {
     double log_orders = 0;  ///< of the derivations that are known to be as probable
   };
 
+  /// The steps that look at the data, as in `ClimbOptions`.
+  struct Uses {
+    bool relaxation = false;
+    bool pursuit = false;
+    bool pruning = false;
+  };
+
   AlgebraicStep(std::vector<Edit> edits, std::vector<Edit> unit_edits) : edits_(std::move(edits)) {
     const std::size_t standard = edits_.size();
     std::ranges::move(unit_edits, std::back_inserter(edits_));
@@ -74,7 +84,7 @@ class AlgebraicStep {
   }
 
   /// Returns whether there is an edit, and anything for it to work on.
-  bool prepare(const Problem& problem, bool relax, bool pursue) {
+  bool prepare(const Problem& problem, Uses wanted) {
     if (problem.prior().skeletons().empty() || plain_.empty()) return false;
     units_ = units_of(problem.scorer().scoring());
     guides_.reset();
@@ -86,9 +96,10 @@ class AlgebraicStep {
             guides->emplace_back(*units_, problem.data(), skeleton.columns).free_groups());
       guides_ = std::move(guides);
     }
-    if (relax) relaxation_ = Relaxation(problem, groups);
-    relaxes_ = relax && relaxation_.available();
-    residuals_ = pursue ? ResidualGuide(problem) : ResidualGuide();
+    if (wanted.relaxation) relaxation_ = Relaxation(problem, groups);
+    residuals_ = ResidualGuide(problem);
+    uses_ = {wanted.relaxation && relaxation_.available(), wanted.pursuit && residuals_.available(),
+             wanted.pruning && residuals_.available()};
     return true;
   }
 
@@ -225,28 +236,29 @@ class AlgebraicStep {
   /// Among many columns most may not matter, so most steps bring in at most one that is new.
   void attend(const std::vector<std::size_t>& columns, const Formula& parent, Random& random) {
     attended_ = columns;
-    if (columns.size() <= KNOB("FEW", 6) || !random.chance(KNOB("ATT", 0.8))) return;
+    if (columns.size() <= Tuning::few_columns || !random.chance(Tuning::attentive)) return;
     const std::size_t guest = random.pick(columns);
-    std::erase_if(attended_, [&](std::size_t column) { return column != guest && !parent.uses(column); });
+    std::erase_if(attended_,
+                  [&](std::size_t column) { return column != guest && !parent.uses(column); });
   }
 
   bool edit_filling(Filling& filling, Archive& archive, Island& island) {
     Random& random = island.random();
     const Skeleton& skeleton = *filling.site.skeleton;
     Sum& sum = filling.sum;
-    if (residuals_.available() && random.chance(KNOB("PRUNED", island.hurried() ? 0.17 : 0.12))) {
+    if (uses_.pruning && random.chance(Tuning::pruned)) {
       Sum pruned = sum;
       if (residuals_.prune(pruned, filling.frame, island)) {
         algebra::conform(sum = std::move(pruned), skeleton);
         return true;
       }
     }
-    if (residuals_.available() && random.chance(KNOB("PURSUED", island.hurried() ? 0.35 : 0.25))) {
+    if (uses_.pursuit && random.chance(Tuning::pursued)) {
       if (!residuals_.edit(sum, filling.frame, skeleton, island)) return false;
       algebra::conform(sum, skeleton);
       return true;
     }
-    bool relax = relaxes_ && random.chance(Tuning::relaxed);
+    bool relax = uses_.relaxation && random.chance(Tuning::relaxed);
     const bool grow = random.chance(relax ? Tuning::relaxed_growth : Tuning::growth);
     const UnitGuide* guide = filling.units.guide;
     const Choices& choices = guide != nullptr ? guided_ : plain_;
@@ -334,7 +346,7 @@ class AlgebraicStep {
   std::shared_ptr<const std::vector<UnitGuide>> guides_;  ///< by skeleton
   ResidualGuide residuals_;
   Relaxation relaxation_;
-  bool relaxes_ = false;
+  Uses uses_;
   std::vector<std::size_t> attended_;  ///< the columns of this step's new pieces
   algebra::Sites sites_;
   algebra::Sites donor_sites_;

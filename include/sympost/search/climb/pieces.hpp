@@ -11,8 +11,13 @@ namespace sympost::detail::algebra {
 class Pieces {
  public:
   /// New parts are of the `attended` columns. With a `relaxation`, new terms get free exponents.
-  Pieces(const Skeleton& skeleton, std::span<const std::size_t> attended, const Sites& donor, const Relaxation* relaxation, Random& random)
-      : skeleton_(&skeleton), attended_(attended), donor_(&donor), relaxation_(relaxation), random_(&random) {}
+  Pieces(const Skeleton& skeleton, std::span<const std::size_t> attended, const Sites& donor,
+         const Relaxation* relaxation, Random& random)
+      : skeleton_(&skeleton),
+        attended_(attended),
+        donor_(&donor),
+        relaxation_(relaxation),
+        random_(&random) {}
 
   [[nodiscard]] std::span<const std::size_t> columns() const { return skeleton_->columns; }
   std::size_t column() { return attended_[random_->below(attended_.size())]; }

@@ -11,8 +11,8 @@
 
 namespace sympost::detail {
 
-/// Turns the constants that the data hardly need into 0, ±1 or a round exponent, the cheapest first,
-/// while the others make up for it: the optimal brain surgeon of Hassibi and Stork (1993).
+/// Turns the constants that the data hardly need into 0, ±1 or a round exponent, the cheapest
+/// first, while the others make up for it: the optimal brain surgeon of Hassibi and Stork (1993).
 class Pruning {
  public:
   /// `slopes` is by the formula's constants, in units of the noise.
@@ -43,11 +43,14 @@ class Pruning {
         if (code_[i].op != Op::constant || code_[i].name != 0) continue;
         const Eigen::Index k = code_[i].index;
         const bool exponent = i + 1 < end && code_[i + 1].op == Op::power;
-        const double round = exponent ? std::round(2 * values_[k]) / 2 : std::copysign(1, values_[k]);
+        const double round =
+            exponent ? std::round(2 * values_[k]) / 2 : std::copysign(1, values_[k]);
         for (const double value : {0.0, round}) {
           // A term that goes takes the prior's price with it, and a round value saves only its own.
-          const double cost = std::pow((values_[k] - value) / scales_[k], 2) / covariance_(k, k) / (value == 0 ? 2 : 1);
-          if (cost >= 0 && cost < least) std::tie(cheapest, target, least) = std::tuple(i, value, cost);
+          const double cost = std::pow((values_[k] - value) / scales_[k], 2) / covariance_(k, k) /
+                              (value == 0 ? 2 : 1);
+          if (cost >= 0 && cost < least)
+            std::tie(cheapest, target, least) = std::tuple(i, value, cost);
         }
       }
       if (cheapest == end) return any;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <sympost/core/random.hpp>
 #include <sympost/search/climb/term_index.hpp>
 #include <utility>
@@ -14,10 +15,10 @@ namespace sympost::detail {
 /// Round numbers that were set with the benchmark laws in view. Work is in about nanoseconds.
 struct PursuitTuning {
   static constexpr double price = 4;        ///< of a term's coefficient, in nats
-  static constexpr double row_weight = 1;   ///< nats for each row, as the squares fall by a factor e
   static constexpr double most_chance = 3;  ///< the scale of the random nats that each term gets
-  static constexpr std::uint64_t pass_work = 3000;
-  static constexpr std::uint64_t choice_work = 3000;
+  static constexpr std::uint64_t setup_work = 4000;
+  static constexpr std::uint64_t pass_work = 2;  ///< for each term
+  static constexpr std::uint64_t choice_work = 2;
 };
 
 /// Finds a few terms of an index that, times a multiplier, explain a target on its rows. It is
@@ -26,7 +27,8 @@ struct PursuitTuning {
 class Pursuit {
  public:
   /// The index and the stream must outlive it.
-  Pursuit(const TermIndex& index, const Eigen::VectorXd& multiplier, const Eigen::VectorXd& target, Random& random)
+  Pursuit(const TermIndex& index, const Eigen::VectorXd& multiplier, const Eigen::VectorXd& target,
+          Random& random)
       : index_(&index),
         multiplier_size_(multiplier.cwiseAbs().maxCoeff()),
         target_size_(target.cwiseAbs().maxCoeff()),
@@ -56,7 +58,8 @@ class Pursuit {
     if (!usable()) return {};
     target_ = beside_basis(target_);
     along_ = products_with(target_);
-    while (chosen_.size() < most && 3 * (chosen_.size() + basis_.size()) < static_cast<std::size_t>(target_.size())) {
+    while (chosen_.size() < most &&
+           3 * (chosen_.size() + basis_.size()) < static_cast<std::size_t>(target_.size())) {
       const auto [term, gain] = best_without(chosen_.size());
       if (term < 0 || (gain < 0 && !chosen_.empty())) break;
       chosen_.push_back(choose(term));
@@ -89,8 +92,10 @@ class Pursuit {
   static const Eigen::ArrayXf& gumbels() {
     static const Eigen::ArrayXf all = [] {
       Random random(0);
-      Eigen::ArrayXf values(gumbel_count + static_cast<Eigen::Index>(IndexTuning::terms) + TermIndex::lanes);
-      for (float& value : values) value = static_cast<float>(-std::log(-std::log(random.uniform())));
+      Eigen::ArrayXf values(gumbel_count + static_cast<Eigen::Index>(TermIndex::most_terms) +
+                            TermIndex::lanes);
+      for (float& value : values)
+        value = static_cast<float>(-std::log(-std::log(random.uniform())));
       return values;
     }();
     return all;
@@ -104,7 +109,7 @@ class Pursuit {
   }
 
   Eigen::ArrayXf products_with(const Eigen::VectorXd& values) {
-    work_ += Tuning::pass_work;
+    work_ += Tuning::pass_work * static_cast<std::uint64_t>(index_->size());
     return index_->sums(multiplier_.cwiseProduct(values));
   }
 
@@ -115,7 +120,7 @@ class Pursuit {
 
   /// The best term to join the chosen ones but one, and what it gains; −1 if there is none.
   std::pair<Eigen::Index, double> best_without(std::size_t skipped) {
-    work_ += Tuning::choice_work;
+    work_ += Tuning::choice_work * static_cast<std::uint64_t>(index_->size());
     Eigen::ArrayXf left = left_;
     Eigen::ArrayXf along = along_;
     Eigen::VectorXd rest = target_;
@@ -138,10 +143,11 @@ class Pursuit {
       done.push_back(std::move(own));
     }
     const float squares = std::max(static_cast<float>(rest.squaredNorm()), smallest);
-    const auto weight = static_cast<float>(Tuning::row_weight * static_cast<double>(rest.size()));
+    const auto weight = static_cast<float>(rest.size());  // nats, as the squares fall by a factor e
     // A term that the others span has nothing left, and so gains nothing.
     const Eigen::ArrayXf gains =
-        (-weight * (1 - (along.square() / (left.max(least_) * squares))).max(least_share).log()) - costs_;
+        (-weight * (1 - (along.square() / (left.max(least_) * squares))).max(least_share).log()) -
+        costs_;
     std::pair<Eigen::Index, float> best{-1, -std::numeric_limits<float>::infinity()};
     for (Eigen::Index k = 0; k < gains.size(); ++k) {
       if (gains[k] > best.second && left[k] > least_[k]) best = {k, gains[k]};
@@ -164,8 +170,10 @@ class Pursuit {
     }
     algebra::Sum sum;
     for (Eigen::Index k = count - 1; k >= 0; --k) {
-      for (Eigen::Index later = k + 1; later < count; ++later) shares(k, count) -= shares(k, later) * shares(later, count);
-      sum.push_back(index_->term(chosen_[k].term, shares(k, count) / chosen_[k].length * (target_size_ / multiplier_size_)));
+      for (Eigen::Index later = k + 1; later < count; ++later)
+        shares(k, count) -= shares(k, later) * shares(later, count);
+      sum.push_back(index_->term(chosen_[k].term, shares(k, count) / chosen_[k].length *
+                                                      (target_size_ / multiplier_size_)));
     }
     return sum;
   }
@@ -182,7 +190,7 @@ class Pursuit {
   Eigen::ArrayXf along_;
   Eigen::ArrayXf costs_;
   std::vector<Chosen> chosen_;
-  std::uint64_t work_ = Tuning::pass_work;
+  std::uint64_t work_ = Tuning::setup_work;
 };
 
 }  // namespace sympost::detail

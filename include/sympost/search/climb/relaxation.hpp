@@ -50,7 +50,8 @@ class Relaxation {
 
   /// Picks, among `columns` in rising order, those whose exponents the next `open`s will free.
   /// If they are too many, those in `first` are preferred. False if none is positive.
-  bool begin(std::span<const std::size_t> columns, std::span<const std::size_t> first, Random& random) {
+  bool begin(std::span<const std::size_t> columns, std::span<const std::size_t> first,
+             Random& random) {
     chosen_.clear();
     for (std::size_t i = 0; i < rows_->positive.size(); ++i) {
       if (std::ranges::binary_search(columns, rows_->positive[i])) chosen_.push_back(i);
@@ -179,7 +180,9 @@ class Relaxation {
         return !first.empty() && std::ranges::binary_search(first, rows_->positive[i]);
       });
       const auto preferred = static_cast<std::size_t>(others.begin() - chosen_.begin());
-      chosen_.resize(std::min(Tuning::max_columns, preferred == 0 ? chosen_.size() : preferred + random.below(Tuning::max_columns)));
+      const std::size_t guests =
+          preferred == 0 ? Tuning::max_columns : random.below(Tuning::max_columns);
+      chosen_.resize(std::min(Tuning::max_columns, preferred + guests));
     }
     return !chosen_.empty();
   }

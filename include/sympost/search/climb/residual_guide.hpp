@@ -4,14 +4,12 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <sympost/search/climb/frame.hpp>
 #include <sympost/search/climb/pruning.hpp>
 #include <sympost/search/climb/pursuit.hpp>
-#include <sympost/search/climb/sample_rows.hpp>
+#include <sympost/search/climb/term_indexes.hpp>
 #include <utility>
 #include <vector>
 
@@ -22,10 +20,7 @@ namespace sympost::detail {
 struct GuideTuning {
   static constexpr std::size_t rows = 64;
   static constexpr std::size_t fewest_rows = 16;
-  /// Beyond so many columns, the index is built around those that the leaders use.
-  static constexpr std::size_t most_focused = 6;
-  static constexpr std::size_t most_indexes = 64;
-  static constexpr double anew = 0.15;
+  static constexpr double anew = 0.35;
   static constexpr double outermost = 0.4;
   static constexpr double add_below = 0.25;
   static constexpr double swap_below = 0.5;
@@ -33,8 +28,12 @@ struct GuideTuning {
   static constexpr double whole_sum = 0.3;     ///< is multiplied or corrected as one term
   static constexpr double another_term = 0.5;
   static constexpr std::size_t most_terms = 7;
-  static constexpr double keep_factor = 0.6;
-  static constexpr double no_factors = 0.4;
+  static constexpr double stripped = 0.5;  ///< a multiplied term first loses functions
+  static constexpr double lost_function = 0.75;
+  // Which factors stay when a step begins anew.
+  static constexpr double no_factors = 0.3;
+  static constexpr double keep_compound = 0.35;
+  static constexpr double drop_factor = 0.4;
   /// Of a sum that stands for the target, and of a correction 1 + u. Zero stands for exp.
   static constexpr std::array powers{1.0, 1.0, -1.0, -1.0, 0.5, -0.5, 0.0, 2.0};
   static constexpr std::array corrections{1.0, 1.0, -1.0, -1.0, -1.0, 0.0, 0.0, 0.5, -0.5, -2.0};
@@ -45,25 +44,26 @@ struct GuideTuning {
 };
 
 /// Edits that the residuals choose. To first order, a term that joins any sum of a formula changes
-/// its values by that term times the derivative by the sum. So one pass over an index of terms tells
-/// which of them would help there, after the constants have made up for it.
+/// its values by that term times the derivative by the sum. So one pass over an index of terms
+/// tells which of them would help there, after the constants have made up for it.
 class ResidualGuide {
  public:
   ResidualGuide() = default;
   explicit ResidualGuide(const Problem& problem) {
     if (problem.data().rows() < Tuning::fewest_rows || !SampleRows::suit(problem)) return;
-    shared_ = std::make_shared<Shared>(problem);
+    rows_ = std::make_shared<const SampleRows>(problem.data(), Tuning::rows);
+    indexes_ = TermIndexes(rows_);
     evaluator_.emplace(problem.vocabulary().operators());
   }
 
-  [[nodiscard]] bool available() const { return shared_ != nullptr; }
+  [[nodiscard]] bool available() const { return rows_ != nullptr; }
 
-  void begin_round() { indexes_.clear(); }
+  void begin_round() { indexes_.begin_round(); }
 
   /// Returns whether it changed the sum, which stands in its frame. If not, that may be in pieces.
   bool edit(algebra::Sum& sum, const Frame& frame, const Skeleton& skeleton, Island& island) {
-    const TermIndex& index = index_for(skeleton, island);
-    const Eigen::VectorXd weights = shared_->weights(island);
+    const TermIndex& index = indexes_.draw(skeleton, island);
+    const Eigen::VectorXd weights = rows_->weights(island);
     if (sum.empty()) return false;
     return frame.empty() && island.random().chance(Tuning::anew)
                ? begin_anew(sum, index, weights, island)
@@ -74,14 +74,16 @@ class ResidualGuide {
   bool prune(algebra::Sum& sum, Frame& frame, Island& island) {
     const Formula whole = frame.around(algebra::to_formula(sum));
     if (whole.constant_count() < 2) return false;
-    const Eigen::VectorXd weights = shared_->weights(island);
-    const Eigen::VectorXd values = evaluator_->values(whole, shared_->x, slopes_);
+    const Eigen::VectorXd weights = rows_->weights(island);
+    const Eigen::VectorXd values = evaluator_->values(whole, rows_->x, slopes_);
     island.add_work(Tuning::node_work * whole.size());
-    const double squares = weights.cwiseProduct(shared_->y - values).squaredNorm();
-    slopes_.array().colwise() *= weights.array() * std::sqrt(static_cast<double>(shared_->all) / squares);
+    const double squares = weights.cwiseProduct(rows_->y - values).squaredNorm();
+    slopes_.array().colwise() *=
+        weights.array() * std::sqrt(static_cast<double>(rows_->all) / squares);
     if (!slopes_.allFinite()) return false;
     Pruning pruning(whole, slopes_);
-    const double price = Tuning::least_pruning_price * std::pow(Tuning::pruning_range, island.random().uniform());
+    const double price =
+        Tuning::least_pruning_price * std::pow(Tuning::pruning_range, island.random().uniform());
     if (!pruning.run(frame.before.size(), whole.size() - frame.after.size(), price)) return false;
     sum = algebra::to_sum(frame.take_filling(pruning.formula()), true);
     return !sum.empty();
@@ -91,41 +93,9 @@ class ResidualGuide {
   using Tuning = GuideTuning;
   using Sum = algebra::Sum;
   using Term = algebra::Term;
-  using Focus = std::vector<std::size_t>;
   /// Names of the constants by which a term is multiplied, and which is added beside it.
   static constexpr std::uint16_t factor_probe = Vocabulary::max_columns + 1;
   static constexpr std::uint16_t sum_probe = factor_probe + 1;
-
-  /// An index follows from its key alone, so it does not matter which island builds it.
-  struct Shared : SampleRows {
-    explicit Shared(const Problem& problem) : SampleRows(problem.data(), Tuning::rows), prior(&problem.prior()) {}
-
-    std::shared_ptr<const TermIndex> index(std::size_t hole, const Focus& focus) {
-      const std::scoped_lock lock(mutex);
-      if (indexes.size() >= Tuning::most_indexes) indexes.clear();
-      auto& known = indexes[{hole, focus}];
-      if (!known) known = std::make_shared<const TermIndex>(*prior, prior->skeletons()[hole], x, focus);
-      return known;
-    }
-
-    const Prior* prior;
-    std::mutex mutex;
-    std::map<std::pair<std::size_t, Focus>, std::shared_ptr<const TermIndex>> indexes;
-  };
-
-  const TermIndex& index_for(const Skeleton& skeleton, const Island& island) {
-    const auto hole = static_cast<std::size_t>(&skeleton - island.prior().skeletons().data());
-    std::shared_ptr<const TermIndex>& index = indexes_[hole];
-    if (index) return *index;
-    Focus focus = skeleton.columns;
-    if (focus.size() > Tuning::most_focused) {
-      const auto leaders = island.ledger().best(1);
-      std::erase_if(focus, [&](std::size_t column) { return leaders.empty() || !leaders[0]->formula.uses(column); });
-      focus.resize(std::min(focus.size(), 2 * Tuning::most_focused));
-    }
-    index = shared_->index(hole, focus);
-    return *index;
-  }
 
   static std::size_t some_count(Random& random) {
     std::size_t count = 1;
@@ -139,18 +109,39 @@ class ResidualGuide {
                       : algebra::group(std::move(inside), algebra::halves(power));
   }
 
+  static Term some_factors_of(const Term& term, Random& random) {
+    Term kept;
+    if (random.chance(Tuning::no_factors)) return kept;
+    for (algebra::Factor factor : term.factors) {
+      if (!factor.arguments.empty() && !random.chance(Tuning::keep_compound)) continue;
+      factor.exponent = algebra::halves(std::round(2 * factor.exponent.value()) / 2);
+      kept.factors.push_back(std::move(factor));
+    }
+    if (!kept.factors.empty() && random.chance(Tuning::drop_factor))
+      algebra::take(kept.factors, random.below(kept.factors.size()));
+    return kept;
+  }
+
+  /// Takes out of a term most factors that are not plain powers.
+  static Term take_functions(Term& term, Random& random) {
+    Term taken;
+    for (std::size_t i = term.factors.size(); i-- > 0;) {
+      const algebra::Factor& factor = term.factors[i];
+      if ((!factor.arguments.empty() || factor.exponent.free) &&
+          random.chance(Tuning::lost_function))
+        taken.factors.push_back(algebra::take(term.factors, i));
+    }
+    return taken;
+  }
+
   /// Keeps some factors T of one term, and seeks y = T·(a sum)ᵖ, which is linear once it is solved
   /// for the sum.
-  bool begin_anew(Sum& sum, const TermIndex& index, const Eigen::VectorXd& weights, Island& island) {
+  bool begin_anew(Sum& sum, const TermIndex& index, const Eigen::VectorXd& weights,
+                  Island& island) {
     Random& random = island.random();
-    Term kept{{}, random.pick(sum).factors};
-    const double share = random.chance(Tuning::no_factors) ? 0 : Tuning::keep_factor;
-    std::erase_if(kept.factors, [&](const algebra::Factor& factor) {
-      return !(share > 0 && (factor.arguments.empty() || random.chance(share)));
-    });
-    if (!kept.factors.empty() && random.chance(share)) algebra::take(kept.factors, random.below(kept.factors.size()));
-    const Eigen::ArrayXd y = shared_->y;
-    const Eigen::ArrayXd factor = evaluator_->values(algebra::to_formula({kept}), shared_->x);
+    Term kept = some_factors_of(random.pick(sum), random);
+    const Eigen::ArrayXd y = rows_->y;
+    const Eigen::ArrayXd factor = evaluator_->values(algebra::to_formula({kept}), rows_->x);
     const double sign = (y / factor).sum() < 0 ? -1 : 1;
     const double power = random.pick(Tuning::powers);
     Eigen::VectorXd target(y.size());
@@ -165,7 +156,8 @@ class ResidualGuide {
     }
     Pursuit pursuit(index, multiplier, target, random);
     if (power == 0) pursuit.set_aside(multiplier);
-    Sum inside = pursuit.run(random.chance(Tuning::another_term) ? Tuning::most_terms : 1 + some_count(random));
+    Sum inside = pursuit.run(random.chance(Tuning::another_term) ? Tuning::most_terms
+                                                                 : 1 + some_count(random));
     island.add_work(pursuit.work());
     if (inside.empty()) return false;
     kept.coefficient = algebra::Scalar::constant(sign);
@@ -174,7 +166,10 @@ class ResidualGuide {
     return true;
   }
 
-  bool amend(Sum& root, const Frame& frame, const TermIndex& index, const Eigen::VectorXd& weights, Island& island) {
+  /// Adds terms to some sum, in place of one or beside it, or multiplies a term by a sum or by a
+  /// correction.
+  bool amend(Sum& root, const Frame& frame, const TermIndex& index, const Eigen::VectorXd& weights,
+             Island& island) {
     Random& random = island.random();
     sites_.collect(root);
     Sum& sum = random.chance(Tuning::outermost) ? root : *random.pick(sites_.sums);
@@ -193,17 +188,26 @@ class ResidualGuide {
     sum.pop_back();
     algebra::take(sum, place);
 
-    const Eigen::VectorXd values = evaluator_->values(probed, shared_->x, slopes_);
+    const Eigen::VectorXd values = evaluator_->values(probed, rows_->x, slopes_);
     slopes_.array().colwise() *= weights.array();
     const std::vector<Node> constants = probed.constant_nodes();
     const auto slopes_by = [&](std::uint16_t name) {
       return slopes_.col(std::ranges::find(constants, name, &Node::name) - constants.begin());
     };
-    Eigen::VectorXd target = weights.cwiseProduct(shared_->y - values);
+    Eigen::VectorXd target = weights.cwiseProduct(rows_->y - values);
     if (replaces) target += slopes_by(factor_probe);
-    Pursuit pursuit(index, slopes_by(beside ? sum_probe : factor_probe), target, random);
+    Eigen::VectorXd multiplier = slopes_by(beside ? sum_probe : factor_probe);
+    const Term lost = !beside && replaces && random.chance(Tuning::stripped)
+                          ? take_functions(term, random)
+                          : Term{};
+    if (!lost.factors.empty())
+      multiplier.array() /= evaluator_->values(algebra::to_formula({lost}), rows_->x).array();
+    Pursuit pursuit(index, multiplier, target, random);
+    // Constants that go cannot make up for anything, and their slopes are not told from the
+    // others'.
+    const bool all_stay = !replaces || !holds_free_constant(beside ? term : lost);
     for (const Node& constant : constants) {
-      if (constant.name < factor_probe) pursuit.set_aside(slopes_.col(constant.index));
+      if (all_stay && constant.name < factor_probe) pursuit.set_aside(slopes_.col(constant.index));
     }
     Sum found = pursuit.run(some_count(random));
     island.add_work(pursuit.work() + (Tuning::node_work * probed.size()));
@@ -222,8 +226,8 @@ class ResidualGuide {
     return true;
   }
 
-  std::shared_ptr<Shared> shared_;
-  std::map<std::size_t, std::shared_ptr<const TermIndex>> indexes_;  ///< of this round, by hole
+  std::shared_ptr<const SampleRows> rows_;
+  TermIndexes indexes_;
   std::optional<Evaluator<double>> evaluator_;
   Eigen::MatrixXd slopes_;
   algebra::Sites sites_;

@@ -6,7 +6,7 @@
 
 namespace sympost::detail {
 
-/// A few rows that stand for all, on which edits are chosen and screened.
+/// A few rows that stand for all, on which edits are chosen.
 struct SampleRows {
   SampleRows(const Dataset& data, std::size_t count) : all(data.rows()) {
     const Dataset rows = data.subset(spread_rows(data.y, count));
@@ -24,8 +24,9 @@ struct SampleRows {
   [[nodiscard]] Eigen::VectorXd weights(const Island& island) const {
     const Link link = island.problem().scorer().likelihood(island.variant()).link.value_or(Link());
     Eigen::VectorXd result(y.size());
-    for (Eigen::Index i = 0; i < y.size(); ++i) result[i] = link.slope(y[i]) / (bars.size() > 0 ? bars[i] : 1);
-    return result;
+    for (Eigen::Index i = 0; i < y.size(); ++i)
+      result[i] = link.slope(y[i]) / (bars.size() > 0 ? bars[i] : 1);
+    return result.array().isFinite().select(result, 0);
   }
 
   std::size_t all;  ///< the rows of the data

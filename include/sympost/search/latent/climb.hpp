@@ -11,15 +11,16 @@
 namespace sympost {
 
 /// Climbing in which every edit that brings in anything new is a decode. Of the algebraic edits it
-/// keeps those that remove a part or rewrite the same curve, and it relaxes no exponents. The
-/// weights were set with the benchmark laws in view.
+/// keeps those that remove a part or rewrite the same curve, and it neither relaxes exponents nor
+/// pursues residuals. The weights were set with the benchmark laws in view.
 inline Climb latent_climb(std::shared_ptr<const LatentSpace> space) {
   ClimbOptions options{.name = "latent",
                        .relaxation = false,
                        .edits = latent_edits(std::move(space)),
                        .tournament = 5,
                        .followed = 10,
-                       .unit_edits = {}};
+                       .unit_edits = {},
+                       .pursuit = false};
   detail::require(!options.edits.empty(),
                   "latent_climb needs the default grammar or an edited copy of it");
   for (WeightedMove& move : options.moves) move.weight = 0;

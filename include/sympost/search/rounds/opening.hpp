@@ -114,8 +114,8 @@ class Opening {
 
   [[nodiscard]] int starts_each() const {
     const std::size_t rows = problem_->data().rows() * jobs_.size();
-    return static_cast<int>(
-        std::clamp<std::size_t>(hurried(Tuning::rows_of_all_starts) / rows, 1, Tuning::most_starts));
+    return static_cast<int>(std::clamp<std::size_t>(hurried(Tuning::rows_of_all_starts) / rows, 1,
+                                                    Tuning::most_starts));
   }
 
   /// By the correlation of their ranks with the target's.
@@ -227,7 +227,8 @@ class Opening {
     double work = 0;
     const std::size_t step = affordable(Tuning::batch);
     for (std::size_t done = 0;
-         done < jobs_.size() && (work < thoroughness_ * Tuning::work_per_pass || jobs_[done].model->names.empty());
+         done < jobs_.size() &&
+         (work < thoroughness_ * Tuning::work_per_pass || jobs_[done].model->names.empty());
          done += step) {
       const auto batch = std::span(jobs_).subspan(done, std::min(step, jobs_.size() - done));
       std::vector<LedgerEntry> entries(batch.size());
@@ -274,7 +275,8 @@ class Opening {
   void translate_leaders() {
     const Prior& prior = problem_->prior();
     std::vector<LedgerEntry> entries;
-    for (const LedgerEntry* leader : ledger_.best(hurried(affordable(Tuning::translated), Tuning::fewest_translated)))
+    for (const LedgerEntry* leader :
+         ledger_.best(hurried(affordable(Tuning::translated), Tuning::fewest_translated)))
       entries.push_back(*leader);
     for (const LedgerEntry& entry : ledger_.entries()) {
       if (prior.experts().find(entry.formula)->model.names.empty()) entries.push_back(entry);

@@ -191,7 +191,8 @@ class TermSource {
     algebra::Sum sum = donor;
     algebra::Sites donor_sites;
     donor_sites.collect(donor);
-    const algebra::Pieces pieces(library.skeleton, library.skeleton.columns, donor_sites, nullptr, random);
+    const algebra::Pieces pieces(library.skeleton, library.skeleton.columns, donor_sites, nullptr,
+                                 random);
     do {
       algebra::Sites sites;
       sites.collect(sum);

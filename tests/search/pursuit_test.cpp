@@ -1,0 +1,100 @@
+#include <Eigen/Cholesky>
+#include <support/catch.hpp>
+#include <support/scratch_file.hpp>
+#include <support/simulate.hpp>
+#include <sympost/search/climb.hpp>
+#include <sympost/search/search.hpp>
+
+namespace pursuit_test {
+using namespace sympost;
+namespace algebra = sympost::detail::algebra;
+
+const std::vector<std::size_t> all{0, 1, 2, 3};
+
+detail::TermIndex index_of(const Prior& prior, const Columns<double>& x, detail::Theme theme) {
+  return {detail::Palette(prior, prior.skeletons()[0], x, theme, all, {}).atoms(), x.rows(), 1024};
+}
+
+Dataset rows_of(const std::string& formula, int rows, double noise) {
+  return simulate({.formula = formula,
+                   .names = {"a", "b", "c", "d"},
+                   .rows = rows,
+                   .noise = noise,
+                   .low = 1,
+                   .high = 5});
+}
+
+TEST_CASE("an index holds the values of its terms, and sums them as a product of matrices does") {
+  const Dataset data = rows_of("a - b", 40, 0.1);
+  const Prior prior{Vocabulary(data.names)};
+  const Columns<double> x(data.x);
+  Evaluator evaluator(prior.vocabulary().operators());
+  for (const auto theme : {detail::Theme::functions, detail::Theme::sums}) {
+    const detail::TermIndex index = index_of(prior, x, theme);
+    const Eigen::ArrayXf sums = index.sums(data.y);
+    const Eigen::ArrayXf squares = index.sums<true>(data.y);
+    for (Eigen::Index k = 0; k < index.size(); k += 7) {
+      const Eigen::VectorXd values = evaluator.values(algebra::to_formula({index.term(k, 1)}), x);
+      REQUIRE(values.isApprox(index.values(k), 1e-6));
+      REQUIRE(sums[k] == Approx(values.dot(data.y)).margin(1e-4));
+      REQUIRE(squares[k] == Approx(values.cwiseAbs2().dot(data.y)).margin(1e-4));
+    }
+  }
+}
+
+TEST_CASE("pursuit finds a sparse sum with its coefficients") {
+  const Dataset data = rows_of("3*a*b - 2*c**2/d", 64, 0.001);
+  const Prior prior{Vocabulary(data.names)};
+  const detail::TermIndex index = index_of(prior, Columns<double>(data.x), detail::Theme::powers);
+  Random random(1);
+  algebra::Sum found = detail::Pursuit(index, Eigen::VectorXd::Ones(64), data.y, random).run(5);
+  algebra::conform(found, prior.skeletons()[0]);
+  CHECK(to_text(algebra::to_formula(found), prior.vocabulary(), {.digits = 3}) ==
+        "3.0*a*b - 2.0*c**2/d");
+}
+
+TEST_CASE("pruning removes a term that the rest can make up for, as a new linear fit does") {
+  const Dataset data = rows_of("2*a + 3*b", 50, 0.05);
+  const Vocabulary vocabulary(data.names);
+  Formula formula = read_formula("const*a + const*b + const*c", vocabulary);
+  const auto solve = [&](Eigen::Index columns) -> Eigen::VectorXd {
+    const Eigen::MatrixXd x = data.x.leftCols(columns);
+    return (x.transpose() * x).llt().solve(x.transpose() * data.y);
+  };
+  const Eigen::VectorXd whole = solve(3);
+  formula.set_constants(std::span(whole.data(), 3));
+  detail::Pruning pruning(formula, data.x.leftCols(3) / 0.05);
+  REQUIRE(pruning.run(0, formula.size(), 10));
+  const std::vector<double> left = pruning.formula().constants();
+  REQUIRE(left.size() == 2);
+  CHECK(left[0] == Approx(solve(2)[0]).epsilon(1e-7));
+  CHECK(left[1] == Approx(solve(2)[1]).epsilon(1e-7));
+}
+
+TEST_CASE("climbing with pursuit finds a distance that it misses without") {
+  const auto problem = problem_of(rows_of("sqrt((a - b)**2 + (c - d)**2)", 200, 0.01));
+  const auto noise = [&](bool pursuit) {
+    const Findings findings =
+        Search(problem, Climb({.pursuit = pursuit}), {.evaluations = 4000, .islands = 2}).run();
+    return std::min(findings.groups[0].best(1)[0]->score.noise,
+                    findings.groups[1].best(1)[0]->score.noise);
+  };
+  CHECK(noise(true) < 0.012);
+  CHECK(noise(false) > 0.05);
+}
+
+TEST_CASE("only a run of under half a second is hurried, and a longer one can resume it") {
+  const auto problem = problem_of(rows_of("a*b", 30, 0.1));
+  const ScratchFile file;
+  const Findings brief = Search(problem, Climb(), {.seconds = 0.02, .checkpoint = file.path}).run();
+  CHECK(brief.run.thoroughness < 0.01);
+  const std::uint64_t more = brief.run.evaluations + 500;
+  const Findings resumed =
+      Search(problem, Climb(), {.evaluations = more, .checkpoint = file.path, .resume = true})
+          .run();
+  CHECK(resumed.run.thoroughness == 1);
+  CHECK(resumed.run.resumed_from == brief.run.evaluations);
+  CHECK(resumed.run.evaluations == more);
+}
+
+}  // namespace pursuit_test
