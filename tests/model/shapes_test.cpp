@@ -27,6 +27,7 @@ TEST_CASE("shapes agree with calculus") {
   CHECK(shapes_of("1e6 + x/3", {"x"}) == "positive increasing:x convex:x concave:x");
   CHECK(shapes_of("(x - 2)**3", {"x"}) == "increasing:x");
   CHECK(shapes_of("1/(x - 1.7)", {"x"}).empty());
+  CHECK(shapes_of("exp(20*x - 20) - 1000*x", {"x"}) == "convex:x");
   CHECK(shapes_of("sqrt(x)*z", {"z", "x"}) == "positive increasing:x concave:x");
   CHECK(shapes_of("x**2*(2.7 - z)", {"z", "x"}).empty());
   CHECK(shapes_of("z", {"z", "x"}) == "positive increasing:x decreasing:x convex:x concave:x");

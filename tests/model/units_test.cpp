@@ -45,6 +45,7 @@ TEST_CASE("units that are equal by definition are read so") {
       {"%", "ppm", 1e4},
       {"-", "mg/g", 1000},
       {"°C/d", "K/h", 1.0 / 24},
+      {"degrees Celsius/min", "deg F/min", 1.8},
   }));
   CAPTURE(left, right);
   const detail::Dimension quotient = read_unit(left).dimension() - read_unit(right).dimension();
@@ -61,12 +62,21 @@ TEST_CASE("what is no unit is refused with its cause, and in a heading is a labe
       {"m^(1/0)", "too large"},
       {"m/", "ends too soon"},
       {"600 nm", "power of ten"},
+      {"mg N/L", "may be an element"},
+      {"fl oz", "'fl oz' is unknown"},
       {"m=s", "did not expect '=s'"},
   }));
   CHECK_THAT(refusal([&, unit = text] { return read_unit(unit); }), mentions(cause));
   const auto units = detail::units_in_headings(
       {.names = {"a (" + text + ")", "b [K]", "ln(P)"}, .target = "c, g"});
   CHECK((!units[0] && units[1] && !units[2] && units[3]));
+}
+
+TEST_CASE("a heading's brackets are no unit where they likelier mean something else") {
+  const auto units = detail::units_in_headings(
+      {.names = {"Mass (A)", "Mass (T)", "Th (C)", "p (N2)", "y (10 min)", "I (A)", "n (10^3/µL)"},
+       .target = "S (m2)"});
+  for (std::size_t j = 0; j < units.size(); ++j) CHECK(units[j].has_value() == (j >= 5));
 }
 
 TEST_CASE("a constant changes with the data's units as its own unit says") {
@@ -96,6 +106,8 @@ TEST_CASE("a constant's unit is in the columns' symbols, where they decide it") 
   CHECK(texts({"kg", "m/s", "J"}, "a*m*v**2") == Texts{"1"});
   CHECK(texts({"kg", "km/h", "J"}, "a*m*v**2") == Texts{"J*h^2/(kg*km^2)"});
   CHECK(texts({"kg", "°C", "g"}, "a*exp(-b/(273.15 + v))") == Texts{"g", "°C"});
+  CHECK(texts({"kg", "K", "g"}, "a*exp(-b/(8.314*v))") == Texts{"g", ""});
+  CHECK(texts({"kg", "K", "g"}, "a/(1 + exp(n*(log(b) - log(v))))") == Texts{"g", "1", ""});
   CHECK(texts({"", "s", "g"}, "a*m*exp(-b*v)") == Texts{"", "1/s"});
   CHECK(texts({"kg", "s", ""}, "a*v/(b + v)") == Texts{"", "s"});
 }
@@ -108,6 +120,7 @@ TEST_CASE("a clash is charged, unless an unknown unit explains it") {
   CHECK(factor("m", "a*(x + u)") > 0);
   CHECK(factor("", "a*(x + u)") == 0);
   CHECK(factor("deg", "a*sin(u)") == -5);
+  CHECK(factor("deg", "a*sin(u*pi/180)") >= 0);
 }
 
 TEST_CASE("the catalogue's laws keep their odds where no dimensions cancel") {

@@ -10,8 +10,8 @@
 
 namespace sympost::detail {
 
-/// With words for the signs that change what a name means, as in `x²` and `Δt`. A unit in brackets
-/// stays as it is.
+/// With words for the signs that change what a name means, as in `x²` and `Δt`. In a unit in
+/// brackets only µ changes, to u.
 inline std::string spelled_out(std::string_view name) {
   static constexpr auto words = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"α", "alpha"},  {"β", "beta"},       {"γ", "gamma"},      {"δ", "delta"}, {"ε", "epsilon"},
@@ -35,7 +35,12 @@ inline std::string spelled_out(std::string_view name) {
     }
     name.remove_prefix(word == words.end() ? 1 : word->first.size());
   }
-  return text.append(name);
+  for (; !name.empty(); name.remove_prefix(1)) {
+    const bool micro = name.starts_with("\u03BC") || name.starts_with("\u00B5");
+    text += micro ? 'u' : name[0];
+    name.remove_prefix(micro ? 1 : 0);
+  }
+  return text;
 }
 
 /// "T" for "T (K)", "T[K]" or "T, K". The brackets of "ln(P)", "1/(a + b)" and "x[2]" hold no unit.

@@ -28,12 +28,9 @@ inline const std::vector<std::string>& trend_names() {
   return names;
 }
 
-/// What rounding may take from a value, as a share of the largest.
-inline double rounding_of(std::span<const double> values) {
-  double largest = 0;
-  for (const double value : values) largest = std::max(largest, std::abs(value));
-  return 1e-10 * largest;
-}
+/// What rounding may take from a value, as a share of it or of the target's mean size. The curve's
+/// largest value is no measure, since one spike would then excuse everything else.
+inline constexpr double shape_rounding = 1e-10;
 
 /// A shape along one input.
 class ShapeAlong {
@@ -106,12 +103,12 @@ SYMPOST_API double detail::ShapeAlong::log_factor(const Curve& f,
   const bool bends = trend_ == Trend::convex || trend_ == Trend::concave;
   const double sign = trend_ == Trend::increasing || trend_ == Trend::convex ? 1 : -1;
   const auto holds = [&](const std::vector<double>& x, const std::vector<double>& y) {
-    const double rounding = rounding_of(y);
     for (std::size_t i = bends ? 2 : 1; i < y.size(); ++i) {
       // The point before, against this one or against the chord.
       const double share = bends ? (x[i] - x[i - 1]) / (x[i] - x[i - 2]) : 0;
       const double above = y[i] + (bends ? share * (y[i - 2] - y[i]) : 0);
-      if (sign * (above - y[i - 1]) < -rounding) return false;
+      const double size = std::max({lines_->target_size, std::abs(above), std::abs(y[i - 1])});
+      if (sign * (above - y[i - 1]) < -shape_rounding * size) return false;
     }
     return true;
   };
@@ -122,8 +119,8 @@ SYMPOST_API Positive::Positive(const Dataset& data)
     : lines_(std::make_shared<const detail::ProbeLines>(data, 0)) {}
 
 SYMPOST_API double Positive::log_factor(const Curve& f, const Eigen::MatrixXd& x) const {
-  const auto holds = [](std::span<const double> /*x*/, std::span<const double> y) {
-    const double least = -detail::rounding_of(y);
+  const double least = -detail::shape_rounding * lines_->target_size;
+  const auto holds = [&](std::span<const double> /*x*/, std::span<const double> y) {
     return std::ranges::none_of(y, [&](double value) { return value < least; });
   };
   if (!lines_->all(f(lines_->points), holds)) return -infinity;

@@ -19,6 +19,7 @@ struct ProbeLines {
   ProbeLines(const Dataset& data, Eigen::Index along) : column(along) {
     data.validate();
     require(data.rows() > 0, "a shape needs data with rows");
+    target_size = data.y.cwiseAbs().mean();
     const bool alone = data.x.cols() == 1;
     const std::vector<double> places = places_on(data, alone ? steps_alone : steps_among_others);
     length = std::ssize(places);
@@ -59,6 +60,7 @@ struct ProbeLines {
   }
 
   Eigen::Index column;
+  double target_size = 0;
   Eigen::Index length = 0;  ///< of a line, in points
   Eigen::MatrixXd points;   ///< line after line
 

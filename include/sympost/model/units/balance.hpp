@@ -32,9 +32,13 @@ struct BalanceOptions {
 class Balance {
  public:
   Balance(const UnitTable& table, const Formula& formula, const BalanceOptions& options = {})
-      : table_(&table), options_(options), constants_(formula.constant_count()) {
+      : table_(&table),
+        options_(options),
+        constants_(formula.constant_count()),
+        under_log_(options.fitted ? constants_ : 0) {
     for (const Node& node : formula.code()) {
       if (node.op == Op::variable && !options.unknown_inputs_are_pure) note_unknown(node.index);
+      if (measured(node)) unknown_columns_.push_back(table.rows.size());
     }
     const std::size_t target = table.rows.size() - 1;
     note_unknown(target);
@@ -48,7 +52,12 @@ class Balance {
     add(row(1), row(0), -1);
     if (!solve(row(1)) && dimensional(row(1))) ++hidden_;
     for (auto& [form, counts] : wishes_) {
-      if (!solve(form) && counts && dimensional(form)) ++hidden_;
+      if (solve(form) || !counts) continue;
+      hidden_ += dimensional(form) ? 1 : 0;
+      logs_keep_units_ = true;
+    }
+    for (std::size_t k = 0; k < unknown_columns_.size(); ++k) {
+      if (unknown_columns_[k] == table.rows.size() && !pure(constants_ + k)) ++hidden_;
     }
   }
 
@@ -56,8 +65,8 @@ class Balance {
   /// with a unit would have to be exactly 1.
   [[nodiscard]] int clashes() const { return clashes_; }
 
-  /// Whether it lacks no constant with a dimension: in a clash, under a logarithm, or as a factor
-  /// on the whole.
+  /// Whether it lacks no constant with a dimension: in a clash, under a logarithm, as a factor
+  /// on the whole, or behind a written number.
   [[nodiscard]] bool holds() const { return clashes_ + hidden_ == 0; }
 
   [[nodiscard]] bool pure(std::size_t slot) const { return !dimensional(solution(slot)); }
@@ -68,8 +77,10 @@ class Balance {
     return count;
   }
 
-  /// Nothing if it depends on a unit that is unknown.
+  /// Nothing if it depends on a unit that is unknown, or may be that of another logarithm's
+  /// argument, as in log(K) − log(x).
   [[nodiscard]] std::optional<std::vector<double>> unit_of(std::size_t slot) const {
+    if (options_.fitted && logs_keep_units_ && under_log_[slot]) return std::nullopt;
     const auto form = solution(slot);
     if (!all_vanish(form.subspan(constants_, unknowns_ - constants_))) return std::nullopt;
     std::vector<double> powers(table_->axes);
@@ -83,10 +94,18 @@ class Balance {
 
   struct Operand {
     double value = not_a_number;  ///< unless it varies
-    bool literal = false;         ///< a written number other than 1, such as the 273.15 beside T
+    bool literal = false;         ///< a written number other than 1, such as the 5 of x + 5
   };
 
   static constexpr std::size_t usual_depth = 8;
+
+  /// A written number such as 8.314 or 180 may have any unit, unlike a simple fraction.
+  static bool measured(const Node& node) {
+    constexpr double largest = 16;
+    constexpr double denominator = 24;
+    return node.op == Op::number && (std::abs(node.value) > largest ||
+                                     !vanishes(std::remainder(denominator * node.value, 1)));
+  }
 
   static void add(Form to, std::span<const double> form, double times) {
     for (std::size_t i = 0; i < to.size(); ++i) to[i] += times * form[i];
@@ -172,6 +191,9 @@ class Balance {
     } else if (node.op == Op::constant) {
       push({options_.fitted ? node.value : std::pow(generic, 1 / (node.index + 1.0))})[node.index] =
           1;
+    } else if (measured(node)) {
+      while (unknown_columns_[next_measured_] != table_->rows.size()) ++next_measured_;
+      push({node.value})[constants_ + next_measured_++] = 1;
     } else if (arity(node.op) == 0) {
       push(node.op == Op::number ? Operand{node.value, node.value != 1} : Operand{});
     } else if (arity(node.op) == 1) {
@@ -192,6 +214,8 @@ class Balance {
     if (op == Op::sqrt) {
       scale(row(0), 0.5);
     } else if (op == Op::log) {
+      for (std::size_t k = 0; k < under_log_.size(); ++k)
+        under_log_[k] = under_log_[k] || !vanishes(row(0)[k]);
       wish_pure(row(0), true);
       std::ranges::fill(row(0), 0);
     } else if (op != Op::abs) {
@@ -228,7 +252,10 @@ class Balance {
   const UnitTable* table_;
   BalanceOptions options_;
   std::size_t constants_;
-  std::vector<std::size_t> unknown_columns_;
+  std::vector<bool> under_log_;  ///< by constant, if they are fitted
+  bool logs_keep_units_ = false;
+  std::vector<std::size_t> unknown_columns_;  ///< a measured number stands as one beyond the last
+  std::size_t next_measured_ = 0;
   std::size_t unknowns_ = 0;
   std::size_t width_ = 0;
   std::vector<double> stack_;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <sympost/model/data/headings.hpp>
 #include <sympost/model/dataset.hpp>
 #include <sympost/model/units/reader.hpp>
@@ -21,14 +23,32 @@ inline std::vector<std::string> headings_of(const Dataset& data) {
   return headings;
 }
 
-/// What cannot be read is only a label.
+/// Whether a heading more often means something else by it: C for Celsius or a control, AU for
+/// absorbance, N2 for a gas, or 10 min for a condition.
+inline bool likelier_a_label(std::string_view text) {
+  constexpr std::array<std::string_view, 7> symbols{"C", "F", "G", "H", "P", "S", "AU"};
+  const std::size_t digits_end = text.find_first_not_of("0123456789", 1);
+  const bool numbered =
+      text.size() > 1 && text[0] >= 'A' && text[0] <= 'Z' && digits_end == std::string_view::npos;
+  const bool amount = text.starts_with("10") && digits_end != std::string_view::npos &&
+                      text.find_first_of("^/*⁰¹²³⁴⁵⁶⁷⁸⁹⁻", digits_end) != digits_end;
+  return numbered || amount || std::ranges::count(symbols, text) > 0;
+}
+
+/// What cannot be read is only a label, and so is what alone tells two columns apart, as in
+/// `Mass (A)` and `Mass (T)`.
 inline ColumnUnits units_in_headings(const Dataset& data) {
   const OperatorTable operators;
+  const std::vector<std::string> headings = headings_of(data);
+  std::map<std::string_view, int> namesakes;
+  for (const std::string& heading : headings) ++namesakes[without_unit(heading, operators)];
   ColumnUnits units;
-  for (const std::string& heading : headings_of(data)) {
+  for (const std::string& heading : headings) {
     const std::string_view text = unit_in(heading, operators);
+    const bool label =
+        text.empty() || likelier_a_label(text) || namesakes[without_unit(heading, operators)] > 1;
     try {
-      units.push_back(text.empty() ? std::nullopt : std::optional(read_unit(text)));
+      units.push_back(label ? std::nullopt : std::optional(read_unit(text)));
     } catch (const InputError&) {
       units.emplace_back();
     }

@@ -82,11 +82,47 @@ class UnitReader {
     do {
       skip_spaces();
       const Unit part = base(depth);
+      refuse_element(unit, part);
       unit.multiply(part, exponent());
       skip_spaces();
     } while (take(".") || std::ranges::any_of(dots, [&](auto dot) { return take(dot); }) ||
              at_symbol() || rest_.starts_with('('));
     return unit;
+  }
+
+  /// The N of `mg N/L` is no newton.
+  void refuse_element(const Unit& before, const Unit& part) const {
+    if (before.parts.empty() || part.parts.size() != 1) return;
+    const std::string& amount = before.parts.back().symbol;
+    const std::string& symbol = part.parts[0].symbol;
+    if ((amount.ends_with('g') || amount.ends_with("mol")) && symbol.size() == 1 &&
+        std::string_view("CFHNPS").find(symbol[0]) != std::string_view::npos) {
+      fail(in_quotes(symbol) + " after " + in_quotes(amount) +
+           " may be an element; leave it out, or put * before it");
+    }
+  }
+
+  std::string word() {
+    const std::string_view begun = rest_;
+    while (at_symbol()) rest_.remove_prefix(1);
+    return std::string(begun.substr(0, begun.size() - rest_.size()));
+  }
+
+  /// `deg C` and `degrees Celsius` are one symbol, and so is `fl oz`.
+  std::string symbol_of_words() {
+    std::string first = word();
+    const std::string_view after = rest_;
+    skip_spaces();
+    const std::string second = ascii_lower(word());
+    if (any_word("° º deg degree degrees",
+                 [&](auto degree) { return ascii_lower(first) == degree; })) {
+      if (second == "c" || second == "celsius") return "°C";
+      if (second == "f" || second == "fahrenheit") return "°F";
+      if (second == "k" || second == "kelvin") return "K";
+    }
+    if (first == "fl" && second == "oz") return "fl oz";
+    rest_ = after;
+    return first;
   }
 
   Unit base(int depth) {
@@ -96,9 +132,7 @@ class UnitReader {
       return inside;
     }
     if (at_digit()) return power_of_ten();
-    const std::string_view begun = rest_;
-    while (at_symbol()) rest_.remove_prefix(1);
-    const std::string symbol(begun.substr(0, begun.size() - rest_.size()));
+    const std::string symbol = symbol_of_words();
     if (symbol.empty())
       fail(rest_.empty() ? "it ends too soon" : "did not expect " + in_quotes(rest_));
     const auto dimension = find_unit(symbol);

@@ -100,13 +100,20 @@ inline bool warn_of_noise(const Problem& problem, Posterior::Contents& contents)
   warn_of_strays(problem, contents);
   const bool weighed = std::ranges::any_of(
       contents.noise_models, [](auto& noise) { return noise.kind != NoiseKind::correlated; });
-  if (weighed &&
-      probability_of(NoiseKind::correlated, contents.noise_models) > WarningTuning::probable) {
+  const bool drifts = weighed && probability_of(NoiseKind::correlated, contents.noise_models) >
+                                     WarningTuning::probable;
+  if (drifts) {
     warnings.emplace_back(
         "neighbouring errors agree: the measurements drift, or the first formula misses part of "
         "the signal; the intervals allow for that");
   }
-  return ResidualChecks(problem, contents.formulas[0]).warn(warnings);
+  const bool misdescribed = ResidualChecks(problem, contents.formulas[0]).warn(warnings);
+  const std::string constraints = problem.scorer().scoring().curve_constraints();
+  if ((drifts || misdescribed) && !constraints.empty()) {
+    warnings.push_back("the constraints (" + constraints +
+                       ") may be the cause of that; check that the data meet them");
+  }
+  return misdescribed;
 }
 
 /// Constraints that the data contradict leave only formulas that follow nothing.

@@ -37,8 +37,8 @@ class Pursuit {
     if (!usable()) return;
     left_ = index.sums<true>(multiplier_.cwiseAbs2());
     least_ = (left_ * collinear).max(smallest);
-    costs_ = index.costs() - (static_cast<float>(random.uniform(0, Tuning::most_chance)) *
-                              gumbels().segment(random.below(gumbel_count), index.size()));
+    const auto chance = static_cast<float>(random.uniform(0, Tuning::most_chance));
+    costs_ = index.costs() - (chance * gumbels().segment(random.below(gumbel_count), index.size()));
   }
 
   [[nodiscard]] std::uint64_t work() const { return work_; }
