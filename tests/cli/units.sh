@@ -20,8 +20,8 @@ refused "meets the constraints (convex in Ce (mg/L))" score uptake.csv --formula
 sympost score uptake.csv --formula 'a*(1 + Ce_mg_L)' --units Ce=mg/L
 has err "adds quantities of different units"
 
-check "simulate('wave.csv', 'xy', lambda r: (x := r.uniform(0, 5), math.sin(x) + r.gauss(0, 0.1)), 20)"
-sympost score wave.csv --formula 'a + b*sin(c*x)' --shape decreasing --linearise
+check "simulate('wave.csv', 'xy', lambda r: (x := r.uniform(0, 5), math.cos(3*x) + 0.6*math.cos(x/2)), 60)"
+sympost score wave.csv --formula 'cos(c*x)' --start c=0.5 --shape decreasing --linearise
 has err "fits far better without the constraints"
 
 # The last rows fall, so only the shape keeps the curve from turning.

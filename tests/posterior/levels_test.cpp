@@ -157,7 +157,8 @@ TEST_CASE("a group of one row borrows from the others") {
 }
 
 TEST_CASE("a flat group has no half-way point, though it shares the constant that sets it") {
-  const Dataset data = grouped([](double x, int g) { return 3 * g * x / (3 + x); }, 0.1);
+  Dataset data = grouped([](double x, int g) { return 3 * g * x / (3 + x); }, 0.1);
+  data.y.head(rows_each).array() -= data.y.head(rows_each).mean();  // no rise by chance
   const auto found = estimate(scored(data, {"V*x/(K + x)"}), {WhereShare{0.5}});
   CHECK(found[0].unbounded);
   CHECK(found[0].defined == 0);

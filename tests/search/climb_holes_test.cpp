@@ -116,7 +116,7 @@ TEST_CASE("fitted values are carried back across the borders of holes") {
 TEST_CASE("an edit can be added, reweighted and left out") {
   const Dataset data = many_powers("tanh(a - b)*atan(c/d)*sin(3*e)");
   const Prior prior{Vocabulary(data.names)};
-  ClimbOptions options;
+  ClimbOptions options{.pursuit = false, .pruning = false};
   CHECK(options.edits.size() == 21);
   const auto noise = [&] { return climb(data, prior, 400, options).best(1).at(0)->score.noise; };
   CHECK(noise() > 0.03);

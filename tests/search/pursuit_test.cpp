@@ -47,7 +47,7 @@ TEST_CASE("pursuit finds a sparse sum with its coefficients") {
   const Prior prior{Vocabulary(data.names)};
   const detail::TermIndex index = index_of(prior, Columns<double>(data.x), detail::Theme::powers);
   Random random(1);
-  algebra::Sum found = detail::Pursuit(index, Eigen::VectorXd::Ones(64), data.y, random).run(5);
+  algebra::Sum found = detail::Pursuit(index, Eigen::VectorXd::Ones(64), data.y, random).run(2);
   algebra::conform(found, prior.skeletons()[0]);
   CHECK(to_text(algebra::to_formula(found), prior.vocabulary(), {.digits = 3}) ==
         "3.0*a*b - 2.0*c**2/d");

@@ -151,6 +151,8 @@ class Simplifier {
     for (Term& term : sum) term.coefficient.numerator /= scale;
     sum[0].coefficient = {keep_sign ? -1.0 : 1.0};
     coefficient.numerator *= std::pow(scale, factor.exponent.value());
+    // Without its constant, a first term that is a sum loses its parentheses.
+    if (sum[0].factors.size() == 1 && sum[0].factors[0].grouped()) (*this)(sum);
   }
 
   /// Whether u**a*u**b and u**(a + b) agree, also on where they are defined.
