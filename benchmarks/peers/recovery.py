@@ -78,7 +78,9 @@ def run_pysr(setup: Setup, tables: list[Path]) -> None:
     """All in one process, so that Julia compiles once."""
     place, contest = setup.build / "pysr", setup.contest
     if not place.exists():
-        subprocess.check_call(["micromamba", "create", "-yq", "-p", place, "-c", "conda-forge", *PYSR])
+        subprocess.check_call(
+            ["micromamba", "create", "-yq", "-p", place, "-c", "conda-forge", *PYSR]
+        )
     worker = Path(__file__).with_name("pysr_worker.py")
     words = [worker, contest.seconds, setup.threads, contest.seed, *tables]
     command = ["micromamba", "run", "-p", place, "python", "-W", "ignore", *words]
