@@ -107,6 +107,7 @@ void declare_layout(Declarations& declare, Options& o) {
                  [&](auto& text) { table.comments = text == "yes"; });
   declare.choice("--packed-dates", {"yes", "no"}, "Whether numbers such as 20240131 are dates",
                  [&](auto& text) { table.packed_dates = text == "yes"; });
+  declare.flag("--keep-fill-values", "Read -999 and the like as numbers", table.keep_fill_values);
   declare.text("--encoding", "NAME", "Such as WINDOWS-1252 or UTF-16 (default: UTF-8)", o.encoding);
 }
 
@@ -145,11 +146,10 @@ void declare_operators(Declarations& declare, Options& o) {
               [&](auto& text) { o.operators = read_list(text); });
 }
 
-void declare_grammar(Declarations& declare, Options& o) {
+void declare_grammar(Declarations& declare, Options& o, const std::string& max_rules_help) {
   declare.text("--grammar", "FILE", "Your own grammar, in NLTK's notation or as .bnf", o.grammar);
   declare_operators(declare, o);
-  declare.count("--max-rules", "Rules in a derivation (default: 80, or 128 for your own grammar)",
-                o.max_rules, 1, most_rules);
+  declare.count("--max-rules", max_rules_help, o.max_rules, 1, most_rules);
 }
 
 void declare_constants(Declarations& declare, Options& o) {
@@ -162,7 +162,7 @@ void declare_constants(Declarations& declare, Options& o) {
 
 void declare_knowledge(Declarations& declare, Options& o) {
   declare.group("What you know");
-  declare_grammar(declare, o);
+  declare_grammar(declare, o, "Rules in a derivation (default: 80, or 128 for your own grammar)");
   declare.text("--catalogue", "FILE|none", "Named models, as 'sympost catalogue' prints them",
                o.catalogue);
   declare.choice("--constant-scales", {"natural", "none"},
@@ -276,7 +276,7 @@ void declare_dynamics(Declarations declare, Options& o) {
                    list_into(o.inputs));
   declare.text("--group", "COLUMN", "Tells apart trajectories, each with its own start", o.group);
   declare.choice("--noise", {"auto", "gaussian", "relative", "lognormal", "correlated"},
-                 "Each state has its own level; auto, the default, weighs the kinds",
+                 "auto, the default, weighs the kinds; states may share a level",
                  [&](auto& text) { o.noise = text; });
   declare.flag("--keep-summaries", "Fit rows such as Total and Mean too", o.table.keep_summaries);
   declare_layout(declare, o);
@@ -364,7 +364,7 @@ void declare_export(Declarations declare, Options& o) {
 
 void declare_train(Declarations declare, Options& o) {
   declare.text("--out", "FILE", "Where to save the model", o.out)->required();
-  declare_grammar(declare, o);
+  declare_grammar(declare, o, "Rules in the longest draw (default: 32)");
   declare.text("--corpus", "FILE", "Learn from these formulas, one to a line", o.corpus);
   declare.add("--inputs", "A,B", "The inputs' names in a corpus (default: all its names)",
               [&](auto& text) { o.inputs = read_list(text); });

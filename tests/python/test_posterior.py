@@ -45,7 +45,8 @@ def test_formulas_are_callable(posterior: sympost.Posterior, doses: pd.DataFrame
     best = posterior.best
     assert np.sqrt(np.mean((best(doses) - doses["response"]) ** 2)) == pytest.approx(best.rmse)
     assert best(doses["dose"], treatment=doses["treatment"]) == pytest.approx(best(doses))
-    assert best(dose=2.0) == pytest.approx(float(best.to_sympy().subs("dose", 2)))
+    typical = {name: constant.value for name, constant in best.constants.items()}
+    assert best(dose=2.0) == pytest.approx(float(best.to_sympy().subs({"dose": 2, **typical})))
     with pytest.raises(ValueError, match="needs the input 'dose'"):
         best(treatment="control")
 

@@ -83,18 +83,15 @@ TEST_CASE("climbing with pursuit finds a distance that it misses without") {
   CHECK(noise(false) > 0.05);
 }
 
-TEST_CASE("only a run of under half a second is hurried, and a longer one can resume it") {
+TEST_CASE("only a run of under half a second is hurried, unless it may be resumed") {
   const auto problem = problem_of(rows_of("a*b", 30, 0.1));
+  const auto thoroughness = [&](const SearchOptions& options) {
+    return Search(problem, Climb(), options).run().run.thoroughness;
+  };
   const ScratchFile file;
-  const Findings brief = Search(problem, Climb(), {.seconds = 0.02, .checkpoint = file.path}).run();
-  CHECK(brief.run.thoroughness < 0.01);
-  const std::uint64_t more = brief.run.evaluations + 500;
-  const Findings resumed =
-      Search(problem, Climb(), {.evaluations = more, .checkpoint = file.path, .resume = true})
-          .run();
-  CHECK(resumed.run.thoroughness == 1);
-  CHECK(resumed.run.resumed_from == brief.run.evaluations);
-  CHECK(resumed.run.evaluations == more);
+  CHECK(thoroughness({.seconds = 0.02}) < 0.01);
+  CHECK(thoroughness({.seconds = 0.02, .checkpoint = file.path}) == 1);
+  CHECK(thoroughness({.evaluations = 100}) == 1);
 }
 
 }  // namespace pursuit_test

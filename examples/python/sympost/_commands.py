@@ -24,21 +24,26 @@ COLUMNS = {
     "along": ("along", "t"),
     "target": ("target", "y"),
 }
+READING = ("packed_dates", "keep_fill_values")
 
 
-def _frame(data: Data, options: dict[str, Any]) -> Any:
-    """With the columns that keywords give as values. Those keywords then name them."""
-    frame = _tables.to_frame(data)
+def _add_columns(frame: Any, options: dict[str, Any]) -> None:
+    """Those that keywords give as values. The keywords then name them."""
     for keyword, (flag, name) in COLUMNS.items():
         if is_list(options.get(keyword)):
             options[flag] = _tables.add_column(frame, name, options.pop(keyword))
-    return frame
 
 
-def _search(
-    command: str, data: Data, options: dict[str, Any], progress: bool | Callback | None
-) -> Outcome:
+def search(
+    command: str,
+    data: Data,
+    options: dict[str, Any],
+    progress: bool | Callback | None,
+    expected: str | None = None,
+) -> tuple[Outcome, list[str], dict[str, Any]]:
+    """Also gives a frame's own columns but the target, and the options that say what they mean."""
     files = {}
+    columns: list[str] = []
     if _tables.is_path(data):
         for keyword in COLUMNS:
             if is_list(options.get(keyword)):
@@ -46,14 +51,20 @@ def _search(
         source = _tables.path_argument(data)
     else:
         source = "<data>"
-        files[source] = _tables.to_csv(_frame(data, options))
+        frame = _tables.to_frame(data)
+        columns = list(frame.columns)
+        _add_columns(frame, options)
+        target = options.get("target") or (columns and command != "dynamics" and columns[-1])
+        columns = [name for name in columns if name != target]
+        files[source] = _tables.to_csv(frame)
     if options.get("test") is not None and not _tables.is_path(options["test"]):
         files["<test>"] = _tables.to_csv(_tables.to_frame(options["test"]))
         options["test"] = "<test>"
     if "help" in options:
         raise ValueError(f"help is no option; run 'sympost {command} --help'")
     with watching(progress) as show:
-        return run([command, source, *flags(options)], files, show)
+        outcome = run([command, source, *flags(options)], files, show, expected)
+    return outcome, columns, {name: options[name] for name in READING if name in options}
 
 
 def fit(
@@ -73,7 +84,7 @@ def fit(
     it returns what it has found. Other keywords are the flags of `sympost fit`.
     """
     options.update(target=target, seconds=seconds, evaluations=evaluations, seed=seed)
-    return Posterior._from_outcome(_search("fit", data, options, progress))
+    return Posterior._from_outcome(*search("fit", data, options, progress))
 
 
 def score(
@@ -88,7 +99,7 @@ def score(
     Other keywords are the flags of `sympost score`.
     """
     options.update(target=target, formulas=formulas)
-    return Posterior._from_outcome(_search("score", data, options, False))
+    return Posterior._from_outcome(*search("score", data, options, False))
 
 
 def dynamics(
@@ -106,7 +117,7 @@ def dynamics(
     It stops as `fit` does. Other keywords are the flags of `sympost dynamics`.
     """
     options.update(along=along, seconds=seconds, evaluations=evaluations, seed=seed)
-    return SystemPosterior._from_outcome(_search("dynamics", data, options, progress))
+    return SystemPosterior._from_outcome(*search("dynamics", data, options, progress))
 
 
 def load(path: str | os.PathLike[str]) -> Posterior | SystemPosterior:

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -17,15 +15,22 @@ from sklearn.utils import check_array, check_consistent_length, check_random_sta
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _tables
-from ._commands import fit
-from ._program import SympostWarning
+from ._commands import search
+from ._posterior import Posterior
+from ._program import is_list, warn
 
 ONE_SD = math.erf(1 / math.sqrt(2))
 # Error bars are never narrowed. So weights become bars far below any scatter, as this share of the
 # target's, and the fit estimates the one factor that widens them.
 LEAST_SCATTER = 1e-6
+WIDENED = "what the error bars say"
 # In scikit-learn, a row is a row and a number a number.
-LITERALLY = {"count_copies": True, "keep_summaries": True, "packed_dates": False}
+LITERALLY = {
+    "count_copies": True,
+    "keep_summaries": True,
+    "keep_fill_values": True,
+    "packed_dates": False,
+}
 
 
 class SymbolicRegressor(RegressorMixin, BaseEstimator):
@@ -93,23 +98,35 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
         frame = self._frame(X, fitting=True)
         values = check_array(column_or_1d(y, warn=True), ensure_2d=False, input_name="y")
         check_consistent_length(frame, values)
-        target = pd.Series(values, dtype=np.float64, name=getattr(y, "name", None))
+        name = getattr(y, "name", None)
+        name = None if name in frame.columns else name
+        target = pd.Series(values, frame.index, dtype=np.float64, name=name)
 
         options = self.get_params(deep=False)
         seed, others = options.pop("random_state"), options.pop("options") or {}
         if not isinstance(seed, (int, np.integer)):
             seed = check_random_state(seed).randint(2**31)
         options = {**LITERALLY, **options, "seed": seed, **others}
-        with ExitStack() as context:
-            if sample_weight is not None:
-                weights = _checked_weights(sample_weight, len(frame))
-                kept = weights > 0
-                frame, target, weights = frame[kept], target[kept], weights[kept]
-                if np.ptp(weights) > 0:
-                    options["sigma"] = _error_bars(weights, target, options)
-                    context.enter_context(warnings.catch_warnings())
-                    warnings.filterwarnings("ignore", ".*what the error bars say", SympostWarning)
-            self.posterior_ = fit(frame, target, **options)
+        if is_list(options.get("group")):
+            raise ValueError("group must name a column of X, so that predict has it too")
+        expected = None
+        if sample_weight is not None:
+            weights = _checked_weights(sample_weight, len(frame))
+            kept = weights > 0
+            frame, target, weights = frame[kept], target[kept], weights[kept]
+            if np.ptp(weights) > 0:
+                options["sigma"], expected = _error_bars(weights, target, options), WIDENED
+        progress = options.pop("progress")
+        found = Posterior._from_outcome(
+            *search("fit", frame, {**options, "target": target}, progress, expected)
+        )
+        told = found.diagnostics["warnings"]
+        told[:] = [text for text in told if expected is None or expected not in text]
+        self.posterior_ = found
+        if found.diagnostics["interrupted"]:  # or a search over parameters would go on
+            raise KeyboardInterrupt
+        if left_out := [name for name in frame.columns if name not in found.inputs]:
+            warn(f"the fit leaves out {', '.join(left_out)}; print(posterior_) says why")
         return self
 
     def predict(
@@ -117,10 +134,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
     ) -> NDArray[np.float64] | tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The mean, and with `return_std` half the width of a new measurement's 68% interval."""
         check_is_fitted(self, "posterior_")
-        packed_dates = (self.options or {}).get("packed_dates", False)
-        rows = self.posterior_.predict(
-            self._frame(X, fitting=False), level=ONE_SD, packed_dates=packed_dates
-        )
+        rows = self.posterior_.predict(self._frame(X, fitting=False), level=ONE_SD)
         mean = np.array(rows["mean"], dtype=np.float64)
         if not return_std:
             return mean

@@ -26,16 +26,18 @@ class Constant(NamedTuple):
     lower: float
     upper: float
     groups: dict[str, Constant]  # by level, if it differs
+    unit: str | None  # where the columns' units decide it
 
 
 def _number(value: float | None) -> float:
     return math.nan if value is None else value
 
 
-def _constant(entry: dict[str, Any]) -> Constant:
+def _constant(entry: dict[str, Any], unit: str | None = None) -> Constant:
+    unit = entry.get("unit") or unit
     value, sd, lower, upper = (_number(entry[key]) for key in Constant._fields[:4])
-    groups = {level: _constant(own) for level, own in entry.get("groups", {}).items()}
-    return Constant(value, sd, lower, upper, groups)
+    groups = {level: _constant(own, unit) for level, own in entry.get("groups", {}).items()}
+    return Constant(value, sd, lower, upper, groups, unit)
 
 
 class _Fitted:
@@ -69,11 +71,16 @@ class _Fitted:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_module"}
 
+    def _differing(self) -> str:
+        names = [name for name, constant in self.constants.items() if constant.groups]
+        return f" (with the typical {', '.join(names)} of the levels)" if names else ""
+
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.probability:.1%}: {self.text}>"
+        return f"<{type(self).__name__} {self.probability:.1%}: {self.text}{self._differing()}>"
 
     def _repr_latex_(self) -> str:
-        return f"$\\displaystyle {self.export('latex').strip()}$"
+        lines = [line for line in self.export("latex").splitlines() if not line.startswith("%")]
+        return f"$\\displaystyle {' '.join(lines).strip()}${self._differing()}"
 
 
 class Formula(_Fitted):
@@ -92,7 +99,7 @@ class Formula(_Fitted):
         """
         inputs = self._result.inputs
         if len(arrays) == 1 and (_tables.has_names(arrays[0]) or np.ndim(arrays[0]) == 2):
-            frame = self._result.frame(arrays[0])
+            frame = _tables.to_frame(arrays[0], *self._result.columns_of(arrays[0]))
             given = {name: frame[name] for name in inputs if name in frame.columns}
         elif len(arrays) <= len(inputs):
             given = dict(zip(inputs, arrays))
@@ -104,12 +111,15 @@ class Formula(_Fitted):
                 raise ValueError(f"'{name}' is not an input; the result has {', '.join(inputs)}")
             given[aliases.get(name, name)] = values
         used = {aliases.get(name, name) for name in re.findall(r"\b[A-Za-z_]\w*", self.form)}
+        packed_dates = bool(self._result.reading.get("packed_dates"))
         arguments: list[Any] = []
         for name in inputs:
             if name in self._result.categories:
-                arguments.append(given.get(name))
+                arguments.append(
+                    self._result.known_levels(name, given[name]) if name in given else None
+                )
             elif name in given:
-                arguments.append(_numbers(given[name]))
+                arguments.append(_tables.numbers(given[name], packed_dates))
             elif name in used:
                 raise ValueError(f"the formula needs the input '{name}'")
             else:
@@ -119,19 +129,17 @@ class Formula(_Fitted):
             return self._module["formula"](*arguments) + np.zeros(shape)
 
     def to_sympy(self, values: bool = True) -> sympy.Expr:
-        """With a symbol named after each column, and after each constant unless `values`."""
-        return self._sympy(self.text if values else self.form)
+        """With a symbol named after each column, and after each constant unless `values`.
+
+        A constant that differs by level has no one value, and stays a symbol.
+        """
+        if values and not self._differing():
+            return self._sympy(self.text)
+        shared = {name: k.value for name, k in self.constants.items() if values and not k.groups}
+        return self._sympy(self.form).subs(shared)
 
     def _sympy_(self) -> sympy.Expr:
         return self.to_sympy()
-
-
-def _numbers(values: Any) -> NDArray[np.float64]:
-    """Dates count as days since 1970, as in a file."""
-    if getattr(getattr(values, "dtype", None), "kind", "") == "M":
-        since = np.asarray(values, dtype="datetime64[us]") - np.datetime64("1970-01-01")
-        return since / np.timedelta64(1, "D")
-    return np.asarray(values, dtype=np.float64)
 
 
 class System(_Fitted):

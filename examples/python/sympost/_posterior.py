@@ -14,7 +14,7 @@ import numpy as np
 
 from . import _core, _tables
 from ._formulas import Formula, System
-from ._program import Outcome, run
+from ._program import Outcome, run, warn
 from ._result import Result
 from ._tables import Data
 
@@ -37,8 +37,10 @@ class _Posterior:
         self.input_probabilities: dict[str, float] = result.fields["inputs"]
 
     @classmethod
-    def _from_outcome(cls: type[Self], outcome: Outcome) -> Self:
-        posterior = cls(Result(outcome.products.pop("json")()))
+    def _from_outcome(
+        cls: type[Self], outcome: Outcome, columns: list[str], reading: dict[str, Any]
+    ) -> Self:
+        posterior = cls(Result(outcome.products.pop("json")(), columns, reading))
         posterior._summary = outcome.output
         posterior._products.update(outcome.products)
         return posterior
@@ -71,6 +73,7 @@ class _Posterior:
     def _repr_html_(self) -> str:
         parts = [_core.formula_table(self._result.text, SHOWN_FORMULAS)]
         parts += [f"<p>Warning: {html.escape(text)}</p>" for text in self.diagnostics["warnings"]]
+        parts += [f"<p>Note: {html.escape(text)}</p>" for text in self.diagnostics["notes"]]
         for figure in self._figures() if self._products else []:
             parts.append(f"<div style='display: inline-block; background: #fff'>{figure}</div>")
         return "\n".join(parts)
@@ -105,10 +108,14 @@ class Posterior(_Posterior):
         outcome = self._result.run("predict", {"level": level, **options}, rows)
         frame = _tables.from_csv(outcome.output, outcome.notes, self._result.categories)
         if hasattr(rows, "columns"):
-            frame.index = rows.index
+            given = _tables.to_frame(data) if _tables.has_names(data) else rows
+            frame.index = given.index
             for name in frame.columns[: frame.columns.get_loc("mean")]:
-                if list(rows.columns).count(name) == 1:  # dates, for one, as they were given
-                    frame[name] = rows[name].array
+                if list(given.columns).count(name) == 1:  # dates, for one, as they were given
+                    frame[name] = given[name].array
+            for name in self._result.categories:
+                if name not in given.columns:
+                    warn(f"there is no column '{name}', so the rows count as a new level")
         return frame
 
     def estimate(self, **options: Any) -> pd.DataFrame:

@@ -65,7 +65,7 @@ def flags(keywords: Mapping[str, Any]) -> Iterator[str]:
                 yield from [f"--{flag}={word}"] if word else [f"--{flag}", ""]
 
 
-def _warn(message: str) -> None:
+def warn(message: str) -> None:
     """Names the first line outside this package."""
     frame, level = sys._getframe(), 1
     while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
@@ -81,8 +81,9 @@ def run(
     arguments: Iterable[str],
     files: Mapping[str, bytes] | None = None,
     progress: Callback | None = None,
+    expected: str | None = None,
 ) -> Outcome:
-    """`files` stand in for those of their names."""
+    """`files` stand in for those of their names. A warning with the `expected` words is not given."""
 
     def show(stage: str, fraction: float, done: int, note: bytes) -> object:
         return progress(Progress(stage, fraction, done, _text(note))) if progress else None
@@ -95,7 +96,8 @@ def run(
     for kind, text in messages:
         told[kind].append(_text(text))
     for warning in told["warning"]:
-        _warn(warning)
+        if expected is None or expected not in warning:
+            warn(warning)
     if status != 0:
         raise (ValueError if status == BAD_INPUT else RuntimeError)("\n".join(told["error"]))
     return Outcome(_text(output), told["note"], products)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import io
 import os
 import re
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
 Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Mapping[str, ArrayLike] | ArrayLike"
+TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 
 
 def is_path(data: object) -> bool:
@@ -37,7 +39,7 @@ def has_names(data: Any) -> bool:
 def to_frame(data: Any, inputs: Sequence[str] = (), optional: int = 0) -> pd.DataFrame:
     """A frame that may be given more columns.
 
-    Those of an array are x1, x2, …, or else a fit's `inputs`, of which the last may be `optional`.
+    Those of an array are these `inputs`, of which the last may be `optional`, or else x1, x2, ….
     """
     import pandas as pd
 
@@ -53,7 +55,7 @@ def to_frame(data: Any, inputs: Sequence[str] = (), optional: int = 0) -> pd.Dat
         raise ValueError(f"the data must be rows by columns, but has {np.ndim(data)} dimensions")
     frame = pd.DataFrame(np.atleast_1d(data) if np.ndim(data) == 0 else data).copy(deep=False)
     numbered = [f"x{j + 1}" for j in range(frame.shape[1])]
-    if set(inputs) <= set(numbered):
+    if not inputs:
         frame.columns = numbered
     elif len(inputs) - optional <= len(numbered) <= len(inputs):
         frame.columns = list(inputs[: len(numbered)])
@@ -72,18 +74,55 @@ def add_column(frame: pd.DataFrame, name: str, values: Any) -> str:
             f"{name} must have one value for each of {len(frame)} rows, "
             f"but has the shape {np.shape(values)}"
         )
+    if hasattr(values, "iloc") and not values.index.equals(frame.index):
+        if frame.index.is_unique and values.index.isin(frame.index).all():
+            raise ValueError(f"{name} has the data's index in another order; reindex it")
     if isinstance(column.columns[0], str):
         name = column.columns[0].strip()
-        if name in frame.columns and frame[name].equals(column.iloc[:, 0]):
-            return name
+        if name in frame.columns:
+            if frame[name].equals(column.iloc[:, 0]):
+                return name
+            raise ValueError(f"the data has another column called '{name}'; drop or rename it")
     while name in frame.columns:
         name += "_"
     frame[name] = column.iloc[:, 0].array
     return name
 
 
+def text_of(value: Any) -> str:
+    """A duration counts in days, as dates do, and a period as its start."""
+    if isinstance(value, datetime.timedelta):
+        return repr(value / datetime.timedelta(days=1))
+    value = getattr(value, "start_time", value)
+    return str(value.isoformat() if hasattr(value, "isoformat") else value)
+
+
+def numbers(values: Any, packed_dates: bool) -> NDArray[np.float64]:
+    """What a fit takes these values for."""
+    import pandas as pd
+
+    array = np.asarray(values)
+    column = pd.Series(array.ravel())
+    kind = pd.api.types.infer_dtype(column)
+    if kind == "period":
+        column, kind = column.dt.start_time, "date"
+    if kind.startswith("date"):
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+    if kind.startswith(("date", "timedelta")):
+        column = pd.to_timedelta(column) / pd.Timedelta(days=1)
+    elif kind == "string":
+        column = column.str.strip().str.lower().map(lambda text: TRUTHS.get(text, text))
+    result = pd.to_numeric(column).to_numpy(dtype=np.float64, na_value=np.nan).reshape(array.shape)
+    if packed_dates:
+        texts = pd.Series(result.ravel()).map("{:.10g}".format)
+        dates = pd.to_datetime(texts, format="%Y%m%d", errors="coerce")
+        if dates.notna().equals(column.notna()):
+            return numbers(dates, False).reshape(array.shape)
+    return np.asarray(result)
+
+
 def _field(value: object) -> str:
-    text = value.isoformat() if hasattr(value, "isoformat") else str(value)
+    text = text_of(value)
     return '"' + text.replace('"', '""') + '"' if re.search(r'[,"\r\n]', text) else text
 
 

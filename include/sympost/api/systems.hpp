@@ -105,6 +105,7 @@ inline SystemSearch::Choices choices_of(const TimeSeries& data, const DynamicsOp
           {"another noise model", digest(options.scatter)},
           {"another grammar",
            digest(options.grammar ? digest(*options.grammar) : 0, options.operators, functions)},
+          {"another release's model of systems", digest(RateProblem::revision, rate_grammar())},
           {"another seed", options.seed},
           {"another number of islands", options.islands}};
 }

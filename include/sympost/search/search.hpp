@@ -71,7 +71,7 @@ class Search {
   static constexpr double work_per_island = 12e6;
   static constexpr double least_round_share = 0.06;  ///< of that, in a short run
   /// A shorter run does less before and after its rounds, by the square of its share of this.
-  static constexpr double thorough_seconds = 0.5;
+  static constexpr double thorough_seconds = 0.4;
   static constexpr std::uint64_t first_quota = 4;  ///< it may double in each round
   static constexpr double overrun_seconds = 0.1;   ///< after which a round is cut short
   /// What a step from one level of screening to the next may cost: a share of the work so far, up
@@ -372,7 +372,8 @@ SYMPOST_API Search::Search(std::shared_ptr<const Problem> problem, AnyEngine eng
   RunRecord& run = findings_.run;
   run.seed = options_.seed;
   run.ranks = options_.cluster.size;
-  if (options_.evaluations == 0)
+  // What a checkpoint holds may be continued for any time, and must not lack the full opening.
+  if (options_.evaluations == 0 && options_.checkpoint.empty())
     run.thoroughness = std::min(1.0, std::pow(options_.seconds / thorough_seconds, 2));
   run.prior_by_size = prepared_.leaves_grammar();
   run.groups_independent = !prepared_.divides_work();

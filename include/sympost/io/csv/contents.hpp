@@ -9,6 +9,7 @@
 #include <sympost/core/error.hpp>
 #include <sympost/core/number_text.hpp>
 #include <sympost/core/suggest.hpp>
+#include <sympost/model/data/headings.hpp>
 #include <vector>
 
 namespace sympost {
@@ -62,19 +63,10 @@ inline std::string quoted_list(const std::vector<std::string>& names) {
   return short_list(names.size(), [&](std::size_t i) { return in_quotes(names[i]); });
 }
 
-/// A heading without its unit or sign: "T" for "T (K)", "T [K]" or "T, K", and "fat" for "% fat".
-inline std::string_view bare_name(std::string_view heading) {
-  if (heading.starts_with("% ") || heading.starts_with("# ")) heading.remove_prefix(2);
-  heading = heading.substr(0, heading.find_first_of("([,"));
-  return heading.substr(0, heading.find_last_not_of(' ') + 1);
-}
-
-/// The heading that is `name`, or else the only one that is so without its unit, or else `name`.
+/// The heading that `name` stands for, or else `name`.
 inline std::string full_heading(std::string_view name, const std::vector<std::string>& headings) {
-  if (name.empty() || std::ranges::count(headings, name) > 0 ||
-      std::ranges::count(headings, name, bare_name) != 1)
-    return std::string(name);
-  return *std::ranges::find(headings, name, bare_name);
+  const auto place = name.empty() ? std::nullopt : find_heading(name, headings);
+  return place ? headings[*place] : std::string(name);
 }
 
 }  // namespace detail

@@ -30,6 +30,7 @@ struct TableOptions {
   std::optional<bool> comments;      ///< whether a line that starts with #, // or % is one
   std::optional<bool> packed_dates;  ///< whether a column of numbers such as 20240131 holds dates
   bool keep_summaries = false;       ///< rows such as "Total"
+  bool keep_fill_values = false;     ///< such as −999, as numbers
   bool keep_empty_rows = false;      ///< between the others, so that rows line up with the file's
 
   void validate() const {

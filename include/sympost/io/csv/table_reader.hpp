@@ -98,7 +98,7 @@ SYMPOST_API Table read_table(std::istream& stream, const TableOptions& options,
         std::move(builders[j])
             .finish(names[j], {source, 0, j + 1}, options.decimal, usual, table.notes);
     if (column.kind == numbers) {
-      detail::empty_fill_values(column, table.notes);
+      if (!options.keep_fill_values) detail::empty_fill_values(column, table.notes);
       detail::settle_packed_dates(column, options.packed_dates, {source, table.lines[0], j + 1});
     }
     const bool unnamed = layout.names[j].empty();

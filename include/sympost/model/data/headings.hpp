@@ -21,19 +21,21 @@ inline std::string_view unit_in(std::string_view heading, const OperatorTable& o
   return unit.substr(0, unit.find_last_not_of(' ') + 1);
 }
 
-/// The place of the heading that is `name`, or has it for its alias, or is the only one that is so
-/// without its unit.
+/// The place of the heading that is `name`, or is the only one that is so without its unit or the
+/// sign of "% fat", or has it for its alias.
 inline std::optional<std::size_t> find_heading(std::string_view name,
                                                const std::vector<std::string>& headings) {
   if (const auto whole = std::ranges::find(headings, name); whole != headings.end())
     return whole - headings.begin();
-  const Vocabulary vocabulary(headings);
-  if (const auto alias = vocabulary.find_variable(name)) return alias;
-  const auto bare = [&](const std::string& heading) {
-    return without_unit(heading, vocabulary.operators());
+  const OperatorTable operators;
+  const auto bare = [&](std::string_view heading) {
+    if (heading.starts_with("% ") || heading.starts_with("# ")) heading.remove_prefix(2);
+    return without_unit(heading, operators);
   };
-  if (std::ranges::count(headings, name, bare) != 1) return std::nullopt;
-  return std::ranges::find(headings, name, bare) - headings.begin();
+  if (std::ranges::count(headings, name, bare) == 1)
+    return std::ranges::find(headings, name, bare) - headings.begin();
+  if (headings.empty() || headings.size() > Vocabulary::max_columns) return std::nullopt;
+  return Vocabulary(headings).find_variable(name);
 }
 
 }  // namespace sympost::detail

@@ -30,6 +30,9 @@ struct SystemFit {
 
 /// All that defines a posterior over systems. It never changes, so threads share it.
 struct RateProblem {
+  /// Rises with every change to what a system scores, so that no stored score is taken for current.
+  static constexpr std::uint32_t revision = 1;
+
   /// `known_starts` has a value or NaN for each state, the unobserved ones last.
   RateProblem(const TimeSeries& data, std::vector<Scheme> all_schemes, SystemPrior system_prior,
               std::vector<double> known_starts, Scatter scatter)

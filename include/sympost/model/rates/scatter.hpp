@@ -4,7 +4,7 @@
 
 namespace sympost {
 
-/// What is assumed about the errors in a time series. Each state has a level of its own.
+/// What is assumed about the errors in a time series. States may share a level.
 enum class Scatter : std::uint8_t {
   automatic,   ///< the evidence weighs all of these, and scatter that is between the first two
   even,        ///< independent, and of one size

@@ -117,11 +117,14 @@ inline void leave_room_for_unmet(Posterior::Contents& contents, double unmet) {
 inline void judge_run(Diagnostics& diagnostics, bool exact, bool longer_helps) {
   const RunRecord& run = diagnostics.run;
   if (run.interrupted) diagnostics.notes.emplace_back("the search was stopped early");
+  if (run.thoroughness < 1)
+    diagnostics.notes.emplace_back("so short a run is hurried, and its probabilities are rough");
   if (!run.checkpoint_error.empty())
     diagnostics.warnings.push_back("the checkpoint was not saved: " + run.checkpoint_error);
   if (run.rescored) {
     diagnostics.notes.emplace_back(
-        "the checkpoint is from a release with another model, so its formulas were scored again "
+        "the checkpoint was made under other defaults, as by an earlier release, so its formulas "
+        "were scored again "
         "and the engines started afresh from them");
   }
   if (run.prior_by_size) {

@@ -29,8 +29,7 @@ inline void check_systems(const RateProblem& problem, SearchEnd end, SystemConte
   auto& notes = contents.diagnostics.notes;
   auto& warnings = contents.diagnostics.warnings;
   if (run.interrupted)
-    warnings.emplace_back(
-        "The search was interrupted, and these are the systems that it had found.");
+    notes.emplace_back("The search was interrupted, and these are the systems that it had found.");
   if (!run.checkpoint_error.empty())
     warnings.push_back("The checkpoint was not saved: " + run.checkpoint_error);
   if (end.cut)

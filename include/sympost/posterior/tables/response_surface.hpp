@@ -18,7 +18,7 @@ namespace sympost::detail {
 struct TableTuning {
   static constexpr std::size_t fewest_columns = 3;  ///< inputs and categories
   static constexpr std::size_t fewest_rows = 50;
-  static constexpr double most_terms = 400;
+  static constexpr double most_coefficients = 400;
   static constexpr double most_products = 1e9;  ///< rows times squared terms
   static constexpr double most_cells = 1e7;
   /// A formula whose errors are so many times smaller than a linear fit's is beyond a surface.
@@ -29,7 +29,7 @@ struct TableTuning {
   static std::size_t room(const Dataset& data) {
     const auto rows = static_cast<double>(data.rows());
     return static_cast<std::size_t>(
-        std::min({most_terms, std::sqrt(most_products / rows), most_cells / rows}));
+        std::min({most_coefficients, std::sqrt(most_products / rows), most_cells / rows}));
   }
 };
 

@@ -10,7 +10,7 @@
 #include <sympost/formula/evaluator.hpp>
 #include <sympost/model/prior.hpp>
 #include <sympost/search/climb/rewrites.hpp>
-#include <sympost/search/climb/shape.hpp>
+#include <sympost/search/climb/sites.hpp>
 #include <utility>
 #include <vector>
 

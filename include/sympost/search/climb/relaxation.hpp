@@ -7,7 +7,7 @@
 #include <sympost/model/problem.hpp>
 #include <sympost/model/units/lattice.hpp>
 #include <sympost/search/climb/frame.hpp>
-#include <sympost/search/climb/shape.hpp>
+#include <sympost/search/climb/sites.hpp>
 #include <vector>
 
 namespace sympost::detail {

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <sympost/core/random.hpp>
 #include <sympost/search/climb/odds.hpp>
-#include <sympost/search/climb/shape.hpp>
+#include <sympost/search/climb/sites.hpp>
 #include <utility>
 
 // Edits that keep the curve, or nearly so. They find cheaper forms, and forms from which

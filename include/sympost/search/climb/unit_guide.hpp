@@ -9,7 +9,7 @@
 #include <sympost/model/units/lattice.hpp>
 #include <sympost/model/units/units.hpp>
 #include <sympost/search/climb/frame.hpp>
-#include <sympost/search/climb/shape.hpp>
+#include <sympost/search/climb/sites.hpp>
 #include <utility>
 #include <vector>
 

@@ -7,7 +7,7 @@
 #include <functional>
 #include <queue>
 #include <set>
-#include <sympost/search/climb/shape.hpp>
+#include <sympost/search/climb/sites.hpp>
 #include <sympost/search/latent/space.hpp>
 #include <tuple>
 #include <utility>
