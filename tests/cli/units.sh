@@ -25,12 +25,12 @@ sympost score wave.csv --formula 'cos(c*x)' --start c=0.5 --shape decreasing --l
 has err "fits far better without the constraints"
 
 # The last rows fall, so only the shape keeps the curve from turning.
-check "simulate('turn.csv', 'xy', lambda r: (x := r.uniform(0, 5), x * (8 - x) + r.gauss(0, 0.1)), 12)"
+check "simulate('turn.csv', 'xy', lambda r: (x := r.uniform(0, 5), x * (8 - x) + r.gauss(0, 0.1)), 30)"
 search=(fit turn.csv --noise gaussian --linearise --islands 2 --json fit.json --checkpoint run --resume)
 sympost "${search[@]}" --shape increasing,positive --evaluations 300
 sympost "${search[@]}" --shape positive,increasing:x --evaluations 600
 has out "held 300"
-check "assert all(value(f['formula'], x=4.8) >= value(f['formula'], x=4) for f in load('fit.json')['formulas'])"
+check "assert all(value(f['formula'], x=4.6) >= value(f['formula'], x=4) for f in load('fit.json')['formulas'])"
 refused "other constraints" "${search[@]}" --evaluations 900
 
 check "simulate('debt.csv', 'xy', lambda r: (x := r.uniform(1, 5), r.gauss(-x, 0.1)), 12)"

@@ -7,7 +7,7 @@
 #include <sympost/core/number_text.hpp>
 #include <sympost/core/ranking.hpp>
 #include <sympost/model/rates/series.hpp>
-#include <sympost/posterior/system_posterior.hpp>
+#include <sympost/posterior/system_contents.hpp>
 #include <vector>
 
 namespace sympost::detail {

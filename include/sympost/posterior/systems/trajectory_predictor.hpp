@@ -11,7 +11,7 @@
 #include <sympost/model/rates/tangent.hpp>
 #include <sympost/posterior/prediction.hpp>
 #include <sympost/posterior/prediction/student_mixture.hpp>
-#include <sympost/posterior/system_posterior.hpp>
+#include <sympost/posterior/system_contents.hpp>
 #include <sympost/posterior/systems/prediction_times.hpp>
 #include <utility>
 #include <vector>
