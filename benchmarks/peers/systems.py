@@ -25,17 +25,17 @@ def table(setup: Setup, name: str, names: list[str], values: Array) -> Path:
     return setup.file(name)
 
 
-def dynamics(setup: Setup, system: System, threads: int, points: int = POINTS) -> Fit:
+def dynamics(setup: Setup, system: System, *budget: str | int, points: int = POINTS) -> Fit:
     contest = setup.contest
     rows = np.column_stack(system.simulate(contest.noise, contest.seed, points))
     data = table(setup, "trajectory.csv", ["t", *system.states], rows)
-    budget = ("--time", contest.seconds, "--threads", threads, "--seed", contest.seed)
-    return setup.fit(data, "--along", "t", *budget, command="dynamics")
+    budget = budget or ("--time", contest.seconds, "--threads", setup.threads)
+    return setup.fit(data, "--along", "t", "--seed", contest.seed, *budget, command="dynamics")
 
 
 def ask_sympost(setup: Setup, system: System) -> dict[str, Any]:
     """Its first system."""
-    first = dynamics(setup, system, setup.threads).result["formulas"][0]
+    first = dynamics(setup, system).result["formulas"][0]
     rates = [first["equations"][state] for state in system.states]
     found = all(map(system.has_form, range(len(rates)), rates))
     return {"rates": rates, "found": ["default"] if found else []}
@@ -100,12 +100,13 @@ def recovery(setup: Setup) -> None:
 
 
 def rows(setup: Setup) -> None:
-    """The whole process on one thread, over the systems that it fitted in that time."""
+    """The whole process on one thread. The count is fixed, since the first systems cost most."""
+    budget = ("--evaluations", 20 if setup.quick else 150, "--threads", 1)
     counts = (150, 1500) if setup.quick else (150, 1500, 15_000)
     heading("ms a system", *(f"{count:,} rows" for count in counts), "largest ratio")
     systems = systems_of(setup)
     for place in np.unique(np.linspace(0, len(systems) - 1, TIMED_SYSTEMS, dtype=int)):
-        fits = [dynamics(setup, systems[place], 1, count) for count in counts]
+        fits = [dynamics(setup, systems[place], *budget, points=count) for count in counts]
         each = np.array([fit.seconds / fit.result["diagnostics"]["evaluations"] for fit in fits])
         row(systems[place].name, *1e3 * each, max(each[1:] / each[:-1]))
 
@@ -141,7 +142,7 @@ def coverage(setup: Setup) -> None:
     heading("system", "new measurements", "the curve", "from a new start: measurements", "curve")
     shares = []
     for system in systems_of(setup):
-        dynamics(setup, system, setup.threads)
+        dynamics(setup, system)
         shares.append([*held(setup, system, 0), *held(setup, system, 1)])
         row(system.name, *shares[-1])
     row("mean", *np.mean(shares, axis=0))

@@ -83,6 +83,22 @@ TEST_CASE("climbing with pursuit finds a distance that it misses without") {
   CHECK(noise(false) > 0.05);
 }
 
+TEST_CASE("pursuit from a source has its factors, and no others") {
+  const Dataset data = rows_of("a", 40, 0.1);
+  const Prior prior{Vocabulary(data.names)};
+  const std::vector formulas{read_formula("sin(a)*b + b/c", prior.vocabulary()),
+                             read_formula("b**2", prior.vocabulary())};
+  const auto atoms =
+      detail::Palette(prior, prior.skeletons()[0], Columns<double>(data.x), formulas).atoms();
+  std::map<std::string, std::size_t> bases;
+  for (const auto& atom : atoms)
+    bases[to_text(algebra::to_formula({algebra::term_of(atom.factor)}), prior.vocabulary())] =
+        atom.base;
+  CHECK(atoms.size() == 4);
+  CHECK(bases.at("b") == bases.at("b**2"));
+  CHECK(bases.at("sin(a)") != bases.at("1/c"));
+}
+
 TEST_CASE("only a run of under half a second is hurried, unless it may be resumed") {
   const auto problem = problem_of(rows_of("a*b", 30, 0.1));
   const auto thoroughness = [&](const SearchOptions& options) {

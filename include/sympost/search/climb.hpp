@@ -29,8 +29,9 @@ struct ClimbOptions {
   /// Where the columns have units, some steps also draw from these, and are then completed so that
   /// they need no constant with a dimension. Without any, units guide no step.
   std::vector<Edit> unit_edits = sympost::unit_edits();
-  bool pursuit = true;  ///< whether the residuals choose some steps, from an index of terms
-  bool pruning = true;  ///< whether some steps remove what the data hardly need
+  bool pursuit = true;    ///< whether the residuals choose some steps, from an index of terms
+  bool pruning = true;    ///< whether some steps remove what the data hardly need
+  FormulaSource pursued;  ///< if given, that index holds only products of the factors that it draws
 };
 
 namespace detail {
@@ -80,7 +81,8 @@ class Climb {
     problem_ = &problem;
     options_.algebra =
         options_.algebra &&
-        algebra_.prepare(problem, {options_.relaxation, options_.pursuit, options_.pruning});
+        algebra_.prepare(problem, {options_.relaxation, options_.pursuit, options_.pruning},
+                         options_.pursued);
     for (WeightedMove& move : options_.moves) move.move.prepare(problem, run);
   }
 

@@ -84,7 +84,7 @@ class AlgebraicStep {
   }
 
   /// Returns whether there is an edit, and anything for it to work on.
-  bool prepare(const Problem& problem, Uses wanted) {
+  bool prepare(const Problem& problem, Uses wanted, const FormulaSource& pursued) {
     if (problem.prior().skeletons().empty() || plain_.empty()) return false;
     units_ = units_of(problem.scorer().scoring());
     guides_.reset();
@@ -97,7 +97,7 @@ class AlgebraicStep {
       guides_ = std::move(guides);
     }
     if (wanted.relaxation) relaxation_ = Relaxation(problem, groups);
-    residuals_ = ResidualGuide(problem);
+    residuals_ = ResidualGuide(problem, pursued);
     uses_ = {wanted.relaxation && relaxation_.available(), wanted.pursuit && residuals_.available(),
              wanted.pruning && residuals_.available()};
     return true;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <span>
 #include <sympost/core/ranking.hpp>
 #include <sympost/formula/evaluator.hpp>
@@ -34,6 +35,7 @@ struct PaletteTuning {
   static constexpr double constant_cost = 1;
   /// The share of its price in the prior that a theme's own factor is charged, by theme.
   static constexpr std::array shares{1.0, 0.7, 0.35, 0.3, 0.15};
+  static constexpr double drawn_share = 0.5;
   /// What an exponential's argument, and an angle, spans over the rows.
   static constexpr std::array growths{-8.0, -3.0, -1.0, 1.0, 3.0, 8.0};
   static constexpr double angle_step = 2.5;
@@ -80,6 +82,32 @@ class Palette {
       case Theme::echoes:
         for (const algebra::Term& core : cores) add_echoes(core);
         break;
+    }
+  }
+
+  /// Of the factors that these formulas have, and no others.
+  Palette(const Prior& prior, const Skeleton& skeleton, const Columns<double>& x,
+          std::span<const Formula> formulas)
+      : prior_(&prior),
+        skeleton_(&skeleton),
+        x_(&x),
+        focus_(skeleton.columns),
+        evaluator_(prior.vocabulary().operators()) {
+    std::vector<algebra::Factor> factors;
+    for (const Formula& formula : formulas) {
+      for (Term& term : algebra::to_sum(formula, true))
+        std::ranges::move(term.factors, std::back_inserter(factors));
+    }
+    std::erase_if(factors, [](const algebra::Factor& factor) { return factor.exponent.free; });
+    std::ranges::sort(factors, [](auto& a, auto& b) { return compare(a, b) < 0; });
+    for (std::size_t i = 0; i < factors.size(); ++i) {
+      const algebra::Factor& factor = factors[i];
+      if (i > 0 && !holds_free_constant(factor) && compare_bases(factors[i - 1], factor) == 0) {
+        if (compare(factors[i - 1], factor) == 0) continue;
+        --bases_;
+      }
+      share_ = factor.arguments.empty() ? 1 : Tuning::drawn_share;
+      add(factor, {factor.exponent.value()});
     }
   }
 

@@ -49,10 +49,10 @@ struct GuideTuning {
 class ResidualGuide {
  public:
   ResidualGuide() = default;
-  explicit ResidualGuide(const Problem& problem) {
+  ResidualGuide(const Problem& problem, FormulaSource source) {
     if (problem.data().rows() < Tuning::fewest_rows || !SampleRows::suit(problem)) return;
     rows_ = std::make_shared<const SampleRows>(problem.data(), Tuning::rows);
-    indexes_ = TermIndexes(rows_);
+    indexes_ = TermIndexes(rows_, std::move(source));
     evaluator_.emplace(problem.vocabulary().operators());
   }
 

@@ -20,7 +20,7 @@ class TermIndex {
  public:
   static constexpr Eigen::Index lanes = 32;
 
-  static constexpr std::size_t most_terms = 1536;
+  static constexpr std::size_t most_terms = 1024;
 
   TermIndex(std::vector<Palette::Atom> atoms, std::size_t rows, std::size_t terms)
       : rows_(static_cast<Eigen::Index>(rows)), atoms_(std::move(atoms)) {

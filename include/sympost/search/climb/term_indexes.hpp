@@ -4,14 +4,24 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <sympost/search/climb/sample_rows.hpp>
 #include <sympost/search/climb/term_index.hpp>
 #include <tuple>
 #include <utility>
 #include <vector>
+
+namespace sympost {
+
+/// Draws a small formula, with values for its constants, or nothing. Threads call it at once, and
+/// the result must depend on the random stream alone.
+using FormulaSource = std::function<std::optional<Formula>(Random&)>;
+
+}  // namespace sympost
 
 namespace sympost::detail {
 
@@ -23,6 +33,9 @@ struct IndexTuning {
   /// Beyond so many columns, an index is built around those that the leader uses.
   static constexpr std::size_t most_focused = 6;
   static constexpr std::size_t echoed_leaders = 2;
+  // Of an index from a source.
+  static constexpr int draws = 400;
+  static constexpr std::uint64_t rounds_per_draw = 8;
   static constexpr std::size_t most_kept = 64;
 };
 
@@ -32,8 +45,9 @@ struct IndexTuning {
 class TermIndexes {
  public:
   TermIndexes() = default;
-  explicit TermIndexes(std::shared_ptr<const SampleRows> rows)
-      : rows_(std::move(rows)), store_(std::make_shared<Store>()) {}
+  /// With a `source`, its draws take the place of every theme.
+  TermIndexes(std::shared_ptr<const SampleRows> rows, FormulaSource source)
+      : rows_(std::move(rows)), source_(std::move(source)), store_(std::make_shared<Store>()) {}
 
   void begin_round() { current_.clear(); }
 
@@ -43,15 +57,20 @@ class TermIndexes {
     const auto hole = static_cast<std::size_t>(&skeleton - island.prior().skeletons().data());
     Index& index = current_[{hole, theme}];
     if (index) return *index;
-    const std::vector<std::size_t> focus = focus_of(skeleton, island);
-    const algebra::Sum cores = theme == Theme::echoes ? core_of_round(island) : algebra::Sum();
-    const Key key{hole, theme, focus, algebra::to_formula(cores).key()};
-    index = store_->find(key);
-    if (index) return *index;
-    index = std::make_shared<const TermIndex>(
-        Palette(island.prior(), skeleton, rows_->x, theme, focus, cores).atoms(), rows_->x.rows(),
-        Tuning::terms[static_cast<std::size_t>(theme)]);
-    store_->keep(key, index);
+    const Prior& prior = island.prior();
+    if (source_) {
+      const std::uint64_t batch = island.round() / Tuning::rounds_per_draw;
+      index = stored({hole, theme, {}, batch}, TermIndex::most_terms, [&] {
+        return Palette(prior, skeleton, rows_->x,
+                       drawn(Random(batch, static_cast<std::uint64_t>(theme))));
+      });
+    } else {
+      const std::vector<std::size_t> focus = focus_of(skeleton, island);
+      const algebra::Sum cores = theme == Theme::echoes ? core_of_round(island) : algebra::Sum();
+      index = stored({hole, theme, focus, algebra::to_formula(cores).key()},
+                     Tuning::terms[static_cast<std::size_t>(theme)],
+                     [&] { return Palette(prior, skeleton, rows_->x, theme, focus, cores); });
+    }
     return *index;
   }
 
@@ -77,6 +96,22 @@ class TermIndexes {
     std::map<Key, Index> indexes;
   };
 
+  Index stored(const Key& key, std::size_t terms, const auto& palette) {
+    Index index = store_->find(key);
+    if (index) return index;
+    index = std::make_shared<const TermIndex>(palette().atoms(), rows_->x.rows(), terms);
+    store_->keep(key, index);
+    return index;
+  }
+
+  [[nodiscard]] std::vector<Formula> drawn(Random random) const {
+    std::vector<Formula> formulas;
+    for (int i = 0; i < Tuning::draws; ++i) {
+      if (auto formula = source_(random)) formulas.push_back(std::move(*formula));
+    }
+    return formulas;
+  }
+
   static std::vector<std::size_t> focus_of(const Skeleton& skeleton, const Island& island) {
     std::vector<std::size_t> focus = skeleton.columns;
     if (focus.size() <= Tuning::most_focused) return focus;
@@ -97,6 +132,7 @@ class TermIndexes {
   }
 
   std::shared_ptr<const SampleRows> rows_;
+  FormulaSource source_;
   std::shared_ptr<Store> store_;
   std::map<std::pair<std::size_t, Theme>, Index> current_;
 };

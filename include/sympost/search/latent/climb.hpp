@@ -10,19 +10,20 @@
 
 namespace sympost {
 
-/// Climbing in which every edit that brings in anything new is a decode. Of the algebraic edits it
-/// keeps those that remove a part or rewrite the same curve, and it neither relaxes exponents nor
-/// pursues residuals. The weights were set with the benchmark laws in view.
+/// Climbing in which every edit that brings in anything new is a decode, and the residuals choose
+/// only among products of decoded factors. Of the algebraic edits it keeps those that remove a part
+/// or rewrite the same curve, and it relaxes no exponents. The weights were set with the benchmark
+/// laws in view.
 inline Climb latent_climb(std::shared_ptr<const LatentSpace> space) {
   ClimbOptions options{.name = "latent",
                        .relaxation = false,
-                       .edits = latent_edits(std::move(space)),
+                       .edits = latent_edits(space),
                        .tournament = 5,
                        .followed = 10,
-                       .unit_edits = {},
-                       .pursuit = false};
+                       .unit_edits = {}};
   detail::require(!options.edits.empty(),
                   "latent_climb needs the default grammar or an edited copy of it");
+  options.pursued = latent_source(std::move(space));
   for (WeightedMove& move : options.moves) move.weight = 0;
   using Kept = std::pair<std::string_view, double>;
   constexpr std::array kept{Kept{"remove factor", 2}, Kept{"remove term", 3}, Kept{"snap", 4},

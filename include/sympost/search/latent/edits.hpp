@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <optional>
+#include <sympost/search/climb/term_indexes.hpp>
 #include <sympost/search/edit.hpp>
 #include <sympost/search/latent/term_decoder.hpp>
 #include <utility>
@@ -149,6 +151,24 @@ struct LatentEdit {
 };
 
 }  // namespace detail
+
+/// Decodes near common factors, with random constants, for `ClimbOptions::pursued`. The space's
+/// grammar must be the default one or an edited copy.
+inline FormulaSource latent_source(std::shared_ptr<const LatentSpace> space) {
+  space = detail::required_space(std::move(space));
+  detail::require(space->prior().has_default_skeleton(),
+                  "latent_source needs the default grammar or an edited copy of it");
+  return
+      [decoder = detail::TermDecoder(std::move(space))](Random& random) -> std::optional<Formula> {
+        const detail::algebra::Sum decoded = detail::TermDecoder(decoder).fresh(random);
+        if (decoded.empty()) return std::nullopt;
+        Formula formula = detail::algebra::to_formula(decoded);
+        std::vector<double> values(formula.constant_count());
+        for (double& value : values) value = 2 * random.normal();
+        formula.set_constants(values);
+        return formula;
+      };
+}
 
 /// Edits for `Climb` that decode a factor or a term, and leave the rest of the formula as it is.
 /// There are none unless the space's grammar is the default one or an edited copy. Their weights

@@ -17,6 +17,9 @@ namespace sympost::detail {
 struct SubsetTuning {
   static constexpr int moves = 60;
   static constexpr std::size_t most_flows = 24;
+  /// Up to so many rows, one pass for all their products is quicker than one for each that is
+  /// needed. A long series has few rows, and its model does not fit the cache.
+  static constexpr Eigen::Index rows_at_once = 200;
   static constexpr double whole_hole = 0.15;  ///< a move empties one
   static constexpr double drop_another = 0.5;
   static constexpr double blind_addition = 0.25;
@@ -48,6 +51,10 @@ class SubsetSearch {
         target_(model.design.rows() - 1),
         grams_(model.design.rows()),
         costs_(model.flows.size()) {
+    if (model.design.rows() <= Tuning::rows_at_once) {
+      const Eigen::MatrixXd all = model.design * model.design.transpose();
+      for (Eigen::Index row = 0; row < all.cols(); ++row) grams_[row] = all.col(row);
+    }
     for (std::size_t k = 0; k < model.flows.size(); ++k) {
       const Flow& flow = model.flows[k];
       const auto inner = static_cast<double>(flow.term.constant_count() - 1);
