@@ -4,7 +4,7 @@
 #include <sympost/api.hpp>
 #include <sympost/model/units/column_units.hpp>
 #include <sympost/posterior/score.hpp>
-#include <sympost/search/climb/unit_guide.hpp>
+#include <sympost/search/climb/group_columns.hpp>
 
 namespace units_test {
 using namespace sympost;
@@ -186,6 +186,28 @@ TEST_CASE("a completed formula scales as its target does when the base units cha
     ++checked;
   }
   CHECK(checked > 200);
+}
+
+TEST_CASE("factors of groups have the values that they are listed with, in any base units") {
+  const std::vector<std::string> names{"m", "x", "t", "v", "a", "z"};
+  const std::vector<std::size_t> all{0, 1, 2, 3, 4, 5};
+  const Units units = units_for({"kg", "m", "s", "m/s", "1", "m", "J"});
+  const Dataset data = simulate({.formula = "m", .names = names, .rows = 8, .low = 1, .high = 2});
+  const Columns<double> other(data.x * Eigen::Vector<double, 6>(2, 3, 5, 0.6, 1, 3).asDiagonal());
+  const Prior prior{Vocabulary(names)};
+  Evaluator<double> evaluator(prior.vocabulary().operators());
+  Random random(1);
+  const auto basis = detail::UnitGuide(units, data, all).basis(6, random);
+  REQUIRE(basis.size() == 3);  // six columns in three dimensions
+  const auto atoms = detail::GroupColumns(basis, all, Columns<double>(data.x))
+                         .atoms(prior, prior.skeletons()[0],
+                                GENERATE(detail::Theme::functions, detail::Theme::sums));
+  CHECK(atoms.size() > 100);
+  for (const auto& atom : atoms) {
+    const Formula formula = detail::algebra::to_formula({detail::algebra::term_of(atom.factor)});
+    CAPTURE(to_text(formula, prior.vocabulary()));
+    REQUIRE(evaluator.values(formula, other).isApprox(atom.values.matrix(), 1e-8));
+  }
 }
 
 TEST_CASE("units find the place of a column that never varies, in a hole too, on any threads") {

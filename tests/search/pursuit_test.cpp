@@ -53,6 +53,32 @@ TEST_CASE("pursuit finds a sparse sum with its coefficients") {
              mentions("3.0*a*b") && mentions("- 2.0*c**2/d"));
 }
 
+TEST_CASE("pursuit of smoothed values leaves out a term that their noise would have hidden") {
+  const Dataset data = rows_of("3*a*b + 0.02*c/d", 64, 0);
+  const Prior prior{Vocabulary(data.names)};
+  const detail::TermIndex index = index_of(prior, Columns<double>(data.x), detail::Theme::powers);
+  const auto terms = [&](double noise) {
+    Random random(1);
+    return detail::Pursuit(index, Eigen::VectorXd::Ones(64), data.y, random, noise).run(5).size();
+  };
+  CHECK(terms(0) == 2);
+  CHECK(terms(0.5 * std::sqrt(64)) == 1);
+}
+
+TEST_CASE("common powers move to where they are shortest") {
+  const auto [text, shortest] = GENERATE(table<std::string, std::string>(
+      {{"a*sqrt(1 + b**2/a**2)", "sqrt(a**2 + b**2)"},
+       {"sqrt(a*b)*sqrt(a/b + b/a - cos(c))", "sqrt(a**2 + b**2 - a*b*cos(c))"},
+       {"exp(1/(a*c + b*c + c*d))", "exp(1/(c*(a + b + d)))"},
+       {"a/(1 + b/c)**2", "a/(1 + b/c)**2"}}));
+  const Vocabulary vocabulary({"a", "b", "c", "d"});
+  algebra::Sum sum = algebra::to_sum(read_formula(text, vocabulary), true);
+  algebra::move_common_powers(sum);
+  algebra::Simplifier(true)(sum);
+  CHECK(to_text(canonical(algebra::to_formula(sum)), vocabulary) ==
+        to_text(canonical(read_formula(shortest, vocabulary)), vocabulary));
+}
+
 TEST_CASE("pruning removes a term that the rest can make up for, as a new linear fit does") {
   const Dataset data = rows_of("2*a + 3*b", 50, 0.05);
   const Vocabulary vocabulary(data.names);

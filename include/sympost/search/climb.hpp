@@ -112,11 +112,11 @@ class Climb {
 
   void begin_round(Island& island) {
     round_ = island.round();
-    algebra_.begin_round();
     if (std::exchange(variant_changes_, island.variant_changes()) != island.variant_changes()) {
       seen_ = {};
       restarts_ = 0;
     }
+    algebra_.begin_round(restarts_ > 1);
     const std::size_t followed =
         std::max(options_.followed, island.hurried() ? Tuning::followed_in_hurry : 0);
     if (restarts_ > 0 && from_ledger_ && followed > 0) take_leaders(island, followed, followed);

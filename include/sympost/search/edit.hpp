@@ -21,8 +21,7 @@ struct LatentEdit;
 class EditTarget {
  public:
   EditTarget(detail::algebra::Sites& sites, const detail::algebra::Pieces& pieces,
-             const Vocabulary& vocabulary, Random& random,
-             const detail::algebra::UnitSetting& units = {})
+             const Vocabulary& vocabulary, Random& random, const detail::UnitSetting& units = {})
       : sum_(sites.sums[0]),
         columns_(pieces.columns()),
         vocabulary_(&vocabulary),
@@ -62,7 +61,7 @@ class EditTarget {
   detail::algebra::Editor editor_;
   detail::algebra::Sites* sites_;
   detail::algebra::Pieces pieces_;
-  detail::algebra::UnitSetting units_;
+  detail::UnitSetting units_;
   std::uint64_t work_ = 0;
 };
 

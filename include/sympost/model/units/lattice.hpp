@@ -75,7 +75,7 @@ class Lattice {
   [[nodiscard]] double price(const Monomial& product) const {
     double mass = (1 - ProductOdds::more) / ProductOdds::more;
     for (std::size_t k = 0; k < product.size(); ++k) {
-      mass *= ProductOdds::more * ProductOdds::column * chance_of(product[k].second) *
+      mass *= ProductOdds::more * ProductOdds::column * ProductOdds::chance_of(product[k].second) *
               static_cast<double>(k + 1) / static_cast<double>(columns_);
     }
     return product.empty() ? 0 : -std::log(mass);
@@ -154,13 +154,6 @@ class Lattice {
       return std::nullopt;
     }
   };
-
-  static double chance_of(double exponent) {
-    for (const auto& [written, chance] : ProductOdds::exponents) {
-      if (written == exponent) return chance;
-    }
-    return 0;
-  }
 
   std::size_t columns_;
   std::vector<Basis> bases_;

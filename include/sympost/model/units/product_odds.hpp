@@ -26,6 +26,14 @@ struct ProductOdds {
                                                                               {-5, 0.0027},
                                                                               {6, 0.0038},
                                                                               {-6, 0.0015}});
+
+  /// Zero if the grammar lacks it.
+  static constexpr double chance_of(double exponent) {
+    for (const auto& [written, chance] : exponents) {
+      if (written == exponent) return chance;
+    }
+    return 0;
+  }
 };
 
 }  // namespace sympost::detail

@@ -36,6 +36,7 @@ struct AlgebraicStepTuning {
   static constexpr double newly_guided = 0.4;
   static constexpr double guided_inside = 0.2;
   static constexpr double guided_to_one = 0.05;
+  static constexpr double pursued_in_groups = 0.7;  ///< of those that the residuals choose
 
   // Which terms a relaxed step opens.
   static constexpr double outer_only = 0.5;
@@ -103,7 +104,7 @@ class AlgebraicStep {
     return true;
   }
 
-  void begin_round() { residuals_.begin_round(); }
+  void begin_round(bool stalled) { residuals_.begin_round(stalled); }
 
   std::optional<Child> propose(Archive::Member& parent, Archive& archive, Island& island) {
     const Prior& prior = island.prior();
@@ -170,7 +171,7 @@ class AlgebraicStep {
     HoleSite site;
     Frame frame;
     Sum sum;
-    algebra::UnitSetting units;  ///< if they guide this step
+    UnitSetting units;  ///< if they guide this step
   };
 
   [[nodiscard]] const UnitGuide* guide_of(const Filling& hole, const Prior& prior) const {
@@ -195,8 +196,7 @@ class AlgebraicStep {
   }
 
   /// Many laws have constants with a dimension, so some steps always go without.
-  algebra::UnitSetting choose_guide(const Filling& hole, const Formula& parent,
-                                    Island& island) const {
+  UnitSetting choose_guide(const Filling& hole, const Formula& parent, Island& island) const {
     const UnitGuide* guide = guide_of(hole, island.prior());
     if (guide == nullptr) return {};
     const auto wanted = guide->wanted_in(hole.frame);
@@ -253,14 +253,17 @@ class AlgebraicStep {
         return true;
       }
     }
+    const UnitGuide* guide = filling.units.guide;
     if (uses_.pursuit && random.chance(Tuning::pursued)) {
-      if (!residuals_.edit(sum, filling.frame, skeleton, island)) return false;
+      const bool in_groups =
+          guide != nullptr && guide->has_groups() && random.chance(Tuning::pursued_in_groups);
+      const UnitSetting units = in_groups ? filling.units : UnitSetting();
+      if (!residuals_.edit(sum, filling.frame, skeleton, units, island)) return false;
       algebra::conform(sum, skeleton);
       return true;
     }
     bool relax = uses_.relaxation && random.chance(Tuning::relaxed);
     const bool grow = random.chance(relax ? Tuning::relaxed_growth : Tuning::growth);
-    const UnitGuide* guide = filling.units.guide;
     const Choices& choices = guide != nullptr ? guided_ : plain_;
     relax = relax && (guide != nullptr ? relaxation_.begin_groups(guide - guides_->data(), random)
                                        : relaxation_.begin(skeleton.columns, attended_, random));
@@ -286,7 +289,7 @@ class AlgebraicStep {
   struct Setting {
     const Skeleton& skeleton;
     bool relax;
-    const algebra::UnitSetting& units;
+    const UnitSetting& units;
   };
 
   /// Returns false if none of a few edits applied.

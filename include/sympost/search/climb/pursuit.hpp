@@ -26,14 +26,16 @@ struct PursuitTuning {
 /// another has joined.
 class Pursuit {
  public:
-  /// The index and the stream must outlive it.
+  /// The index must outlive it. `noise` is the length of any noise that was taken out of the
+  /// target.
   Pursuit(const TermIndex& index, const Eigen::VectorXd& multiplier, const Eigen::VectorXd& target,
-          Random& random)
+          Random& random, double noise = 0)
       : index_(&index),
         multiplier_size_(multiplier.cwiseAbs().maxCoeff()),
         target_size_(target.cwiseAbs().maxCoeff()),
         multiplier_(multiplier / multiplier_size_),
-        target_(target / target_size_) {
+        target_(target / target_size_),
+        noise_(noise / target_size_) {
     if (!usable()) return;
     left_ = index.sums<true>(multiplier_.cwiseAbs2());
     least_ = (left_ * collinear).max(smallest);
@@ -142,7 +144,8 @@ class Pursuit {
       left -= own.products.square();
       done.push_back(std::move(own));
     }
-    const float squares = std::max(static_cast<float>(rest.squaredNorm()), smallest);
+    const float squares =
+        std::max(static_cast<float>(rest.squaredNorm() + (noise_ * noise_)), smallest);
     const auto weight = static_cast<float>(rest.size());  // nats, as the squares fall by a factor e
     // A term that the others span has nothing left, and so gains nothing.
     const Eigen::ArrayXf gains =
@@ -183,6 +186,7 @@ class Pursuit {
   double target_size_;
   Eigen::VectorXd multiplier_;
   Eigen::VectorXd target_;
+  double noise_;
   std::vector<Eigen::VectorXd> basis_;  ///< orthonormal, of what was set aside
   // By term: its squares beside the basis, the least that count, and its product with the target.
   Eigen::ArrayXf left_;

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <sympost/search/climb/common_powers.hpp>
 #include <sympost/search/climb/frame.hpp>
 #include <sympost/search/climb/pruning.hpp>
 #include <sympost/search/climb/pursuit.hpp>
@@ -21,6 +22,11 @@ struct GuideTuning {
   static constexpr std::size_t rows = 64;
   static constexpr std::size_t fewest_rows = 16;
   static constexpr double anew = 0.35;
+  // Once a climb has stalled, so many steps aim at the leader's values: of those that begin anew,
+  // and of the others. A share of the noise still counts against further terms.
+  static constexpr double smoothed_anew = 0.6;
+  static constexpr double smoothed = 0.15;
+  static constexpr double noise_kept = 0.7;
   static constexpr double outermost = 0.4;
   static constexpr double add_below = 0.25;
   static constexpr double swap_below = 0.5;
@@ -30,6 +36,9 @@ struct GuideTuning {
   static constexpr std::size_t most_terms = 7;
   static constexpr double stripped = 0.5;  ///< a multiplied term first loses functions
   static constexpr double lost_function = 0.75;
+  // So many results have their common powers moved: of a plain index, and of one of groups.
+  static constexpr double shortened = 0.4;
+  static constexpr double shortened_groups = 0.8;
   // Which factors stay when a step begins anew.
   static constexpr double no_factors = 0.3;
   static constexpr double keep_compound = 0.35;
@@ -58,16 +67,29 @@ class ResidualGuide {
 
   [[nodiscard]] bool available() const { return rows_ != nullptr; }
 
-  void begin_round() { indexes_.begin_round(); }
+  /// Until a climb has `stalled`, the leader is not trusted to fit well.
+  void begin_round(bool stalled) {
+    stalled_ = stalled;
+    indexes_.begin_round();
+    smoothed_.reset();
+  }
 
   /// Returns whether it changed the sum, which stands in its frame. If not, that may be in pieces.
-  bool edit(algebra::Sum& sum, const Frame& frame, const Skeleton& skeleton, Island& island) {
-    const TermIndex& index = indexes_.draw(skeleton, island);
-    const Eigen::VectorXd weights = rows_->weights(island);
+  /// With a guide, which must have groups, the result is consistent in its units.
+  bool edit(algebra::Sum& sum, const Frame& frame, const Skeleton& skeleton,
+            const UnitSetting& units, Island& island) {
+    const TermIndex& index = indexes_.draw(skeleton, units.guide, island);
     if (sum.empty()) return false;
-    return frame.empty() && island.random().chance(Tuning::anew)
-               ? begin_anew(sum, index, weights, island)
-               : amend(sum, frame, index, weights, island);
+    const bool anew = frame.empty() && island.random().chance(Tuning::anew);
+    const Aim aim = draw_aim(anew ? Tuning::smoothed_anew : Tuning::smoothed, island);
+    const bool found = anew ? begin_anew(sum, index, aim, units, island)
+                            : complete(sum, units, island.random()) &&
+                                  amend(sum, frame, index, aim, units.guide != nullptr, island);
+    if (!found || !complete(sum, units, island.random())) return false;
+    if (island.random().chance(units.guide != nullptr ? Tuning::shortened_groups
+                                                      : Tuning::shortened))
+      algebra::move_common_powers(sum);
+    return true;
   }
 
   /// The same for an edit that removes what the data hardly need.
@@ -96,6 +118,41 @@ class ResidualGuide {
   /// Names of the constants by which a term is multiplied, and which is added beside it.
   static constexpr std::uint16_t factor_probe = Vocabulary::max_columns + 1;
   static constexpr std::uint16_t sum_probe = factor_probe + 1;
+
+  /// The values that an edit should come near.
+  struct Aim {
+    Eigen::VectorXd y;
+    Eigen::VectorXd weights;
+    double noise = 0;  ///< the length of the weighted noise that they are rid of
+  };
+
+  /// The measurements, or by `chance` the leader's values. A long formula that fits well has
+  /// averaged the noise out of all rows, and so shows a short one more clearly than a few rows do.
+  Aim draw_aim(double chance, Island& island) {
+    Aim aim{rows_->y, rows_->weights(island)};
+    if (!stalled_ || !island.random().chance(chance)) return aim;
+    if (!smoothed_) {
+      const auto leaders = island.ledger().best(1);
+      smoothed_ = leaders.empty() ? rows_->y : evaluator_->values(leaders[0]->formula, rows_->x);
+    }
+    if (!smoothed_->allFinite()) return aim;
+    aim.noise = Tuning::noise_kept * aim.weights.cwiseProduct(aim.y - *smoothed_).norm();
+    aim.y = *smoothed_;
+    return aim;
+  }
+
+  static bool complete(Sum& sum, const UnitSetting& units, Random& random) {
+    return units.guide == nullptr || units.guide->complete(sum, units.wanted, random);
+  }
+
+  /// The factors that give a consistent term its dimension.
+  static Term dimensional_part(Term term) {
+    std::erase_if(term.factors, [](const algebra::Factor& factor) {
+      const Op op = factor.node.op;
+      return factor.exponent.free || (op != Op::variable && op != Op::abs && !factor.grouped());
+    });
+    return {{}, std::move(term.factors)};
+  }
 
   static std::size_t some_count(Random& random) {
     std::size_t count = 1;
@@ -136,11 +193,13 @@ class ResidualGuide {
 
   /// Keeps some factors T of one term, and seeks y = T·(a sum)ᵖ, which is linear once it is solved
   /// for the sum.
-  bool begin_anew(Sum& sum, const TermIndex& index, const Eigen::VectorXd& weights,
+  bool begin_anew(Sum& sum, const TermIndex& index, const Aim& aim, const UnitSetting& units,
                   Island& island) {
     Random& random = island.random();
-    Term kept = some_factors_of(random.pick(sum), random);
-    const Eigen::ArrayXd y = rows_->y;
+    sum = algebra::sum_of(some_factors_of(random.pick(sum), random));
+    if (!complete(sum, units, random)) return false;
+    Term kept{{}, std::move(sum[0].factors)};
+    const Eigen::ArrayXd y = aim.y;
     const Eigen::ArrayXd factor = evaluator_->values(algebra::to_formula({kept}), rows_->x);
     const double sign = (y / factor).sum() < 0 ? -1 : 1;
     const double power = random.pick(Tuning::powers);
@@ -151,10 +210,10 @@ class ResidualGuide {
       const double z = power == 0 ? std::log(ratio) : std::pow(ratio, 1 / power);
       const double slope = power == 0 ? y[i] : power == 1 ? factor[i] : y[i] / z;
       const bool defined = std::isfinite(z * slope);
-      multiplier[i] = defined ? weights[i] * slope : 0;
+      multiplier[i] = defined ? aim.weights[i] * slope : 0;
       target[i] = defined ? multiplier[i] * z : 0;
     }
-    Pursuit pursuit(index, multiplier, target, random);
+    Pursuit pursuit(index, multiplier, target, random, aim.noise);
     if (power == 0) pursuit.set_aside(multiplier);
     Sum inside = pursuit.run(random.chance(Tuning::another_term) ? Tuning::most_terms
                                                                  : 1 + some_count(random));
@@ -167,9 +226,9 @@ class ResidualGuide {
   }
 
   /// Adds terms to some sum, in place of one or beside it, or multiplies a term by a sum or by a
-  /// correction.
-  bool amend(Sum& root, const Frame& frame, const TermIndex& index, const Eigen::VectorXd& weights,
-             Island& island) {
+  /// correction. The terms of a `dimensionless` index take their dimension from that one.
+  bool amend(Sum& root, const Frame& frame, const TermIndex& index, const Aim& aim,
+             bool dimensionless, Island& island) {
     Random& random = island.random();
     sites_.collect(root);
     Sum& sum = random.chance(Tuning::outermost) ? root : *random.pick(sites_.sums);
@@ -189,12 +248,12 @@ class ResidualGuide {
     algebra::take(sum, place);
 
     const Eigen::VectorXd values = evaluator_->values(probed, rows_->x, slopes_);
-    slopes_.array().colwise() *= weights.array();
+    slopes_.array().colwise() *= aim.weights.array();
     const std::vector<Node> constants = probed.constant_nodes();
     const auto slopes_by = [&](std::uint16_t name) {
       return slopes_.col(std::ranges::find(constants, name, &Node::name) - constants.begin());
     };
-    Eigen::VectorXd target = weights.cwiseProduct(rows_->y - values);
+    Eigen::VectorXd target = aim.weights.cwiseProduct(aim.y - values);
     if (replaces) target += slopes_by(factor_probe);
     Eigen::VectorXd multiplier = slopes_by(beside ? sum_probe : factor_probe);
     const Term lost = !beside && replaces && random.chance(Tuning::stripped)
@@ -202,7 +261,10 @@ class ResidualGuide {
                           : Term{};
     if (!lost.factors.empty())
       multiplier.array() /= evaluator_->values(algebra::to_formula({lost}), rows_->x).array();
-    Pursuit pursuit(index, multiplier, target, random);
+    const Term carrier = beside && dimensionless ? dimensional_part(term) : Term{};
+    if (!carrier.factors.empty())
+      multiplier.array() *= evaluator_->values(algebra::to_formula({carrier}), rows_->x).array();
+    Pursuit pursuit(index, multiplier, target, random, aim.noise);
     // Constants that go cannot make up for anything, and their slopes are not told from the
     // others'.
     const bool all_stay = !replaces || !holds_free_constant(beside ? term : lost);
@@ -215,6 +277,7 @@ class ResidualGuide {
 
     if (beside) {
       if (!replaces) sum.push_back(std::move(term));
+      for (Term& part : found) algebra::multiply(part, carrier);
       std::ranges::move(found, std::back_inserter(sum));
       return true;
     }
@@ -229,6 +292,8 @@ class ResidualGuide {
   std::shared_ptr<const SampleRows> rows_;
   TermIndexes indexes_;
   std::optional<Evaluator<double>> evaluator_;
+  bool stalled_ = false;
+  std::optional<Eigen::VectorXd> smoothed_;  ///< the values of this round's leader
   Eigen::MatrixXd slopes_;
   algebra::Sites sites_;
 };

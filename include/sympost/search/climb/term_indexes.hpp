@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <sympost/search/climb/group_columns.hpp>
 #include <sympost/search/climb/sample_rows.hpp>
 #include <sympost/search/climb/term_index.hpp>
 #include <tuple>
@@ -33,6 +34,9 @@ struct IndexTuning {
   /// Beyond so many columns, an index is built around those that the leader uses.
   static constexpr std::size_t most_focused = 6;
   static constexpr std::size_t echoed_leaders = 2;
+  // Of an index of dimensionless groups.
+  static constexpr std::array group_chances{0.35, 0.3, 0.3, 0.05};
+  static constexpr std::uint64_t rounds_per_basis = 2;
   // Of an index from a source.
   static constexpr int draws = 400;
   static constexpr std::uint64_t rounds_per_draw = 8;
@@ -51,25 +55,35 @@ class TermIndexes {
 
   void begin_round() { current_.clear(); }
 
-  /// Of a random theme. It lasts to the end of the round.
-  const TermIndex& draw(const Skeleton& skeleton, Island& island) {
-    const auto theme = static_cast<Theme>(island.random().categorical(Tuning::chances));
-    const auto hole = static_cast<std::size_t>(&skeleton - island.prior().skeletons().data());
-    Index& index = current_[{hole, theme}];
-    if (index) return *index;
+  /// Of a random theme. It lasts to the end of the round. With a `guide` that has groups, its
+  /// terms are dimensionless.
+  const TermIndex& draw(const Skeleton& skeleton, const UnitGuide* guide, Island& island) {
+    Random& random = island.random();
+    const std::size_t number = guide != nullptr ? random.categorical(Tuning::group_chances)
+                                                : random.categorical(Tuning::chances);
+    const auto theme = static_cast<Theme>(number);
     const Prior& prior = island.prior();
-    if (source_) {
+    const Kind kind{&skeleton - prior.skeletons().data(), theme, guide != nullptr};
+    Index& index = current_[kind];
+    if (index) return *index;
+    if (guide != nullptr) {
+      const std::uint64_t batch = island.round() / Tuning::rounds_per_basis;
+      index = stored({kind, {}, batch}, Tuning::terms[number], [&] {
+        Random stream(batch, number);
+        return GroupColumns(guide->basis(Tuning::most_focused, stream), skeleton.columns, rows_->x)
+            .atoms(prior, skeleton, theme);
+      });
+    } else if (source_) {
       const std::uint64_t batch = island.round() / Tuning::rounds_per_draw;
-      index = stored({hole, theme, {}, batch}, TermIndex::most_terms, [&] {
-        return Palette(prior, skeleton, rows_->x,
-                       drawn(Random(batch, static_cast<std::uint64_t>(theme))));
+      index = stored({kind, {}, batch}, TermIndex::most_terms, [&] {
+        return Palette(prior, skeleton, rows_->x, drawn(Random(batch, number))).atoms();
       });
     } else {
       const std::vector<std::size_t> focus = focus_of(skeleton, island);
       const algebra::Sum cores = theme == Theme::echoes ? core_of_round(island) : algebra::Sum();
-      index = stored({hole, theme, focus, algebra::to_formula(cores).key()},
-                     Tuning::terms[static_cast<std::size_t>(theme)],
-                     [&] { return Palette(prior, skeleton, rows_->x, theme, focus, cores); });
+      index = stored({kind, focus, algebra::to_formula(cores).key()}, Tuning::terms[number], [&] {
+        return Palette(prior, skeleton, rows_->x, theme, focus, cores).atoms();
+      });
     }
     return *index;
   }
@@ -77,7 +91,8 @@ class TermIndexes {
  private:
   using Tuning = IndexTuning;
   using Index = std::shared_ptr<const TermIndex>;
-  using Key = std::tuple<std::size_t, Theme, std::vector<std::size_t>, std::uint64_t>;
+  using Kind = std::tuple<std::ptrdiff_t, Theme, bool>;  ///< a hole, a theme, and whether of groups
+  using Key = std::tuple<Kind, std::vector<std::size_t>, std::uint64_t>;
 
   struct Store {
     Index find(const Key& key) {
@@ -96,10 +111,10 @@ class TermIndexes {
     std::map<Key, Index> indexes;
   };
 
-  Index stored(const Key& key, std::size_t terms, const auto& palette) {
+  Index stored(const Key& key, std::size_t terms, const auto& atoms) {
     Index index = store_->find(key);
     if (index) return index;
-    index = std::make_shared<const TermIndex>(palette().atoms(), rows_->x.rows(), terms);
+    index = std::make_shared<const TermIndex>(atoms(), rows_->x.rows(), terms);
     store_->keep(key, index);
     return index;
   }
@@ -134,7 +149,7 @@ class TermIndexes {
   std::shared_ptr<const SampleRows> rows_;
   FormulaSource source_;
   std::shared_ptr<Store> store_;
-  std::map<std::pair<std::size_t, Theme>, Index> current_;
+  std::map<Kind, Index> current_;
 };
 
 }  // namespace sympost::detail

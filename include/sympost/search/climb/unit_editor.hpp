@@ -31,12 +31,6 @@ struct UnitOdds {
   static constexpr double plain_partner = 0.7;  ///< x ± y, and else x ± u
 };
 
-/// The guide of a hole, and the dimension that is asked of it.
-struct UnitSetting {
-  const UnitGuide* guide = nullptr;
-  std::optional<Dimension> wanted;
-};
-
 /// Edits that keep a formula's units consistent. Each returns whether it applied.
 class UnitEditor {
  public:

@@ -23,6 +23,7 @@ struct UnitGuideTuning {
   static constexpr double first_term_leads = 0.7;  ///< edits put new terms last
   static constexpr double lone_inverse = 0.2;
   static constexpr std::size_t most_free_groups = 32;
+  static constexpr std::size_t draws_for_basis = 48;
 };
 
 /// What units say about the sums that may fill one hole.
@@ -70,6 +71,18 @@ class UnitGuide {
     const Monomial& chosen = lattice_.groups()[random.categorical(weights_)];
     multiply(drawn, chosen,
              random.chance(chosen.size() == 1 ? Tuning::lone_inverse : 0.5) ? -1 : 1);
+    return drawn;
+  }
+
+  /// Up to `most` such groups, of which none is a product of the others' powers.
+  std::vector<Monomial> basis(std::size_t most, Random& random) const {
+    std::vector<Monomial> drawn(Tuning::draws_for_basis);
+    for (Monomial& one : drawn) {
+      one = group(random);
+      if (one.size() == 1) one[0].second = 1;
+    }
+    drawn = independent(drawn);
+    drawn.resize(std::min(most, drawn.size()));
     return drawn;
   }
 
@@ -187,6 +200,12 @@ class UnitGuide {
   std::vector<double> weights_;  ///< of the lattice's groups
   std::vector<Monomial> free_groups_;
   bool mixed_ = false;
+};
+
+/// The guide of a hole, and the dimension that is asked of it.
+struct UnitSetting {
+  const UnitGuide* guide = nullptr;
+  std::optional<Dimension> wanted;
 };
 
 }  // namespace sympost::detail
