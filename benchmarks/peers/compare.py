@@ -32,7 +32,7 @@ PARTS = {
     "system-coverage": ("systems", "coverage"),
 }
 
-TOOLS = ["sympost", "sympost-soon", "operon", "pysr", "gplearn"]
+TOOLS = ["sympost", "sympost-soon", "sympost-units", "operon", "pysr", "gplearn"]
 SYSTEM_TOOLS = ["sympost", "pysindy", "pysindy-weak"]
 
 
@@ -68,7 +68,8 @@ def main() -> None:
             if part.startswith("system")
             else ("standard.tsv", TOOLS, 0.01)
         )
-        usable = [tool for tool in known if tool != "pysr" or shutil.which("micromamba")]
+        left_out = {"sympost-units", *([] if shutil.which("micromamba") else ["pysr"])}
+        usable = [tool for tool in known if tool not in left_out]
         tools = given.tools.split(",") if given.tools else usable
         if unknown := set(tools) - {*TOOLS, *SYSTEM_TOOLS}:
             parser.error(f"there is no tool {', '.join(unknown)}")

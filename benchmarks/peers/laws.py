@@ -16,6 +16,7 @@ class Law:
     formula: str
     names: list[str]
     ranges: Array  # a row of low and high for each input
+    units: str = "none"  # as --units takes them
 
     def parse(self, text: str) -> sympy.Expr:
         return sympy.sympify(text, {name: sympy.Symbol(name) for name in self.names})
@@ -61,10 +62,11 @@ class Law:
 
 
 def read_laws(path: Path) -> list[Law]:
-    """A header, and then lines of `name <tab> formula <tab> x:low:high y:low:high ...`."""
+    """A header, and then lines of `name <tab> formula <tab> x:low:high y:low:high ... [<tab> units]`."""
     laws = []
     for line in path.read_text().splitlines()[1:]:
-        name, formula, inputs = line.split("\t")[:3]
+        name, formula, inputs, *units = line.split("\t")[:4]
         fields = np.array([field.split(":") for field in inputs.split()])
-        laws.append(Law(name, formula, fields[:, 0].tolist(), fields[:, 1:].astype(float)))
+        ranges = fields[:, 1:].astype(float)
+        laws.append(Law(name, formula, fields[:, 0].tolist(), ranges, *units))
     return laws

@@ -108,9 +108,11 @@ def ask(tool: str, law: Law, data: Path, setup: Setup) -> dict[str, list[str]]:
         texts = json.loads(data.with_suffix(".json").read_text())
         choice, *front = (re.sub(r"\bx(\d+)", lambda x: law.names[int(x[1])], t) for t in texts)
         return {"PySR": [choice], "PySR's whole front": front}
-    seconds = contest.seconds if tool == "sympost" else SOON
-    fit = setup.fit(data, "--time", seconds, "--threads", setup.threads, "--seed", contest.seed)
-    return {f"sympost in {seconds} s": [fit.formula]}
+    seconds = SOON if tool == "sympost-soon" else contest.seconds
+    units = ["--units", law.units] if tool == "sympost-units" else []
+    work = ["--time", seconds, "--threads", setup.threads, "--seed", contest.seed]
+    fit = setup.fit(data, *work, *units)
+    return {f"sympost in {seconds} s{' with units' if units else ''}": [fit.formula]}
 
 
 def run(setup: Setup) -> None:
