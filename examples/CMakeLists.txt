@@ -13,8 +13,8 @@ if(SYMPOST_BUILD_PROGRAM)
     cli/new_rows.cpp
     cli/summary.cpp cli/outputs.cpp cli/formula_table.cpp
     cli/dynamics.cpp cli/system_summary.cpp cli/trajectories.cpp)
-  sympost_add_unit(sympost-cli words -O0 cli/options.cpp cli/baseline_options.cpp cli/values.cpp
-    cli/console.cpp cli/processes.cpp cli/program.cpp)
+  sympost_add_unit(sympost-cli words -O0 cli/options.cpp cli/flags.cpp cli/baseline_options.cpp
+    cli/values.cpp cli/console.cpp cli/processes.cpp cli/program.cpp)
 
   sympost_add_twin_objects(sympost-cli CLI11::CLI11 fmt::fmt)
 

@@ -5,7 +5,7 @@
 #include <sympost/core/compiled.hpp>
 #include <sympost/model/time_series.hpp>
 #include <sympost/posterior/system_posterior.hpp>
-#include <sympost/search/systems/options.hpp>
+#include <sympost/search/dynamics_options.hpp>
 
 namespace sympost {
 

@@ -9,6 +9,12 @@
 namespace typeset_test {
 using namespace sympost;
 
+std::string to_latex(const Formula& formula, const Vocabulary& vocabulary,
+                     const std::vector<std::string>& constants) {
+  return detail::Typesetter(detail::latex_notation, {vocabulary, constants})
+      .formula(formula, vocabulary, constants);
+}
+
 std::string latex(const std::string& text, std::vector<std::string> constants = {}) {
   Vocabulary vocabulary({"x", "y", "T (K)", "lambda", "pi", "mass"});
   const Formula formula = read_formula(text, vocabulary);

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <sympost/io/export/typeset.hpp>
 
-namespace sympost {
-namespace detail {
+namespace sympost::detail {
 
 /// A name, in LaTeX's math mode.
 inline std::string latex_name(const MathName& name) {
@@ -36,13 +34,4 @@ inline constexpr MathNotation latex_notation{
       return fill_form(function.forms.latex, a, b);
     }};
 
-}  // namespace detail
-
-/// The formula for LaTeX's math mode. `constants` gives each constant's number or name, by slot.
-inline std::string to_latex(const Formula& formula, const Vocabulary& vocabulary,
-                            std::span<const std::string> constants) {
-  return detail::Typesetter(detail::latex_notation, {vocabulary, constants})
-      .formula(formula, vocabulary, constants);
-}
-
-}  // namespace sympost
+}  // namespace sympost::detail

@@ -8,9 +8,9 @@
 #include <numbers>
 #include <numeric>
 #include <span>
-#include <sympost/model/rates/scatter.hpp>
 #include <sympost/model/rates/series.hpp>
 #include <sympost/model/rates/state_noise.hpp>
+#include <sympost/model/scatter.hpp>
 #include <vector>
 
 namespace sympost::detail {

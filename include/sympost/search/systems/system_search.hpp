@@ -12,7 +12,7 @@
 #include <sympost/posterior/run_record.hpp>
 #include <sympost/posterior/systems/system_checks.hpp>
 #include <sympost/search/rounds/processes.hpp>
-#include <sympost/search/systems/options.hpp>
+#include <sympost/search/systems/choices.hpp>
 #include <sympost/search/systems/walker.hpp>
 #include <utility>
 #include <vector>
@@ -24,12 +24,9 @@ namespace sympost::detail {
 /// threads, ranks or interruptions.
 class SystemSearch {
  public:
-  /// A digest of each thing that the user chose, by the words that say that it differs.
-  using Choices = std::map<std::string, std::uint64_t>;
-
   /// The problem and the options must outlive it. It stops when the clock shows `seconds`, unless
   /// that is 0.
-  SystemSearch(const RateProblem& problem, const DynamicsOptions& options, Choices choices,
+  SystemSearch(const RateProblem& problem, const DynamicsOptions& options, DynamicsChoices choices,
                Stopwatch clock, double seconds)
       : problem_(&problem),
         options_(&options),
@@ -239,7 +236,7 @@ class SystemSearch {
   void load() {
     const std::string bytes = read_file(options_->checkpoint);
     Reader reader(bytes, format, options_->checkpoint.string());
-    Choices stored;
+    DynamicsChoices stored;
     reader(stored);
     for (const auto& [difference, digest] : choices_) {
       if (stored[difference] != digest)
@@ -255,11 +252,11 @@ class SystemSearch {
 
   /// Every process compares all, so that all throw and none is left waiting.
   void check_processes() const {
-    Choices own = choices_;
+    DynamicsChoices own = choices_;
     own["another number of evaluations"] = options_->evaluations;
     own["another checkpoint"] =
         hash_combine(state_.evaluations, options_->checkpoint.empty() ? 0 : 1);
-    std::vector<Choices> all = gather(options_->cluster, std::move(own));
+    std::vector<DynamicsChoices> all = gather(options_->cluster, std::move(own));
     for (std::size_t rank = 1; rank < all.size(); ++rank) {
       for (const auto& [difference, digest] : all[0]) {
         if (all[rank][difference] != digest)
@@ -270,7 +267,7 @@ class SystemSearch {
 
   const RateProblem* problem_;
   const DynamicsOptions* options_;
-  Choices choices_;
+  DynamicsChoices choices_;
   Stopwatch clock_;
   double seconds_;
   TermSource terms_;

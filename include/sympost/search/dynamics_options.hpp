@@ -10,7 +10,7 @@
 #include <sympost/formula/operators.hpp>
 #include <sympost/grammar/grammar.hpp>
 #include <sympost/model/constant_prior.hpp>
-#include <sympost/model/rates/scatter.hpp>
+#include <sympost/model/scatter.hpp>
 #include <sympost/search/cluster.hpp>
 #include <vector>
 
