@@ -54,7 +54,7 @@ TEST_CASE("pursuit finds a sparse sum with its coefficients") {
 }
 
 TEST_CASE("pursuit of smoothed values leaves out a term that their noise would have hidden") {
-  const Dataset data = rows_of("3*a*b + 0.02*c/d", 64, 0);
+  const Dataset data = rows_of("3*a*b + 0.02*c/d", 64, 0.001);
   const Prior prior{Vocabulary(data.names)};
   const detail::TermIndex index = index_of(prior, Columns<double>(data.x), detail::Theme::powers);
   const auto terms = [&](double noise) {
@@ -63,6 +63,22 @@ TEST_CASE("pursuit of smoothed values leaves out a term that their noise would h
   };
   CHECK(terms(0) == 2);
   CHECK(terms(0.5 * std::sqrt(64)) == 1);
+}
+
+TEST_CASE("pursuit finds a ratio of sums, and leaves spare terms out of its divisor") {
+  const Dataset data = rows_of("(a*c + 3*b*d)/(a + 2*b)", 64, 0.0001);
+  const Prior prior{Vocabulary(data.names)};
+  const Columns<double> x(data.x);
+  Evaluator evaluator(prior.vocabulary().operators());
+  algebra::Sum below;
+  for (const std::size_t column : all) below.push_back(algebra::term_of(algebra::variable(column)));
+  Random random(1);
+  const algebra::Term found =
+      detail::RatioPursuit(below, data.y, x, evaluator)
+          .run(index_of(prior, x, detail::Theme::powers), Eigen::VectorXd::Ones(64), 2, random);
+  REQUIRE(found.factors.size() == 2);
+  CHECK(found.factors[1].arguments[0].size() == 2);
+  CHECK(evaluator.values(algebra::to_formula({found}), x).isApprox(data.y, 1e-3));
 }
 
 TEST_CASE("common powers move to where they are shortest") {

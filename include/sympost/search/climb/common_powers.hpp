@@ -44,7 +44,8 @@ inline double best_shift(const Term& outside, const Factor& group, std::size_t c
 }
 
 /// Moves powers of columns into and out of parentheses wherever that is shorter, so that
-/// x*sqrt(1 + y**2/x**2) becomes sqrt(x**2 + y**2).
+/// x*sqrt(1 + y**2/x**2) becomes sqrt(x**2 + y**2). For a negative x that is another curve,
+/// which its fit then shows.
 inline void move_common_powers(Sum& sum) {
   Simplifier(true)(sum);
   for (Term& term : sum) {

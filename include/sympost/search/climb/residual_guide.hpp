@@ -9,7 +9,7 @@
 #include <sympost/search/climb/common_powers.hpp>
 #include <sympost/search/climb/frame.hpp>
 #include <sympost/search/climb/pruning.hpp>
-#include <sympost/search/climb/pursuit.hpp>
+#include <sympost/search/climb/ratio_pursuit.hpp>
 #include <sympost/search/climb/term_indexes.hpp>
 #include <utility>
 #include <vector>
@@ -22,6 +22,11 @@ struct GuideTuning {
   static constexpr std::size_t rows = 64;
   static constexpr std::size_t fewest_rows = 16;
   static constexpr double anew = 0.35;
+  /// Of those, with several columns. With one, ratios that only approximate crowd out the law.
+  static constexpr double ratio = 0.12;
+  static constexpr double bare_ratio = 0.5;  ///< keeps no factors
+  static constexpr double squared_divisor = 0.15;
+  static constexpr std::size_t most_divisor_terms = 6;
   // Once a climb has stalled, so many steps aim at the leader's values: of those that begin anew,
   // and of the others. A share of the noise still counts against further terms.
   static constexpr double smoothed_anew = 0.6;
@@ -80,14 +85,20 @@ class ResidualGuide {
             const UnitSetting& units, Island& island) {
     const TermIndex& index = indexes_.draw(skeleton, units.guide, island);
     if (sum.empty()) return false;
-    const bool anew = frame.empty() && island.random().chance(Tuning::anew);
+    Random& random = island.random();
+    const bool in_groups = units.guide != nullptr;
+    const bool anew = frame.empty() && random.chance(Tuning::anew);
     const Aim aim = draw_aim(anew ? Tuning::smoothed_anew : Tuning::smoothed, island);
-    const bool found = anew ? begin_anew(sum, index, aim, units, island)
-                            : complete(sum, units, island.random()) &&
-                                  amend(sum, frame, index, aim, units.guide != nullptr, island);
-    if (!found || !complete(sum, units, island.random())) return false;
-    if (island.random().chance(units.guide != nullptr ? Tuning::shortened_groups
-                                                      : Tuning::shortened))
+    bool found = false;
+    if (!anew) {
+      found = complete(sum, units, random) && amend(sum, frame, index, aim, in_groups, island);
+    } else if (!in_groups && skeleton.columns.size() > 1 && random.chance(Tuning::ratio)) {
+      found = begin_ratio(sum, index, aim, skeleton.columns, island);
+    } else {
+      found = begin_anew(sum, index, aim, units, island);
+    }
+    if (!found || !complete(sum, units, random)) return false;
+    if (random.chance(in_groups ? Tuning::shortened_groups : Tuning::shortened))
       algebra::move_common_powers(sum);
     return true;
   }
@@ -223,6 +234,33 @@ class ResidualGuide {
     kept.factors.push_back(raised(std::move(inside), power));
     sum = algebra::sum_of(std::move(kept));
     return true;
+  }
+
+  /// Keeps some factors T of one term, and seeks y = T·P/Q, with 1 and a few columns to make Q of.
+  bool begin_ratio(Sum& sum, const TermIndex& index, const Aim& aim,
+                   std::vector<std::size_t> columns, Island& island) {
+    Random& random = island.random();
+    Term kept =
+        random.chance(Tuning::bare_ratio) ? Term{} : some_factors_of(random.pick(sum), random);
+    if (columns.size() > Tuning::most_divisor_terms) {
+      const Formula parent = algebra::to_formula(sum);
+      std::erase_if(columns, [&](std::size_t column) { return !parent.uses(column); });
+    }
+    const double power = random.chance(Tuning::squared_divisor) ? 2 : 1;
+    Sum below(1);
+    for (const std::size_t column : columns)
+      below.push_back(algebra::term_of(algebra::variable(column, {power})));
+    random.shuffle(below);
+    below.resize(std::min(below.size(), Tuning::most_divisor_terms));
+    if (below.size() < 2) return false;
+    const Eigen::VectorXd factor = evaluator_->values(algebra::to_formula({kept}), rows_->x);
+    RatioPursuit pursuit(std::move(below), aim.weights.cwiseProduct(aim.y), rows_->x, *evaluator_);
+    const Term found =
+        pursuit.run(index, aim.weights.cwiseProduct(factor), 1 + some_count(random), random);
+    island.add_work(pursuit.work());
+    algebra::multiply(kept, found);
+    sum = algebra::sum_of(std::move(kept));
+    return !found.factors.empty();
   }
 
   /// Adds terms to some sum, in place of one or beside it, or multiplies a term by a sum or by a
