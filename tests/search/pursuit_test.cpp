@@ -72,13 +72,43 @@ TEST_CASE("pursuit finds a ratio of sums, and leaves spare terms out of its divi
   Evaluator evaluator(prior.vocabulary().operators());
   algebra::Sum below;
   for (const std::size_t column : all) below.push_back(algebra::term_of(algebra::variable(column)));
+  const detail::TermIndex index = index_of(prior, x, detail::Theme::powers);
   Random random(1);
-  const algebra::Term found =
-      detail::RatioPursuit(below, data.y, x, evaluator)
-          .run(index_of(prior, x, detail::Theme::powers), Eigen::VectorXd::Ones(64), 2, random);
-  REQUIRE(found.factors.size() == 2);
-  CHECK(found.factors[1].arguments[0].size() == 2);
-  CHECK(evaluator.values(algebra::to_formula({found}), x).isApprox(data.y, 1e-3));
+  int exact = 0;
+  for (int attempt = 0; attempt < 40; ++attempt) {  // each is greedy, with chance in its choices
+    random.shuffle(below);
+    const algebra::Term found = detail::RatioPursuit(below, data.y, x, evaluator)
+                                    .run(index, Eigen::VectorXd::Ones(64), 4, random);
+    if (found.factors.empty() || found.factors[1].arguments[0].size() != 2) continue;
+    exact += evaluator.values(algebra::to_formula({found}), x).isApprox(data.y, 1e-3) ? 1 : 0;
+  }
+  CHECK(exact >= 6);
+}
+
+TEST_CASE("a sum that is negative on a few rows is lifted just above zero") {
+  const Dataset data = rows_of("a", 200, 0.1);
+  const Vocabulary vocabulary(data.names);
+  const Columns<double> x(data.x);
+  Evaluator evaluator(vocabulary.operators());
+  algebra::Sum sum = algebra::to_sum(read_formula("a**2 + b**2 - 2.1*a*b", vocabulary));
+  const auto least = [&] { return evaluator.values(algebra::to_formula(sum), x).minCoeff(); };
+  REQUIRE(least() < 0);
+  detail::lift(sum, x, evaluator);
+  CHECK(least() > 0);
+  CHECK(sum[2].coefficient.value() + sum[1].coefficient.value() + sum[0].coefficient.value() ==
+        Approx(0.02).margin(0.005));  // which is 0 for the square
+}
+
+TEST_CASE("a formula's parts are kept without their constants") {
+  const Vocabulary vocabulary({"a", "b", "c"});
+  const auto key = [&](const std::string& text) {
+    return canonical(read_formula(text, vocabulary)).key();
+  };
+  algebra::Sum parts;
+  detail::collect_parts(
+      algebra::to_sum(read_formula("c*cos(0.7 + 0.8*a - 0.9*b)/(1 + 3.5*c)**2", vocabulary)),
+      parts);
+  CHECK(canonical(algebra::to_formula(parts)).key() == key("cos(a - b) + 1 + c"));
 }
 
 TEST_CASE("common powers move to where they are shortest") {

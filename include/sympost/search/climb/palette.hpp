@@ -23,7 +23,8 @@ enum class Theme : std::uint8_t {
   functions,  ///< of a column, or of a product or ratio of two
   sums,       ///< of two columns or of 1 and a column, and waves of their difference
   waves,      ///< of a column, over a range of frequencies
-  echoes      ///< other functions of what stands inside the leading formulas
+  echoes,     ///< other functions of what stands inside the leading formulas
+  parts       ///< of those formulas; they are few, so that their products with columns can be long
 };
 
 /// Round numbers that were set with the benchmark laws in view.
@@ -34,7 +35,7 @@ struct PaletteTuning {
   /// A factor with a constant stands in a palette at a few values of it, and is charged so much.
   static constexpr double constant_cost = 1;
   /// The share of its price in the prior that a theme's own factor is charged, by theme.
-  static constexpr std::array shares{1.0, 0.7, 0.35, 0.3, 0.15};
+  static constexpr std::array shares{1.0, 0.7, 0.35, 0.3, 0.15, 0.1};
   static constexpr double drawn_share = 0.5;
   /// What an exponential's argument, and an angle, spans over the rows.
   static constexpr std::array growths{-8.0, -3.0, -1.0, 1.0, 3.0, 8.0};
@@ -56,7 +57,7 @@ class Palette {
   };
 
   /// Only the columns in `focus`, in rising order, are combined inside a factor, and the others
-  /// cost more. `cores` are for the echoes.
+  /// cost more. `cores` are for the echoes and the parts.
   Palette(const Prior& prior, const Skeleton& skeleton, const Columns<double>& x, Theme theme,
           std::span<const std::size_t> focus, std::span<const algebra::Term> cores)
       : prior_(&prior),
@@ -81,6 +82,9 @@ class Palette {
         break;
       case Theme::echoes:
         for (const algebra::Term& core : cores) add_echoes(core);
+        break;
+      case Theme::parts:
+        for (const algebra::Term& core : cores) add_part(core.factors[0]);
         break;
     }
   }
@@ -250,6 +254,11 @@ class Palette {
     }
   }
 
+  void add_part(const algebra::Factor& part) {
+    if (part.node.op != Op::sin && part.node.op != Op::cos) return add(part, {1, 2, -1});
+    for (const Op wave : {Op::sin, Op::cos}) add(algebra::apply({wave}, part.arguments[0]), {1, 2});
+  }
+
   const Prior* prior_;
   const Skeleton* skeleton_;
   const Columns<double>* x_;
@@ -259,28 +268,5 @@ class Palette {
   std::size_t bases_ = 0;
   std::vector<Atom> atoms_;
 };
-
-/// The different products that stand inside a formula's functions and parentheses, without their
-/// constants, and with the least exponents that are in the same proportion. Outer ones come first.
-inline void collect_cores(algebra::Sum sum, std::vector<algebra::Term>& cores) {
-  algebra::Sites sites;
-  sites.collect(sum);
-  for (const algebra::Sum* inner : std::span(sites.sums).subspan(1)) {
-    for (algebra::Term core : *inner) {
-      std::erase_if(core.factors, [](const algebra::Factor& factor) {
-        return factor.exponent.free || holds_free_constant(factor);
-      });
-      if (core.factors.empty()) continue;
-      core.coefficient = {};
-      const algebra::Scalar lead = core.factors[0].exponent;
-      const algebra::Term reduced =
-          algebra::raised(core, algebra::Scalar::fraction(lead.denominator, lead.numerator));
-      if (std::ranges::all_of(reduced.factors, [](auto& f) { return f.exponent.integer(); }))
-        core = reduced;
-      if (std::ranges::none_of(cores, [&](auto& known) { return compare(known, core) == 0; }))
-        cores.push_back(std::move(core));
-    }
-  }
-}
 
 }  // namespace sympost::detail

@@ -8,6 +8,7 @@
 #include <optional>
 #include <sympost/search/climb/common_powers.hpp>
 #include <sympost/search/climb/frame.hpp>
+#include <sympost/search/climb/lift.hpp>
 #include <sympost/search/climb/pruning.hpp>
 #include <sympost/search/climb/ratio_pursuit.hpp>
 #include <sympost/search/climb/term_indexes.hpp>
@@ -51,6 +52,11 @@ struct GuideTuning {
   /// Of a sum that stands for the target, and of a correction 1 + u. Zero stands for exp.
   static constexpr std::array powers{1.0, 1.0, -1.0, -1.0, 0.5, -0.5, 0.0, 2.0};
   static constexpr std::array corrections{1.0, 1.0, -1.0, -1.0, -1.0, 0.0, 0.0, 0.5, -0.5, -2.0};
+  static constexpr double same_root = 0.4;
+  /// After a stall, so many transforms have their weights raised to a power, which is at most
+  /// `most_temper`. The true ones can rest on a few rows, where terms help only all together.
+  static constexpr double tempered = 0.5;
+  static constexpr double most_temper = 0.7;
   /// In nats, and even in its logarithm over this factor.
   static constexpr double least_pruning_price = 3;
   static constexpr double pruning_range = 30;
@@ -75,7 +81,7 @@ class ResidualGuide {
   /// Until a climb has `stalled`, the leader is not trusted to fit well.
   void begin_round(bool stalled) {
     stalled_ = stalled;
-    indexes_.begin_round();
+    indexes_.begin_round(stalled);
     smoothed_.reset();
   }
 
@@ -177,6 +183,16 @@ class ResidualGuide {
                       : algebra::group(std::move(inside), algebra::halves(power));
   }
 
+  /// A term with the root of a sum hints that the law has one too.
+  static double some_power(const Term& term, Random& random) {
+    for (const algebra::Factor& factor : term.factors) {
+      if (factor.grouped() && (factor.exponent.is(0.5) || factor.exponent.is(-0.5)) &&
+          random.chance(Tuning::same_root))
+        return factor.exponent.value();
+    }
+    return random.pick(Tuning::powers);
+  }
+
   static Term some_factors_of(const Term& term, Random& random) {
     Term kept;
     if (random.chance(Tuning::no_factors)) return kept;
@@ -207,13 +223,17 @@ class ResidualGuide {
   bool begin_anew(Sum& sum, const TermIndex& index, const Aim& aim, const UnitSetting& units,
                   Island& island) {
     Random& random = island.random();
-    sum = algebra::sum_of(some_factors_of(random.pick(sum), random));
+    const Term& old = random.pick(sum);
+    const double power = some_power(old, random);
+    sum = algebra::sum_of(some_factors_of(old, random));
     if (!complete(sum, units, random)) return false;
     Term kept{{}, std::move(sum[0].factors)};
     const Eigen::ArrayXd y = aim.y;
     const Eigen::ArrayXd factor = evaluator_->values(algebra::to_formula({kept}), rows_->x);
     const double sign = (y / factor).sum() < 0 ? -1 : 1;
-    const double power = random.pick(Tuning::powers);
+    const double temper = stalled_ && power != 1 && random.chance(Tuning::tempered)
+                              ? random.uniform(0, Tuning::most_temper)
+                              : 1;
     Eigen::VectorXd target(y.size());
     Eigen::VectorXd multiplier(y.size());
     for (Eigen::Index i = 0; i < y.size(); ++i) {
@@ -221,15 +241,20 @@ class ResidualGuide {
       const double z = power == 0 ? std::log(ratio) : std::pow(ratio, 1 / power);
       const double slope = power == 0 ? y[i] : power == 1 ? factor[i] : y[i] / z;
       const bool defined = std::isfinite(z * slope);
-      multiplier[i] = defined ? aim.weights[i] * slope : 0;
+      const double weight = aim.weights[i] * slope;
+      multiplier[i] = defined ? std::copysign(std::pow(std::abs(weight), temper), weight) : 0;
       target[i] = defined ? multiplier[i] * z : 0;
     }
-    Pursuit pursuit(index, multiplier, target, random, aim.noise);
+    const double shrinkage =
+        temper == 1 ? 1 : target.norm() / (aim.weights.array() * y).matrix().norm();
+    Pursuit pursuit(index, multiplier, target, random, aim.noise * shrinkage);
     if (power == 0) pursuit.set_aside(multiplier);
     Sum inside = pursuit.run(random.chance(Tuning::another_term) ? Tuning::most_terms
                                                                  : 1 + some_count(random));
     island.add_work(pursuit.work());
     if (inside.empty()) return false;
+    if (power != std::round(power))
+      island.add_work(lift(inside, island.problem().scorer().inputs(), *evaluator_));
     kept.coefficient = algebra::Scalar::constant(sign);
     kept.factors.push_back(raised(std::move(inside), power));
     sum = algebra::sum_of(std::move(kept));

@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <sympost/search/climb/cores.hpp>
 #include <sympost/search/climb/group_columns.hpp>
 #include <sympost/search/climb/sample_rows.hpp>
 #include <sympost/search/climb/term_index.hpp>
@@ -29,11 +30,14 @@ namespace sympost::detail {
 /// Round numbers that were set with the benchmark laws in view.
 struct IndexTuning {
   // By theme.
-  static constexpr std::array chances{0.3, 0.25, 0.2, 0.07, 0.2};
-  static constexpr std::array<std::size_t, 5> terms{768, 1024, 1024, 384, 512};
+  static constexpr std::array chances{0.3, 0.25, 0.2, 0.07, 0.2, 0.0};
+  static constexpr std::array stalled_chances{0.2, 0.22, 0.18, 0.06, 0.17, 0.2};
+  static constexpr std::array<std::size_t, 6> terms{768, 1024, 1024, 384, 512, 1024};
   /// Beyond so many columns, an index is built around those that the leader uses.
   static constexpr std::size_t most_focused = 6;
   static constexpr std::size_t echoed_leaders = 2;
+  static constexpr std::size_t parted_leaders = 4;
+  static constexpr std::size_t most_parts = 4;
   // Of an index of dimensionless groups.
   static constexpr std::array group_chances{0.35, 0.3, 0.3, 0.05};
   static constexpr std::uint64_t rounds_per_basis = 2;
@@ -53,14 +57,18 @@ class TermIndexes {
   TermIndexes(std::shared_ptr<const SampleRows> rows, FormulaSource source)
       : rows_(std::move(rows)), source_(std::move(source)), store_(std::make_shared<Store>()) {}
 
-  void begin_round() { current_.clear(); }
+  /// The leaders' parts are a theme only once a climb has `stalled`.
+  void begin_round(bool stalled) {
+    current_.clear();
+    chances_ = stalled ? Tuning::stalled_chances : Tuning::chances;
+  }
 
   /// Of a random theme. It lasts to the end of the round. With a `guide` that has groups, its
   /// terms are dimensionless.
   const TermIndex& draw(const Skeleton& skeleton, const UnitGuide* guide, Island& island) {
     Random& random = island.random();
-    const std::size_t number = guide != nullptr ? random.categorical(Tuning::group_chances)
-                                                : random.categorical(Tuning::chances);
+    const std::size_t number =
+        guide != nullptr ? random.categorical(Tuning::group_chances) : random.categorical(chances_);
     const auto theme = static_cast<Theme>(number);
     const Prior& prior = island.prior();
     const Kind kind{&skeleton - prior.skeletons().data(), theme, guide != nullptr};
@@ -80,7 +88,7 @@ class TermIndexes {
       });
     } else {
       const std::vector<std::size_t> focus = focus_of(skeleton, island);
-      const algebra::Sum cores = theme == Theme::echoes ? core_of_round(island) : algebra::Sum();
+      const algebra::Sum cores = cores_of(theme, island);
       index = stored({kind, focus, algebra::to_formula(cores).key()}, Tuning::terms[number], [&] {
         return Palette(prior, skeleton, rows_->x, theme, focus, cores).atoms();
       });
@@ -138,6 +146,11 @@ class TermIndexes {
     return focus;
   }
 
+  static algebra::Sum cores_of(Theme theme, const Island& island) {
+    if (theme == Theme::echoes) return core_of_round(island);
+    return theme == Theme::parts ? parts_of_round(island) : algebra::Sum();
+  }
+
   /// The leaders' cores take turns. Empty if they have none.
   static algebra::Sum core_of_round(const Island& island) {
     algebra::Sum cores;
@@ -146,10 +159,23 @@ class TermIndexes {
     return cores.empty() ? cores : algebra::sum_of(cores[island.round() % cores.size()]);
   }
 
+  /// A few of the leaders' parts, in turns if there are more.
+  static algebra::Sum parts_of_round(const Island& island) {
+    algebra::Sum parts;
+    for (const LedgerEntry* leader : island.ledger().best(Tuning::parted_leaders))
+      collect_parts(algebra::to_sum(leader->formula), parts);
+    if (parts.size() <= Tuning::most_parts) return parts;
+    const std::size_t first = island.round() * Tuning::most_parts % parts.size();
+    std::ranges::rotate(parts, parts.begin() + static_cast<std::ptrdiff_t>(first));
+    parts.resize(Tuning::most_parts);
+    return parts;
+  }
+
   std::shared_ptr<const SampleRows> rows_;
   FormulaSource source_;
   std::shared_ptr<Store> store_;
   std::map<Kind, Index> current_;
+  std::array<double, Tuning::chances.size()> chances_ = Tuning::chances;
 };
 
 }  // namespace sympost::detail
