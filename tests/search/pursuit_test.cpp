@@ -111,6 +111,16 @@ TEST_CASE("a formula's parts are kept without their constants") {
   CHECK(canonical(algebra::to_formula(parts)).key() == key("cos(a - b) + 1 + c"));
 }
 
+TEST_CASE("a curve's plain powers are told from its other columns, however it is written") {
+  const Dataset data = rows_of("a", 64, 0.1);
+  const Vocabulary vocabulary(data.names);
+  Evaluator evaluator(vocabulary.operators());
+  const Formula formula = read_formula("exp(2.03*log(a))/(b*c + b*d**2)", vocabulary);
+  const detail::Separation found(formula, all, Columns<double>(data.x), evaluator);
+  CHECK(to_text(algebra::to_formula({found.powers}), vocabulary) == "a**2/b");
+  CHECK(found.others == std::vector<std::size_t>{2, 3});
+}
+
 TEST_CASE("common powers move to where they are shortest") {
   const auto [text, shortest] = GENERATE(table<std::string, std::string>(
       {{"a*sqrt(1 + b**2/a**2)", "sqrt(a**2 + b**2)"},

@@ -53,6 +53,8 @@ struct ClimbTuning {
   static constexpr std::size_t restart_reach =
       80;  ///< among which those with a derivation are taken
   static constexpr std::size_t followed_in_hurry = 8;
+  /// Most laws are met by then. Later, the leader fits well, and pursuit learns from it.
+  static constexpr std::uint64_t early_rounds = 8;
   /// The shares of repeats that are fitted again: with several constants, and with at most one.
   static constexpr double refit_share = 0.1;
   static constexpr double simple_refit_share = 0.01;
@@ -116,7 +118,7 @@ class Climb {
       seen_ = {};
       restarts_ = 0;
     }
-    algebra_.begin_round(restarts_ > 1);
+    algebra_.begin_round(!island.hurried() && island.round() >= Tuning::early_rounds);
     const std::size_t followed =
         std::max(options_.followed, island.hurried() ? Tuning::followed_in_hurry : 0);
     if (restarts_ > 0 && from_ledger_ && followed > 0) take_leaders(island, followed, followed);

@@ -104,7 +104,7 @@ class AlgebraicStep {
     return true;
   }
 
-  void begin_round(bool stalled) { residuals_.begin_round(stalled); }
+  void begin_round(bool late) { residuals_.begin_round(late); }
 
   std::optional<Child> propose(Archive::Member& parent, Archive& archive, Island& island) {
     const Prior& prior = island.prior();

@@ -31,7 +31,7 @@ namespace sympost::detail {
 struct IndexTuning {
   // By theme.
   static constexpr std::array chances{0.3, 0.25, 0.2, 0.07, 0.2, 0.0};
-  static constexpr std::array stalled_chances{0.2, 0.22, 0.18, 0.06, 0.17, 0.2};
+  static constexpr std::array late_chances{0.2, 0.22, 0.18, 0.06, 0.17, 0.2};
   static constexpr std::array<std::size_t, 6> terms{768, 1024, 1024, 384, 512, 1024};
   /// Beyond so many columns, an index is built around those that the leader uses.
   static constexpr std::size_t most_focused = 6;
@@ -57,10 +57,10 @@ class TermIndexes {
   TermIndexes(std::shared_ptr<const SampleRows> rows, FormulaSource source)
       : rows_(std::move(rows)), source_(std::move(source)), store_(std::make_shared<Store>()) {}
 
-  /// The leaders' parts are a theme only once a climb has `stalled`.
-  void begin_round(bool stalled) {
+  /// The leaders' parts are a theme only `late` in the search.
+  void begin_round(bool late) {
     current_.clear();
-    chances_ = stalled ? Tuning::stalled_chances : Tuning::chances;
+    chances_ = late ? Tuning::late_chances : Tuning::chances;
   }
 
   /// Of a random theme. It lasts to the end of the round. With a `guide` that has groups, its
@@ -71,7 +71,8 @@ class TermIndexes {
         guide != nullptr ? random.categorical(Tuning::group_chances) : random.categorical(chances_);
     const auto theme = static_cast<Theme>(number);
     const Prior& prior = island.prior();
-    const Kind kind{&skeleton - prior.skeletons().data(), theme, guide != nullptr};
+    const Kind kind{&skeleton - prior.skeletons().data(), theme,
+                    guide != nullptr ? Scope::groups : Scope::all};
     Index& index = current_[kind];
     if (index) return *index;
     if (guide != nullptr) {
@@ -96,10 +97,34 @@ class TermIndexes {
     return *index;
   }
 
+  /// The same with only some columns, in rising order, which must not change within a round.
+  const TermIndex& draw_over(std::vector<std::size_t> columns, const Skeleton& skeleton,
+                             Island& island) {
+    const std::size_t number = island.random().categorical(chances_);
+    const auto theme = static_cast<Theme>(number);
+    const Prior& prior = island.prior();
+    const Kind kind{&skeleton - prior.skeletons().data(), theme, Scope::some};
+    Index& index = current_[kind];
+    if (index) return *index;
+    columns.resize(std::min(columns.size(), 2 * Tuning::most_focused));
+    const algebra::Sum cores = cores_of(theme, island);
+    index = stored({kind, columns, algebra::to_formula(cores).key()}, Tuning::terms[number], [&] {
+      Columns<double> x = rows_->x;  // a palette has no use for a constant column
+      for (std::size_t j = 0; j < x.count(); ++j) {
+        if (!std::ranges::binary_search(columns, j)) std::fill_n(x.column(j), x.rows(), 1);
+      }
+      return Palette(prior, skeleton, x, theme, columns, cores).atoms();
+    });
+    return *index;
+  }
+
+  [[nodiscard]] bool has_source() const { return source_ != nullptr; }
+
  private:
   using Tuning = IndexTuning;
   using Index = std::shared_ptr<const TermIndex>;
-  using Kind = std::tuple<std::ptrdiff_t, Theme, bool>;  ///< a hole, a theme, and whether of groups
+  enum class Scope : std::uint8_t { all, groups, some };
+  using Kind = std::tuple<std::ptrdiff_t, Theme, Scope>;  ///< the first is the hole
   using Key = std::tuple<Kind, std::vector<std::size_t>, std::uint64_t>;
 
   struct Store {
