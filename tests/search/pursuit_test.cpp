@@ -1,4 +1,5 @@
 #include <Eigen/Cholesky>
+#include <set>
 #include <support/catch.hpp>
 #include <support/scratch_file.hpp>
 #include <support/simulate.hpp>
@@ -119,6 +120,24 @@ TEST_CASE("a curve's plain powers are told from its other columns, however it is
   const detail::Separation found(formula, all, Columns<double>(data.x), evaluator);
   CHECK(to_text(algebra::to_formula({found.powers}), vocabulary) == "a**2/b");
   CHECK(found.others == std::vector<std::size_t>{2, 3});
+}
+
+TEST_CASE("forgetting a column leaves the terms or the factors that do without it") {
+  const Vocabulary vocabulary({"a", "b"});
+  const auto outcomes = [&](const std::string& text, algebra::Gap gap) {
+    std::set<std::string> left;
+    Random random(1);
+    for (int i = 0; i < 40; ++i) {
+      algebra::Sum sum = algebra::to_sum(read_formula(text, vocabulary));
+      CHECK(algebra::forget_column(sum, random) == gap);
+      left.insert(to_text(algebra::to_formula(sum), vocabulary));
+    }
+    return left;
+  };
+  using Texts = std::set<std::string>;
+  CHECK(outcomes("a + a**3 + sin(b)", algebra::Gap::terms) == Texts{"a + a**3", "sin(b)"});
+  CHECK(outcomes("a*exp(a)*cos(b)", algebra::Gap::factor) == Texts{"a*exp(a)", "cos(b)"});
+  CHECK(outcomes("a + a**3", algebra::Gap::none) == Texts{"a + a**3"});
 }
 
 TEST_CASE("common powers move to where they are shortest") {

@@ -4,9 +4,11 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <sympost/search/climb/common_powers.hpp>
+#include <sympost/search/climb/forgetting.hpp>
 #include <sympost/search/climb/frame.hpp>
 #include <sympost/search/climb/fresh_start.hpp>
 #include <sympost/search/climb/pruning.hpp>
@@ -16,8 +18,7 @@
 
 namespace sympost::detail {
 
-/// Round numbers that were set with the benchmark laws in view. A name that ends in `_below` bounds
-/// one case of a single uniform draw.
+/// Round numbers that were set with the benchmark laws in view.
 struct GuideTuning {
   static constexpr std::size_t rows = 64;
   static constexpr std::size_t fewest_rows = 16;
@@ -28,12 +29,11 @@ struct GuideTuning {
   static constexpr double smoothed_anew = 0.6;
   static constexpr double smoothed = 0.15;
   static constexpr double noise_kept = 0.7;
+  static constexpr double forgetting = 0.2;  ///< of the steps that do not begin anew
+  static constexpr double one_term_in_gap = 0.6;
   static constexpr double outermost = 0.4;
-  static constexpr double add_below = 0.25;
-  static constexpr double swap_below = 0.5;
-  static constexpr double times_below = 0.75;  ///< the rest correct a term
-  static constexpr double whole_sum = 0.3;     ///< is multiplied or corrected as one term
-  static constexpr double stripped = 0.5;      ///< a multiplied term first loses functions
+  static constexpr double whole_sum = 0.3;  ///< is multiplied or corrected as one term
+  static constexpr double stripped = 0.5;   ///< a multiplied term first loses functions
   static constexpr double lost_function = 0.75;
   // So many results have their common powers moved: of a plain index, and of one of groups.
   static constexpr double shortened = 0.4;
@@ -85,9 +85,12 @@ class ResidualGuide {
       FreshStart start(index, aim, rows_->x, *evaluator_, island);
       sum = start.from(sum, {skeleton.columns, split, units, late_});
       if (sum.empty()) return false;
-    } else if (!complete(sum, units, random) ||
-               !amend(sum, frame, index, draw_aim(Tuning::smoothed, island), in_groups, island)) {
-      return false;
+    } else {
+      const Gap gap =
+          random.chance(Tuning::forgetting) ? algebra::forget_column(sum, random) : Gap::none;
+      if (!complete(sum, units, random) ||
+          !amend(sum, frame, index, choose_amendment(sum, gap, in_groups, random), island))
+        return false;
     }
     if (!complete(sum, units, random)) return false;
     if (random.chance(in_groups ? Tuning::shortened_groups : Tuning::shortened))
@@ -118,6 +121,18 @@ class ResidualGuide {
   using Tuning = GuideTuning;
   using Sum = algebra::Sum;
   using Term = algebra::Term;
+  using Gap = algebra::Gap;
+
+  /// Adds terms to a sum, beside one or in its place, or multiplies a term by a sum or by a
+  /// correction.
+  struct Amendment {
+    Sum* sum;
+    bool beside;         ///< or else a term is multiplied
+    bool replaces;       ///< a term goes, or the 1 of the correction
+    bool fills_gap;      ///< the formula fits badly without it
+    bool dimensionless;  ///< the index is, so new terms take the dimension of an old one
+  };
+
   /// Names of the constants by which a term is multiplied, and which is added beside it.
   static constexpr std::uint16_t factor_probe = Vocabulary::max_columns + 1;
   static constexpr std::uint16_t sum_probe = factor_probe + 1;
@@ -174,17 +189,21 @@ class ResidualGuide {
     return taken;
   }
 
-  /// Adds terms to some sum, in place of one or beside it, or multiplies a term by a sum or by a
-  /// correction. The terms of a `dimensionless` index take their dimension from that one.
-  bool amend(Sum& root, const Frame& frame, const TermIndex& index, const Aim& aim,
-             bool dimensionless, Island& island) {
-    Random& random = island.random();
+  Amendment choose_amendment(Sum& root, Gap gap, bool dimensionless, Random& random) {
+    if (gap != Gap::none)
+      return {&root, gap == Gap::terms, gap == Gap::factor, true, dimensionless};
     sites_.collect(root);
-    Sum& sum = random.chance(Tuning::outermost) ? root : *random.pick(sites_.sums);
-    const double kind = random.uniform();
-    const bool beside = kind < Tuning::swap_below;
-    const bool replaces = kind >= Tuning::add_below && kind < Tuning::times_below;
+    return {random.chance(Tuning::outermost) ? &root : random.pick(sites_.sums), random.chance(0.5),
+            random.chance(0.5), false, dimensionless};
+  }
+
+  bool amend(Sum& root, const Frame& frame, const TermIndex& index, const Amendment& amendment,
+             Island& island) {
+    Random& random = island.random();
+    const auto [site, beside, replaces, fills_gap, dimensionless] = amendment;
+    Sum& sum = *site;
     if (sum.empty()) return false;
+    const Aim aim = draw_aim(Tuning::smoothed, island);
     if (!beside && sum.size() > 1 && random.chance(Tuning::whole_sum))
       sum = algebra::sum_of(algebra::term_of(algebra::group(std::move(sum))));
     const std::size_t place = random.below(sum.size());
@@ -205,7 +224,7 @@ class ResidualGuide {
     Eigen::VectorXd target = aim.weights.cwiseProduct(aim.y - values);
     if (replaces) target += slopes_by(factor_probe);
     Eigen::VectorXd multiplier = slopes_by(beside ? sum_probe : factor_probe);
-    const Term lost = !beside && replaces && random.chance(Tuning::stripped)
+    const Term lost = !fills_gap && !beside && replaces && random.chance(Tuning::stripped)
                           ? take_functions(term, random)
                           : Term{};
     if (!lost.factors.empty())
@@ -216,11 +235,12 @@ class ResidualGuide {
     Pursuit pursuit(index, multiplier, target, random, aim.noise);
     // Constants that go cannot make up for anything, and their slopes are not told from the
     // others'.
-    const bool all_stay = !replaces || !holds_free_constant(beside ? term : lost);
+    const bool all_stay = !replaces || !(fills_gap || holds_free_constant(beside ? term : lost));
     for (const Node& constant : constants) {
       if (all_stay && constant.name < factor_probe) pursuit.set_aside(slopes_.col(constant.index));
     }
-    Sum found = pursuit.run(pursued_count(random));
+    Sum found = pursuit.run(
+        fills_gap && random.chance(Tuning::one_term_in_gap) ? 1 : pursued_count(random));
     island.add_work(pursuit.work() + (Tuning::node_work * probed.size()));
     if (found.empty()) return false;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -66,56 +67,33 @@ class TermIndexes {
   /// Of a random theme. It lasts to the end of the round. With a `guide` that has groups, its
   /// terms are dimensionless.
   const TermIndex& draw(const Skeleton& skeleton, const UnitGuide* guide, Island& island) {
-    Random& random = island.random();
-    const std::size_t number =
-        guide != nullptr ? random.categorical(Tuning::group_chances) : random.categorical(chances_);
-    const auto theme = static_cast<Theme>(number);
     const Prior& prior = island.prior();
-    const Kind kind{&skeleton - prior.skeletons().data(), theme,
-                    guide != nullptr ? Scope::groups : Scope::all};
-    Index& index = current_[kind];
-    if (index) return *index;
     if (guide != nullptr) {
-      const std::uint64_t batch = island.round() / Tuning::rounds_per_basis;
-      index = stored({kind, {}, batch}, Tuning::terms[number], [&] {
-        Random stream(batch, number);
-        return GroupColumns(guide->basis(Tuning::most_focused, stream), skeleton.columns, rows_->x)
-            .atoms(prior, skeleton, theme);
-      });
-    } else if (source_) {
-      const std::uint64_t batch = island.round() / Tuning::rounds_per_draw;
-      index = stored({kind, {}, batch}, TermIndex::most_terms, [&] {
-        return Palette(prior, skeleton, rows_->x, drawn(Random(batch, number))).atoms();
-      });
-    } else {
-      const std::vector<std::size_t> focus = focus_of(skeleton, island);
-      const algebra::Sum cores = cores_of(theme, island);
-      index = stored({kind, focus, algebra::to_formula(cores).key()}, Tuning::terms[number], [&] {
-        return Palette(prior, skeleton, rows_->x, theme, focus, cores).atoms();
+      return of_round(Scope::groups, skeleton, island, [&](const Kind& kind) {
+        const std::uint64_t batch = island.round() / Tuning::rounds_per_basis;
+        return stored({kind, {}, batch}, kind.terms(), [&] {
+          Random stream(batch, kind.number());
+          return GroupColumns(guide->basis(Tuning::most_focused, stream), skeleton.columns,
+                              rows_->x)
+              .atoms(prior, skeleton, kind.theme);
+        });
       });
     }
-    return *index;
+    return of_round(Scope::all, skeleton, island, [&](const Kind& kind) {
+      if (!source_) return themed(kind, skeleton, focus_of(skeleton, island), island);
+      const std::uint64_t batch = island.round() / Tuning::rounds_per_draw;
+      return stored({kind, {}, batch}, TermIndex::most_terms, [&] {
+        return Palette(prior, skeleton, rows_->x, drawn(Random(batch, kind.number()))).atoms();
+      });
+    });
   }
 
   /// The same with only some columns, in rising order, which must not change within a round.
   const TermIndex& draw_over(std::vector<std::size_t> columns, const Skeleton& skeleton,
                              Island& island) {
-    const std::size_t number = island.random().categorical(chances_);
-    const auto theme = static_cast<Theme>(number);
-    const Prior& prior = island.prior();
-    const Kind kind{&skeleton - prior.skeletons().data(), theme, Scope::some};
-    Index& index = current_[kind];
-    if (index) return *index;
     columns.resize(std::min(columns.size(), 2 * Tuning::most_focused));
-    const algebra::Sum cores = cores_of(theme, island);
-    index = stored({kind, columns, algebra::to_formula(cores).key()}, Tuning::terms[number], [&] {
-      Columns<double> x = rows_->x;  // a palette has no use for a constant column
-      for (std::size_t j = 0; j < x.count(); ++j) {
-        if (!std::ranges::binary_search(columns, j)) std::fill_n(x.column(j), x.rows(), 1);
-      }
-      return Palette(prior, skeleton, x, theme, columns, cores).atoms();
-    });
-    return *index;
+    return of_round(Scope::some, skeleton, island,
+                    [&](const Kind& kind) { return themed(kind, skeleton, columns, island); });
   }
 
   [[nodiscard]] bool has_source() const { return source_ != nullptr; }
@@ -124,7 +102,17 @@ class TermIndexes {
   using Tuning = IndexTuning;
   using Index = std::shared_ptr<const TermIndex>;
   enum class Scope : std::uint8_t { all, groups, some };
-  using Kind = std::tuple<std::ptrdiff_t, Theme, Scope>;  ///< the first is the hole
+
+  struct Kind {
+    std::ptrdiff_t hole;
+    Theme theme;
+    Scope scope;
+
+    [[nodiscard]] std::size_t number() const { return static_cast<std::size_t>(theme); }
+    [[nodiscard]] std::size_t terms() const { return Tuning::terms[number()]; }
+    auto operator<=>(const Kind&) const = default;
+  };
+
   using Key = std::tuple<Kind, std::vector<std::size_t>, std::uint64_t>;
 
   struct Store {
@@ -144,12 +132,37 @@ class TermIndexes {
     std::map<Key, Index> indexes;
   };
 
+  /// Draws a theme, whose index is made at most once in a round.
+  const TermIndex& of_round(Scope scope, const Skeleton& skeleton, Island& island,
+                            const auto& make) {
+    Random& random = island.random();
+    const auto theme =
+        static_cast<Theme>(scope == Scope::groups ? random.categorical(Tuning::group_chances)
+                                                  : random.categorical(chances_));
+    const Kind kind{&skeleton - island.prior().skeletons().data(), theme, scope};
+    Index& index = current_[kind];
+    if (!index) index = make(kind);
+    return *index;
+  }
+
   Index stored(const Key& key, std::size_t terms, const auto& atoms) {
     Index index = store_->find(key);
     if (index) return index;
     index = std::make_shared<const TermIndex>(atoms(), rows_->x.rows(), terms);
     store_->keep(key, index);
     return index;
+  }
+
+  Index themed(const Kind& kind, const Skeleton& skeleton, const std::vector<std::size_t>& focus,
+               const Island& island) {
+    const algebra::Sum cores = cores_of(kind.theme, island);
+    return stored({kind, focus, algebra::to_formula(cores).key()}, kind.terms(), [&] {
+      Columns<double> x = rows_->x;  // a palette has no use for a constant column
+      for (std::size_t j = 0; kind.scope == Scope::some && j < x.count(); ++j) {
+        if (!std::ranges::binary_search(focus, j)) std::fill_n(x.column(j), x.rows(), 1);
+      }
+      return Palette(island.prior(), skeleton, x, kind.theme, focus, cores).atoms();
+    });
   }
 
   [[nodiscard]] std::vector<Formula> drawn(Random random) const {
