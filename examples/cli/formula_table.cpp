@@ -29,6 +29,17 @@ std::string table_row(double probability, const std::string& math, const std::st
                            Html::words("td style='text-align: left'", remark));
 }
 
+/// One that differs by level has no one value, and is shown by its name.
+std::vector<std::string> shown_constants(const sympost::FittedFormula& fitted) {
+  std::vector<std::string> texts = sympost::detail::rounded_constants(fitted);
+  for (const sympost::LevelConstants& part : fitted.by_level.categories) {
+    for (Eigen::Index k = 0; k < part.spread.size(); ++k) {
+      if (part.differs(k)) texts[k] = fitted.constants[k].name;
+    }
+  }
+  return texts;
+}
+
 std::string table_rows(const sympost::Posterior& posterior, std::size_t top) {
   using namespace sympost::detail;
   std::string rows;
@@ -38,7 +49,7 @@ std::string table_rows(const sympost::Posterior& posterior, std::size_t top) {
     const MathNames names(*fitted.vocabulary, constants, posterior.target());
     const std::string right =
         Typesetter(mathml_notation, names)
-            .formula(fitted.formula, *fitted.vocabulary, rounded_constants(fitted));
+            .formula(fitted.formula, *fitted.vocabulary, shown_constants(fitted));
     const std::string differing = sympost::differing_text(fitted);
     rows += table_row(fitted.probability, math_line(mathml_name(names[names.target()]), right),
                       (fitted.name.empty() ? "" : fitted.name + "; ") +
