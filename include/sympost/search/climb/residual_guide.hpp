@@ -107,7 +107,7 @@ class ResidualGuide {
     island.add_work(Tuning::node_work * whole.size());
     const double squares = weights.cwiseProduct(rows_->y - values).squaredNorm();
     slopes_.array().colwise() *=
-        weights.array() * std::sqrt(static_cast<double>(rows_->all) / squares);
+        weights.array() * std::sqrt(static_cast<double>(island.problem().data().rows()) / squares);
     if (!slopes_.allFinite()) return false;
     Pruning pruning(whole, slopes_);
     const double price =

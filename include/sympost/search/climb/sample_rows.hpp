@@ -8,7 +8,7 @@ namespace sympost::detail {
 
 /// A few rows that stand for all, on which edits are chosen.
 struct SampleRows {
-  SampleRows(const Dataset& data, std::size_t count) : all(data.rows()) {
+  SampleRows(const Dataset& data, std::size_t count) {
     const Dataset rows = data.subset(spread_rows(data.y, count));
     x = Columns<double>(rows.x);
     y = rows.y;
@@ -29,7 +29,6 @@ struct SampleRows {
     return result.array().isFinite().select(result, 0);
   }
 
-  std::size_t all;  ///< the rows of the data
   Columns<double> x;
   Eigen::VectorXd y;
   Eigen::VectorXd bars;

@@ -23,8 +23,14 @@ class TermIndex {
   static constexpr std::size_t most_terms = 1024;
 
   TermIndex(std::vector<Palette::Atom> atoms, std::size_t rows, std::size_t terms)
-      : rows_(static_cast<Eigen::Index>(rows)), atoms_(std::move(atoms)) {
-    list_products(std::min(terms, most_terms));
+      : rows_(static_cast<Eigen::Index>(rows)) {
+    list_products(atoms, std::min(terms, most_terms));
+    // Of many columns, most atoms are in no product.
+    std::size_t used = 0;
+    for (const Product& product : products_)
+      used = std::max<std::size_t>(used, std::ranges::max(product.atoms) + 1);
+    for (std::size_t k = 0; k < std::min(used, atoms.size()); ++k)
+      factors_.push_back(std::move(atoms[k].factor));
   }
 
   /// With padding, whose values are zero.
@@ -42,7 +48,7 @@ class TermIndex {
     const Product& product = products_[number];
     algebra::Term result{algebra::Scalar::constant(coefficient / product.scale)};
     for (std::size_t k = 0; k < product.count; ++k)
-      result.factors.push_back(atoms_[product.atoms[k]].factor);
+      result.factors.push_back(factors_[product.atoms[k]]);
     return result;
   }
 
@@ -84,10 +90,10 @@ class TermIndex {
   };
 
   /// By rising cost. Each set of atoms comes from one other, by a further or a dearer last atom.
-  void list_products(std::size_t terms) {
+  void list_products(std::span<const Palette::Atom> atoms, std::size_t terms) {
     constexpr std::size_t most_atoms = 60'000;
     constexpr std::size_t tries_per_term = 20;
-    const std::size_t atoms = std::min(atoms_.size(), most_atoms);
+    const std::size_t end = std::min(atoms.size(), most_atoms);
     values_.setZero(lanes, (static_cast<Eigen::Index>(terms) + lanes - 1) / lanes * rows_);
     std::priority_queue<Product> waiting;
     waiting.emplace();
@@ -97,23 +103,23 @@ class TermIndex {
       waiting.pop();
       const std::size_t next = product.count == 0 ? 0 : product.atoms[product.count - 1] + 1;
       const auto last_base = [&](std::uint16_t atom) {
-        return atoms_[atom].base == atoms_[next - 1].base;
+        return atoms[atom].base == atoms[next - 1].base;
       };
       const bool repeats =
           product.count > 1 &&
           std::ranges::any_of(std::span(product.atoms).first(product.count - 1), last_base);
-      if (!repeats) store(product);
-      if (next == atoms) continue;
+      if (!repeats) store(product, atoms);
+      if (next == end) continue;
       if (product.count > 0) {
         Product dearer = product;
         dearer.atoms[product.count - 1] = static_cast<std::uint16_t>(next);
-        dearer.cost += atoms_[next].cost - atoms_[next - 1].cost;
+        dearer.cost += atoms[next].cost - atoms[next - 1].cost;
         waiting.push(dearer);
       }
       if (repeats || product.count == most_factors) continue;
       Product longer = product;
       longer.atoms[longer.count++] = static_cast<std::uint16_t>(next);
-      longer.cost += atoms_[next].cost;
+      longer.cost += atoms[next].cost;
       waiting.push(longer);
     }
     costs_.setZero((std::ssize(products_) + lanes - 1) / lanes * lanes);
@@ -121,9 +127,9 @@ class TermIndex {
       costs_[k] = static_cast<float>(products_[k].cost);
   }
 
-  void store(Product product) {
+  void store(Product product, std::span<const Palette::Atom> atoms) {
     Eigen::ArrayXd values = Eigen::ArrayXd::Ones(rows_);
-    for (std::size_t k = 0; k < product.count; ++k) values *= atoms_[product.atoms[k]].values;
+    for (std::size_t k = 0; k < product.count; ++k) values *= atoms[product.atoms[k]].values;
     product.scale = values.abs().maxCoeff();
     if (!std::isnormal(product.scale)) return;
     values /= product.scale;
@@ -134,7 +140,7 @@ class TermIndex {
   }
 
   Eigen::Index rows_;
-  std::vector<Palette::Atom> atoms_;
+  std::vector<algebra::Factor> factors_;  ///< of the atoms
   std::vector<Product> products_;
   Eigen::ArrayXf costs_;
   Eigen::Array<float, lanes, Eigen::Dynamic> values_;  ///< a column for each block of terms and row

@@ -193,7 +193,7 @@ class TermIndexes {
   static algebra::Sum core_of_round(const Island& island) {
     algebra::Sum cores;
     for (const LedgerEntry* leader : island.ledger().best(Tuning::echoed_leaders))
-      collect_cores(algebra::to_sum(leader->formula), cores);
+      collect_cores(algebra::to_sum(leader->formula, true), cores);
     return cores.empty() ? cores : algebra::sum_of(cores[island.round() % cores.size()]);
   }
 
