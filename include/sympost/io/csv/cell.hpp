@@ -121,7 +121,8 @@ inline std::string plain_spelling(std::string_view text) {
                                                          {"\u2009", '\''},
                                                          {"\u2019", '\''}});
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  std::string plain;
+  std::string plain(text.substr(0, text.find_first_not_of("0123456789.-")));
+  text.remove_prefix(plain.size());
   while (!text.empty()) {
     const auto change =
         std::ranges::find_if(changes, [&](const Change& c) { return text.starts_with(c.first); });
