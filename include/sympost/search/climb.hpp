@@ -52,7 +52,11 @@ struct ClimbTuning {
   static constexpr std::size_t restart_leaders = 20;
   static constexpr std::size_t restart_reach =
       80;  ///< among which those with a derivation are taken
+  // A hurried run follows the ledger's leaders, often edits the best formulas, and fits briefly.
   static constexpr std::size_t followed_in_hurry = 8;
+  static constexpr double greedy_in_hurry = 0.4;
+  static constexpr int greedy_tournament = 8;
+  static constexpr int iterations_in_hurry = 7;
   /// Most laws are met by then. Later, the leader fits well, and pursuit learns from it.
   static constexpr std::uint64_t early_rounds = 8;
   /// The shares of repeats that are fitted again: with several constants, and with at most one.
@@ -134,7 +138,9 @@ class Climb {
     if (archive_.empty() || random.chance(Tuning::fresh_share)) {
       return consider(island, island.prior().sample(random), nullptr);
     }
-    detail::Archive::Member& member = archive_.draw(random, options_.tournament);
+    const bool greedy = island.hurried() && random.chance(Tuning::greedy_in_hurry);
+    detail::Archive::Member& member = archive_.draw(
+        random, std::max(options_.tournament, greedy ? Tuning::greedy_tournament : 1));
     const double share = island.prior().has_default_skeleton() ? Tuning::algebra_share
                                                                : Tuning::algebra_share_in_holes;
     const bool can_move = std::ranges::max(move_weights_) > 0;
@@ -196,6 +202,7 @@ class Climb {
       if (beaten || archive_.contains(cell, key)) return island.count(Tuning::repeat_work);
     }
     const Effort effort{
+        .iterations = island.hurried() ? Tuning::iterations_in_hurry : Effort().iterations,
         .tolerance = Tuning::tolerance,
         .goal = rival != nullptr ? Tuning::goal_margin * rival->score.rss : infinity,
         .least_evidence = rival != nullptr ? rival->log_posterior() - log_prior : -infinity};

@@ -20,6 +20,7 @@ struct AlgebraicStepTuning {
   // Shares of the steps.
   static constexpr double pursued = 0.5;  ///< the residuals choose their edit
   static constexpr double pruned = 0.15;
+  static constexpr double pruned_in_hurry = 0.3;
   static constexpr double relaxed = 0.25;
   static constexpr double growth = 0.4;
   static constexpr double relaxed_growth = 0.75;
@@ -246,7 +247,8 @@ class AlgebraicStep {
     Random& random = island.random();
     const Skeleton& skeleton = *filling.site.skeleton;
     Sum& sum = filling.sum;
-    if (uses_.pruning && random.chance(Tuning::pruned)) {
+    if (uses_.pruning &&
+        random.chance(island.hurried() ? Tuning::pruned_in_hurry : Tuning::pruned)) {
       Sum pruned = sum;
       if (residuals_.prune(pruned, filling.frame, island)) {
         algebra::conform(sum = std::move(pruned), skeleton);
